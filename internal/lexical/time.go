@@ -1,0 +1,177 @@
+package lexical
+
+import (
+	"bytes"
+	"time"
+)
+
+// Units of a TIMESTAMP.
+const (
+	MicrosPerSecond = 1_000_000
+	MicrosPerDay    = 86400 * MicrosPerSecond
+)
+
+// The first and last DATE: 0001-01-01 and 9999-12-31.
+const (
+	MinDate = -719162
+	MaxDate = 2932896
+)
+
+var daysBeforeMonth = [...]int{0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365}
+
+// Days returns the DATE of a day of the calendar, if there is such a day.
+func Days(year, month, day int) (int64, bool) {
+	if year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 {
+		return 0, false
+	}
+	before, after := daysBeforeMonth[month-1], daysBeforeMonth[month]
+	if month >= 2 && year%4 == 0 && (year%100 != 0 || year%400 == 0) {
+		if after++; month > 2 {
+			before++
+		}
+	}
+	past := uint32(year - 1)
+	return MinDate + int64(past*365+past/4-past/100+past/400) + int64(before+day-1), before+day <= after
+}
+
+// DayOf returns the DATE on which a TIMESTAMP falls.
+func DayOf(micros int64) int64 {
+	if micros < 0 {
+		return (micros+1)/MicrosPerDay - 1
+	}
+	return micros / MicrosPerDay
+}
+
+// ValidTimestamp reports whether micros falls between MinDate and MaxDate.
+func ValidTimestamp(micros int64) bool {
+	return MinDate*MicrosPerDay <= micros && micros < (MaxDate+1)*MicrosPerDay
+}
+
+// Civil returns the calendar day of a DATE.
+func Civil(days int64) (year, month, day int) {
+	year, m, day := time.Unix(days*86400, 0).UTC().Date()
+	return year, int(m), day
+}
+
+// cursor reads the fields of a date or time. After a mismatch, bad stays set.
+type cursor struct {
+	rest []byte
+	bad  bool
+}
+
+func (c *cursor) number(minDigits, maxDigits int) (n int) {
+	i := 0
+	for ; i < min(maxDigits, len(c.rest)) && c.rest[i]-'0' <= 9; i++ {
+		n = n*10 + int(c.rest[i]-'0')
+	}
+	c.rest, c.bad = c.rest[i:], c.bad || i < minDigits
+	return n
+}
+
+func (c *cursor) accept(b byte) bool {
+	if len(c.rest) == 0 || c.rest[0] != b {
+		return false
+	}
+	c.rest = c.rest[1:]
+	return true
+}
+
+func (c *cursor) expect(b byte) { c.bad = !c.accept(b) || c.bad }
+
+func (c *cursor) date() int64 {
+	year, separator := c.number(4, 4), byte('-')
+	if c.accept('/') {
+		separator = '/'
+	} else {
+		c.expect('-')
+	}
+	month := c.number(1, 2)
+	c.expect(separator)
+	days, ok := Days(year, month, c.number(1, 2))
+	c.bad = c.bad || !ok
+	return days
+}
+
+// clock reads a time of day as microseconds; finer digits are cut off.
+func (c *cursor) clock() int64 {
+	hour := c.number(1, 2)
+	c.expect(':')
+	minute, second, micros := c.number(2, 2), 0, 0
+	if c.accept(':') {
+		if second = c.number(2, 2); c.accept('.') {
+			digits, rest := cutDigits(c.rest)
+			for i := range 6 {
+				if micros *= 10; i < len(digits) {
+					micros += int(digits[i] - '0')
+				}
+			}
+			c.rest, c.bad = rest, c.bad || len(digits) == 0
+		}
+	}
+	c.bad = c.bad || hour > 23 || minute > 59 || second > 59
+	return int64(hour*3600+minute*60+second)*MicrosPerSecond + int64(micros)
+}
+
+// zone reads an optional offset from UTC as microseconds.
+func (c *cursor) zone() int64 {
+	c.accept(' ')
+	if len(c.rest) == 0 || bytes.EqualFold(c.rest, []byte("Z")) || bytes.EqualFold(c.rest, []byte("UTC")) {
+		c.rest = nil
+		return 0
+	}
+	sign := int64(-1)
+	if !c.accept('-') {
+		sign = 1
+		c.expect('+')
+	}
+	hours, minutes := c.number(2, 2), 0
+	if c.accept(':') || len(c.rest) > 0 {
+		minutes = c.number(2, 2)
+	}
+	c.bad = c.bad || hours > 23 || minutes > 59
+	return sign * int64(hours*3600+minutes*60) * MicrosPerSecond
+}
+
+// ParseDate reads year-month-day or year/month/day, and nothing after it.
+func ParseDate(s []byte) (int64, bool) {
+	c := cursor{rest: trim(s)}
+	days := c.date()
+	return days, !c.bad && len(c.rest) == 0
+}
+
+// ParseTimestamp reads a date with an optional time of day and offset, and converts it to UTC.
+func ParseTimestamp(s []byte) (int64, bool) {
+	c := cursor{rest: trim(s)}
+	micros := c.date() * MicrosPerDay
+	if c.accept(' ') || c.accept('T') {
+		micros += c.clock()
+		micros -= c.zone()
+	}
+	return micros, !c.bad && len(c.rest) == 0 && ValidTimestamp(micros)
+}
+
+func appendPair(dst []byte, n int) []byte { return append(dst, byte('0'+n/10), byte('0'+n%10)) }
+
+// AppendDate spells a DATE as 2025-01-31.
+func AppendDate(dst []byte, days int64) []byte {
+	if days < MinDate || days > MaxDate {
+		return time.Unix(days*86400, 0).UTC().AppendFormat(dst, time.DateOnly)
+	}
+	year, month, day := Civil(days)
+	dst = appendPair(appendPair(dst, year/100), year%100)
+	return appendPair(append(appendPair(append(dst, '-'), month), '-'), day)
+}
+
+// AppendTimestamp spells a TIMESTAMP as 2025-01-31 08:00:05, with any fraction cut of trailing zeros.
+func AppendTimestamp(dst []byte, micros int64) []byte {
+	days := DayOf(micros)
+	clock := micros - days*MicrosPerDay
+	seconds, fraction := int(clock/MicrosPerSecond), int(clock%MicrosPerSecond)
+	dst = appendPair(append(AppendDate(dst, days), ' '), seconds/3600)
+	dst = appendPair(append(appendPair(append(dst, ':'), seconds/60%60), ':'), seconds%60)
+	if fraction == 0 {
+		return dst
+	}
+	dst = appendPair(appendPair(appendPair(append(dst, '.'), fraction/10000), fraction/100%100), fraction%100)
+	return bytes.TrimRight(dst, "0")
+}
