@@ -1,0 +1,96 @@
+package ast
+
+import "mrq/internal/types"
+
+// Statement is a *Query, or a pointer to one of the statements in this file.
+type Statement interface {
+	Position() Pos
+	statement()
+}
+
+func (*Query) statement()       {}
+func (*Explain) statement()     {}
+func (*Set) statement()         {}
+func (*Reset) statement()       {}
+func (*Show) statement()        {}
+func (*Describe) statement()    {}
+func (*CreateTable) statement() {}
+func (*CreateAs) statement()    {}
+func (*Drop) statement()        {}
+func (*Copy) statement()        {}
+
+// Explain is EXPLAIN of a query, or of a statement that runs one.
+type Explain struct {
+	Pos
+	Analyze, JSON bool
+	Statement     Statement
+}
+
+// Set is SET name = value. The name may have dots; the value has lost its quotes.
+type Set struct {
+	Pos
+	Name  Name
+	Value string
+}
+
+// Reset is RESET name.
+type Reset struct {
+	Pos
+	Name Name
+}
+
+// Show is SHOW TABLES, SHOW SETTINGS and the like. SET with no value is a Show too.
+type Show struct {
+	Pos
+	What Name // in lower case: "tables", "settings", a setting's name, or anything else the user wrote
+}
+
+// Describe is DESCRIBE. A query to describe is a *Derived.
+type Describe struct {
+	Pos
+	Table Table
+}
+
+// Creation is what every CREATE statement says.
+type Creation struct {
+	Pos
+	Name                         Name
+	OrReplace, IfNotExists, Temp bool
+}
+
+// CreateTable declares a table over files.
+type CreateTable struct {
+	Creation
+	Columns  []ColumnDef // nil to infer them
+	Location string
+	Options  []Option
+}
+
+// ColumnDef is a declared column.
+type ColumnDef struct {
+	Name Name
+	Type types.Type
+}
+
+// CreateAs is CREATE VIEW or CREATE TABLE ... AS.
+type CreateAs struct {
+	Creation
+	View    bool
+	Columns []Name
+	Query   *Query
+}
+
+// Drop is DROP TABLE or DROP VIEW.
+type Drop struct {
+	Pos
+	Name           Name
+	View, IfExists bool
+}
+
+// Copy is COPY ... TO. A table to copy has become a SELECT * of it.
+type Copy struct {
+	Pos
+	Query   *Query
+	Path    string
+	Options []Option
+}
