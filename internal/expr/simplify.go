@@ -1,0 +1,88 @@
+package expr
+
+import (
+	"slices"
+
+	"mrq/internal/function"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// Simplify folds e, whose arguments are already simplified. A constant that fails to evaluate is
+// left as it is, since no row may ever reach it.
+func Simplify(e *Expr) *Expr {
+	switch {
+	case e.Op == Column || e.Op == Literal:
+		return e
+	case e.Op == And || e.Op == Or:
+		if e = simplifyLogic(e); e.Op != And && e.Op != Or {
+			return e
+		}
+	case e.IsStrict() && slices.ContainsFunc(e.Args, (*Expr).IsNull):
+		return Const(types.NullOf(e.Type))
+	}
+	if slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Op != Literal }) {
+		return e
+	}
+	if value, err := e.Constant(); err == nil {
+		return Const(value)
+	}
+	return e
+}
+
+// Constant evaluates an expression that refers to no column.
+func (e *Expr) Constant() (types.Value, error) {
+	evaluator, err := Compile(e)
+	if err != nil {
+		return types.Value{}, err
+	}
+	v, err := evaluator.Eval(&vector.Batch{Rows: 1}, nil)
+	if err != nil {
+		return types.Value{}, err
+	}
+	return v.Value(0), nil
+}
+
+// IsStrict reports whether e is NULL whenever one of its arguments is.
+func (e *Expr) IsStrict() bool {
+	if e.Op == Call {
+		f, _ := function.Lookup(e.Name)
+		return !f.SeesNulls()
+	}
+	return e.Op == Cast || e.Op == In
+}
+
+func simplifyLogic(e *Expr) *Expr {
+	deciding := e.Op == Or
+	var args []*Expr
+	for _, arg := range e.Args {
+		switch {
+		case arg.Op == e.Op:
+			args = append(args, arg.Args...)
+		case arg.Op != Literal || arg.IsNull():
+			args = append(args, arg)
+		case arg.IsTrue() == deciding:
+			return arg
+		}
+	}
+	switch len(args) {
+	case 0:
+		return Const(types.BoolValue(!deciding))
+	case 1:
+		return args[0]
+	}
+	return &Expr{Op: e.Op, Type: types.Boolean, Args: args}
+}
+
+// CanFail reports whether evaluating e might raise an error for some row. It errs towards yes.
+func (e *Expr) CanFail() bool {
+	return e.Any(func(e *Expr) bool {
+		switch e.Op {
+		case Cast:
+			return e.Mode == function.Strict && function.CastCanFail(e.Args[0].Type, e.Type)
+		case Call:
+			return e.Type != types.Boolean
+		}
+		return false
+	})
+}

@@ -1,0 +1,127 @@
+package function
+
+import (
+	"fmt"
+	"math"
+
+	"mrq/internal/int128"
+	"mrq/internal/types"
+)
+
+func numbers() []*Scalar {
+	notPositive := func(x float64) bool { return x <= 0 }
+	return []*Scalar{
+		{Name: "abs", Usage: "abs(x)", Help: "The absolute value.", Example: "abs(-2.5)", Result: "2.5",
+			overloads: []overload{{oneNumber, always(flipSigns(true))}}},
+		{Name: "sign", Usage: "sign(x)", Help: "-1, 0 or 1.", Example: "sign(-0.3)", Result: "-1",
+			overloads: []overload{{
+				func(args []Arg) ([]types.Type, types.Type, bool) {
+					params, _, ok := oneNumber(args)
+					return params, types.BigInt, ok
+				},
+				intOf(func(args columns, i int) int64 { return signOf(args[0], i) }),
+			}}},
+		{Name: "round", Usage: "round(x [, digits])", Help: "The nearest number with so many decimals; halves go away from zero.",
+			Example: "round(2.345, 2)", Result: "2.35", overloads: rounding(math.Round, halfAway)},
+		{Name: "trunc", Aliases: []string{"truncate"}, Usage: "trunc(x [, digits])", Help: "Rounds towards zero.",
+			Example: "trunc(-2.7)", Result: "-2", overloads: rounding(math.Trunc, func(_, _ int128.Int) int { return 0 })},
+		{Name: "floor", Usage: "floor(x [, digits])", Help: "Rounds down.", Example: "floor(-2.5)", Result: "-3",
+			overloads: rounding(math.Floor, func(rest, _ int128.Int) int { return min(rest.Sign(), 0) })},
+		{Name: "ceil", Aliases: []string{"ceiling"}, Usage: "ceil(x [, digits])", Help: "Rounds up.", Example: "ceil(2.1)", Result: "3",
+			overloads: rounding(math.Ceil, func(rest, _ int128.Int) int { return max(rest.Sign(), 0) })},
+		{Name: "sqrt", Usage: "sqrt(x)", Help: "The square root.", Example: "sqrt(6.25)", Result: "2.5",
+			overloads: ofDouble(math.Sqrt, "square root", func(x float64) bool { return x < 0 })},
+		{Name: "exp", Usage: "exp(x)", Help: "e to the power x.", Example: "exp(0)", Result: "1.0", overloads: ofDouble(math.Exp, "", nil)},
+		{Name: "ln", Usage: "ln(x)", Help: "The natural logarithm.", Example: "ln(1)", Result: "0.0",
+			overloads: ofDouble(math.Log, "logarithm", notPositive)},
+		{Name: "log2", Usage: "log2(x)", Help: "The logarithm to base 2.", Example: "log2(8)", Result: "3.0",
+			overloads: ofDouble(math.Log2, "logarithm", notPositive)},
+		{Name: "log10", Aliases: []string{"log"}, Usage: "log10(x)", Help: "The logarithm to base 10.", Example: "log10(1000)", Result: "3.0",
+			overloads: ofDouble(log10, "logarithm", notPositive)},
+		{Name: "pow", Aliases: []string{"power"}, Usage: "pow(x, y)", Help: "x to the power y.", Example: "pow(2, 10)", Result: "1024.0",
+			overloads: []overload{{takes(types.Double, types.Double, types.Double), always(func(args columns, out column) error {
+				for i := range out.Floats {
+					out.Floats[i] = math.Pow(args[0].Floats[i], args[1].Floats[i])
+				}
+				return nil
+			})}}},
+	}
+}
+
+// log10 is exact at the powers of ten, where math.Log10 can fall just short and spoil a floor.
+func log10(x float64) float64 {
+	log := math.Log10(x)
+	if whole := math.Round(log); math.Abs(whole) < 300 && math.Pow10(int(whole)) == x {
+		return whole
+	}
+	return log
+}
+
+func signOf(v column, i int) int64 {
+	if v.Type == types.Double {
+		return truth(v.Floats[i] > 0) - truth(v.Floats[i] < 0)
+	}
+	return int64(v.Unscaled(i).Sign())
+}
+
+// ofDouble makes the overloads of a function of one DOUBLE, which refuses values outside its domain.
+func ofDouble(f func(float64) float64, name string, outside func(float64) bool) []overload {
+	return []overload{{takes(types.Double, types.Double), always(eachRow(func(args columns, i int, out column) error {
+		if outside != nil && outside(args[0].Floats[i]) {
+			return fmt.Errorf("cannot take the %s of %s", name, args[0].Value(i))
+		}
+		out.Floats[i] = f(args[0].Floats[i])
+		return nil
+	}))}}
+}
+
+// A nudge says what to add to a truncated number, given the rest that was cut off and its unit.
+type nudge func(rest, unit int128.Int) int
+
+func halfAway(rest, unit int128.Int) int {
+	return rest.Sign() * int(truth(rest.Abs().Cmp(unit.Add(rest.Abs().Neg())) >= 0))
+}
+
+func rounding(roundFloat func(float64) float64, adjust nudge) []overload {
+	floats := func(args columns, i int, out column) error {
+		x, digits := args[0].Floats[i], int(max(min(intOr(args, 1, i, 0), 400), -308))
+		unit := math.Pow10(max(digits, -digits))
+		rounded := roundFloat(x*unit) / unit
+		if digits < 0 {
+			rounded = roundFloat(x/unit) * unit
+		}
+		if out.Floats[i] = rounded; math.IsInf(rounded, 0) || math.IsNaN(rounded) {
+			out.Floats[i] = x
+		}
+		return nil
+	}
+	exact := func(args columns, i int, out column) error {
+		scale := int64(args[0].Type.Scale)
+		cut := int(scale - max(min(intOr(args, 1, i, 0), scale), scale-types.MaxPrecision))
+		n, rest := args[0].Unscaled(i).QuoRem(int128.Pow10[cut])
+		n, ok := n.Add(int128.From(int64(adjust(rest, int128.Pow10[cut])))).Rescale(cut - int(scale) + int(out.Type.Scale))
+		if !ok || !setIfFits(out, i, n) {
+			return fmt.Errorf("overflow: %s, rounded, is out of range for %s", args[0].Value(i), out.Type)
+		}
+		return nil
+	}
+	return []overload{
+		{optional(1, types.BigInt, types.BigInt, types.BigInt), always(eachRow(exact))},
+		{roundedDecimal, always(eachRow(exact))},
+		{optional(1, types.Double, types.Double, types.BigInt), always(eachRow(floats))},
+	}
+}
+
+// roundedDecimal gives a DECIMAL as many decimals as are asked for, and a digit for the carry.
+func roundedDecimal(args []Arg) ([]types.Type, types.Type, bool) {
+	if len(args) == 0 || args[0].Type.Kind != types.KindDecimal {
+		return nil, types.Null, false
+	}
+	t, scale := args[0].Type, int64(0)
+	if len(args) > 1 {
+		if scale = int64(t.Scale); args[1].Literal != nil && args[1].Type == types.BigInt {
+			scale = max(min(args[1].Literal.Int, scale), 0)
+		}
+	}
+	return optional(1, types.Decimal(t.WholeDigits()+1+int(scale), int(scale)), t, types.BigInt)(args)
+}

@@ -1,0 +1,133 @@
+// Package function is the registry of scalar functions and operators, and their kernels.
+//
+// A function is one Scalar in one of the lists that All joins. That entry serves the binder, the
+// executor, the reference page and the test that runs its example.
+package function
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"mrq/internal/suggest"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// Scalar is a function or operator.
+type Scalar struct {
+	Name    string
+	Aliases []string
+	Usage   string // how a call is written
+	Help    string // one line
+	Example string // an expression,
+	Result  string // and its value as text
+
+	seesNulls bool       // it decides for itself; otherwise a NULL argument gives NULL
+	overloads []overload // the first that matches serves
+}
+
+// Arg is what is known of an argument before any row is read.
+type Arg struct {
+	Type    types.Type
+	Literal *types.Value // nil unless it is the same for every row
+}
+
+// Kernel computes a function for every row. On entry, out has as many rows as the arguments, and
+// is NULL where any of them is, unless the function sees NULLs. A kernel serves one goroutine.
+type Kernel func(args []*vector.Vector, out *vector.Vector) error
+
+// Signature is the overload that serves a call. The caller converts the arguments to Params.
+type Signature struct {
+	Overload int
+	Params   []types.Type
+	Result   types.Type
+}
+
+type overload struct {
+	match matcher
+	build builder
+}
+
+type (
+	matcher func(args []Arg) (params []types.Type, result types.Type, ok bool)
+	builder func(args []Arg, result types.Type) (Kernel, error)
+)
+
+// Group is the functions under one heading of the reference.
+type Group struct {
+	Title     string
+	Functions []*Scalar
+}
+
+// All lists every function.
+var All = sync.OnceValue(func() []Group {
+	return []Group{
+		{"Arithmetic", arithmetic()},
+		{"Comparison", comparisons()},
+		{"Numbers", numbers()},
+		{"Text", texts()},
+		{"Patterns", patterns()},
+		{"Dates and times", dates()},
+		{"Arrays", arrays()},
+	}
+})
+
+var byName = sync.OnceValue(func() map[string]*Scalar {
+	index := map[string]*Scalar{}
+	for _, group := range All() {
+		for _, f := range group.Functions {
+			for _, name := range append([]string{f.Name}, f.Aliases...) {
+				index[name] = f
+			}
+		}
+	}
+	return index
+})
+
+// Lookup finds a function by any of its names, in any letter case.
+func Lookup(name string) (*Scalar, bool) {
+	f, ok := byName()[strings.ToLower(name)]
+	return f, ok
+}
+
+// Names lists the names and aliases of every function, sorted.
+func Names() []string {
+	var names []string
+	for name := range byName() {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Resolve picks the overload for the arguments.
+func (f *Scalar) Resolve(args []Arg) (Signature, error) {
+	for i, o := range f.overloads {
+		if params, result, ok := o.match(args); ok {
+			return Signature{i, params, result}, nil
+		}
+	}
+	given := make([]string, len(args))
+	for i, arg := range args {
+		given[i] = arg.Type.String()
+	}
+	return Signature{}, fmt.Errorf("%s does not take (%s); it is used as %s, and CAST converts a value",
+		f.Name, strings.Join(given, ", "), f.Usage)
+}
+
+// SeesNulls reports whether f may give a value where an argument is NULL.
+func (f *Scalar) SeesNulls() bool { return f.seesNulls }
+
+// Kernel builds the kernel of a resolved call, whose arguments have been converted.
+func (f *Scalar) Kernel(overload int, args []Arg, result types.Type) (Kernel, error) {
+	return f.overloads[overload].build(args, result)
+}
+
+func unknownChoice(kind, name string, choices []string) error {
+	if hint := suggest.Hint(name, choices); hint != "" {
+		return fmt.Errorf("unknown %s %q%s", kind, name, hint)
+	}
+	return fmt.Errorf("unknown %s %q; use one of %s", kind, name, strings.Join(choices, ", "))
+}

@@ -1,0 +1,206 @@
+package hashing
+
+import (
+	"math/bits"
+
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// Table gives each distinct key a dense number, from 0. NULL is a key like any other.
+//
+// It is open-addressed, and works a batch at a time in two passes. The first matches only the hash
+// bits kept in the slots, a loop so short that the processor overlaps its cache misses. The second
+// confirms those matches a column at a time.
+type Table struct {
+	Keys *vector.Batch // row n is key n
+
+	slots []uint64 // the high half of a hash, and its key's number plus one; 0 if free
+	shift uint     // a hash's high bits are its home, so growing needs no key
+	added []int32
+}
+
+const (
+	minSlots = 16
+	tagMask  = 0xFFFFFFFF_00000000
+	// Tables are kept a quarter full while they fit the cache, where a second probe costs a
+	// mispredicted branch; and half full after, where the size costs misses.
+	sparseSlots = 1 << 16
+)
+
+// Missing is the number of a key that a table lacks.
+const Missing = -1
+
+// NewTable returns an empty table for keys of the given types.
+func NewTable(keys []types.Type) *Table {
+	t := &Table{Keys: vector.NewBatch(keys)}
+	t.resize(minSlots)
+	return t
+}
+
+// Len is the number of keys.
+func (t *Table) Len() int { return t.Keys.Rows }
+
+// Footprint is the memory that t holds, in bytes.
+func (t *Table) Footprint() int64 { return int64(8*len(t.slots)) + t.Keys.Footprint() }
+
+// Reset empties t and keeps its memory.
+func (t *Table) Reset() {
+	t.Keys.Reset()
+	clear(t.slots)
+}
+
+// Reserve makes room for so many more keys.
+func (t *Table) Reserve(keys int) {
+	keys += t.Len()
+	if need := max(2*keys, min(4*keys, sparseSlots)); need > len(t.slots) {
+		t.resize(1 << bits.Len(uint(need-1)))
+	}
+}
+
+func (t *Table) resize(size int) {
+	old := t.slots
+	t.slots, t.shift = make([]uint64, size), uint(64-bits.TrailingZeros(uint(size)))
+	for _, slot := range old {
+		if slot == 0 {
+			continue
+		}
+		at := int(slot >> t.shift)
+		for t.slots[at] != 0 {
+			at = (at + 1) & (size - 1)
+		}
+		t.slots[at] = slot
+	}
+}
+
+// Insert returns numbers set to the number of each row's key, adding the keys that are new.
+func (t *Table) Insert(numbers []int32, keys *vector.Batch, hashes []uint64) []int32 {
+	t.Reserve(keys.Rows)
+	numbers = vector.Sized(numbers, len(hashes))
+	slots, shift, mask, added := t.slots, t.shift&63, uint64(len(t.slots)-1), t.added[:0]
+	t.warm(hashes)
+	for i, hash := range hashes {
+		at := hash >> shift
+		slot := slots[at]
+		for slot != 0 && (slot^hash)&tagMask != 0 {
+			at = (at + 1) & mask
+			slot = slots[at]
+		}
+		if slot == 0 {
+			added = append(added, int32(i))
+			slot = hash&tagMask | uint64(t.Len()+len(added))
+			slots[at] = slot
+		}
+		numbers[i] = int32(slot) - 1
+	}
+	t.Keys.AppendRows(keys, added)
+	if t.added = added; len(added) < len(hashes) {
+		t.confirm(numbers, keys, hashes, true)
+	}
+	return numbers
+}
+
+// Find returns numbers set to the number of each row's key, or Missing. It does not change the
+// table, so many goroutines may call it at once.
+func (t *Table) Find(numbers []int32, keys *vector.Batch, hashes []uint64) []int32 {
+	numbers = vector.Sized(numbers, len(hashes))
+	slots, shift, mask := t.slots, t.shift&63, uint64(len(t.slots)-1)
+	t.warm(hashes)
+	for i, hash := range hashes {
+		at := hash >> shift
+		slot := slots[at]
+		for slot != 0 && (slot^hash)&tagMask != 0 {
+			at = (at + 1) & mask
+			slot = slots[at]
+		}
+		numbers[i] = int32(slot) - 1
+	}
+	t.confirm(numbers, keys, hashes, false)
+	return numbers
+}
+
+// warm loads the home slots of a table too large for the cache. With no branch on what it loads,
+// all the misses are in flight together.
+//
+//go:noinline
+func (t *Table) warm(hashes []uint64) (sum uint64) {
+	if len(t.slots) > sparseSlots {
+		for _, hash := range hashes {
+			sum += t.slots[hash>>(t.shift&63)]
+		}
+	}
+	return sum
+}
+
+// confirm corrects the rare numbers for which the hash bits matched and the key does not.
+func (t *Table) confirm(numbers []int32, keys *vector.Batch, hashes []uint64, insert bool) {
+	for c, col := range keys.Cols {
+		stored := t.Keys.Cols[c]
+		for i := mismatch(numbers, col, stored, 0); i < len(numbers); i = mismatch(numbers, col, stored, i+1) {
+			numbers[i] = t.search(keys, i, hashes[i], insert)
+		}
+	}
+}
+
+// mismatch returns the first row, from the given one, whose value is not that of its numbered key.
+func mismatch(numbers []int32, col, stored *vector.Vector, i int) int {
+	nulls := col.HasNulls() || stored.HasNulls()
+	switch col.Type.Layout() {
+	case types.Ints:
+		for values, keys := col.Ints, stored.Ints; i < len(numbers); i++ {
+			n := int(numbers[i])
+			if n >= 0 && (values[i] != keys[n] || nulls && col.IsNull(i) != stored.IsNull(n)) &&
+				(!col.IsNull(i) || !stored.IsNull(n)) {
+				break
+			}
+		}
+	case types.Bytes:
+		for a, b := col.Bytes, stored.Bytes; i < len(numbers); i++ {
+			n := int(numbers[i])
+			if n < 0 {
+				continue
+			}
+			x, y := col.Spans[i], stored.Spans[n]
+			if vector.HasWords(a, x) && vector.HasWords(b, y) && (!nulls || col.IsNull(i) == stored.IsNull(n)) {
+				aLo, aHi := vector.Words(a, x)
+				bLo, bHi := vector.Words(b, y)
+				if (aLo^bLo)|(aHi^bHi)|uint64(x.Len()^y.Len()) == 0 {
+					continue
+				}
+			}
+			if vector.Compare(col, i, stored, n) != 0 {
+				break
+			}
+		}
+	default:
+		for i < len(numbers) && (numbers[i] < 0 || vector.Compare(col, i, stored, int(numbers[i])) == 0) {
+			i++
+		}
+	}
+	return i
+}
+
+// search finds one row's key by comparing whole keys.
+func (t *Table) search(keys *vector.Batch, row int, hash uint64, insert bool) int32 {
+	at := int(hash >> t.shift)
+	for ; t.slots[at] != 0; at = (at + 1) & (len(t.slots) - 1) {
+		if n := int32(t.slots[at]) - 1; (t.slots[at]^hash)&tagMask == 0 && t.holds(int(n), keys, row) {
+			return n
+		}
+	}
+	if !insert {
+		return Missing
+	}
+	t.Keys.Append(keys, row, row+1)
+	t.slots[at] = hash&tagMask | uint64(t.Len())
+	return int32(t.Len() - 1)
+}
+
+func (t *Table) holds(number int, keys *vector.Batch, row int) bool {
+	for c, col := range keys.Cols {
+		if vector.Compare(col, row, t.Keys.Cols[c], number) != 0 {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,38 @@
+package vector
+
+import "encoding/binary"
+
+// WordText is the longest text that Words reads.
+const WordText = 16
+
+var wordMasks = func() (masks [2 * WordText][2]uint64) {
+	for length := range masks {
+		masks[length] = [2]uint64{1<<(8*length) - 1, 1<<(8*max(length-8, 0)) - 1}
+	}
+	return masks
+}()
+
+// HasWords reports whether Words can read s: it is short, and not at the very end of bytes.
+func HasWords(bytes []byte, s Span) bool {
+	return s.Len() <= WordText && s.Start()+WordText <= cap(bytes)
+}
+
+// Words returns a short text as two little-endian words, padded with zeros. Hashing and comparing
+// those needs no loop and no branch on the length.
+func Words(bytes []byte, s Span) (lo, hi uint64) {
+	text, mask := bytes[s.Start():s.Start()+WordText], &wordMasks[s%(2*WordText)]
+	return binary.LittleEndian.Uint64(text) & mask[0], binary.LittleEndian.Uint64(text[8:]) & mask[1]
+}
+
+// EqualText reports whether span x of a and span y of b hold the same text.
+func EqualText(a []byte, x Span, b []byte, y Span) bool {
+	if x.Len() != y.Len() {
+		return false
+	}
+	if HasWords(a, x) && HasWords(b, y) {
+		aLo, aHi := Words(a, x)
+		bLo, bHi := Words(b, y)
+		return (aLo^bLo)|(aHi^bHi) == 0
+	}
+	return string(a[x.Start():x.End()]) == string(b[y.Start():y.End()])
+}
