@@ -201,7 +201,7 @@ type Subquery struct {
 	Operand Expr // for Any and All; perhaps a Row
 	Op      Op   // for Any and All; a comparison
 	Query   *Query
-	Text    string // the query as written, on one line
+	Text    string // the query as written
 }
 
 // SubqueryKind says how a subquery's rows become one value.

@@ -203,7 +203,11 @@ func (f *formatter) subquery(e *Subquery, negated bool) {
 	case e.Kind == All:
 		f.text(" ", string(e.Op), " ALL ")
 	}
-	f.text("(", e.Text, ")")
+	text := e.Text
+	if strings.Contains(text, "\n") {
+		text = strings.Join(strings.Fields(text), " ")
+	}
+	f.text("(", text, ")")
 }
 
 func (f *formatter) call(e *Call) {

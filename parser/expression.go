@@ -1,0 +1,264 @@
+package parser
+
+import (
+	"mrq/internal/ast"
+	"mrq/internal/types"
+	"mrq/parser/internal/scan"
+)
+
+// infixOps holds the operators that stand between two operands, by their spellings.
+var infixOps = map[string]ast.Op{
+	"OR": ast.Or, "AND": ast.And,
+	"=": ast.Equal, "==": ast.Equal, "<>": ast.NotEqual, "!=": ast.NotEqual,
+	"<": ast.Less, "<=": ast.LessEqual, ">": ast.Greater, ">=": ast.GreaterEqual,
+	"||": ast.Concat, "&": ast.BitAnd, "|": ast.BitOr, "<<": ast.LeftShift, ">>": ast.RightShift,
+	"+": ast.Add, "-": ast.Subtract,
+	"*": ast.Multiply, "/": ast.Divide, "//": ast.IntDivide, "DIV": ast.IntDivide, "%": ast.Modulo,
+}
+
+// infixCalls holds the operators that are only another way to call a function.
+var infixCalls = map[string]struct {
+	function string
+	level    ast.Precedence
+}{
+	"^": {"power", ast.LevelPower}, "**": {"power", ast.LevelPower},
+	"->": {"json_extract", ast.LevelOther}, "->>": {"json_extract_string", ast.LevelOther},
+	"~": {"regexp_full_match", ast.LevelOther}, "!~": {"regexp_full_match", ast.LevelOther},
+}
+
+func (p *parser) expression() ast.Expr { return p.climb(ast.LevelOr) }
+
+func (p *parser) expressions() []ast.Expr {
+	list := []ast.Expr{p.expression()}
+	for p.accept(",") {
+		list = append(list, p.expression())
+	}
+	return list
+}
+
+// climb reads an operand and then every operator of the given level or tighter.
+//
+// It bounds both its own recursion and the height of the tree, which a + b + c + ... raises with none.
+func (p *parser) climb(least ast.Precedence) ast.Expr {
+	p.depth++
+	p.limitDepth(p.depth)
+	siblings := p.height
+	p.height = 0
+	e := p.prefix()
+	for {
+		p.height++
+		p.limitDepth(p.height)
+		level, ok := p.operatorLevel()
+		if !ok || level < least {
+			break
+		}
+		e = p.operator(e, level)
+	}
+	p.depth--
+	p.height = max(p.height, siblings)
+	return e
+}
+
+func (p *parser) limitDepth(depth int) {
+	if depth > scan.MaxDepth {
+		p.fail(at(p.peek().Pos), "this expression is more than %d levels deep", scan.MaxDepth)
+	}
+}
+
+func (p *parser) prefix() ast.Expr {
+	pos := at(p.peek().Pos)
+	switch {
+	case p.accept("NOT"), p.accept("!"):
+		return operation(pos, ast.Not, p.climb(ast.LevelNot))
+	case p.accept("+"):
+		return p.climb(ast.LevelSign)
+	case p.accept("~"):
+		return operation(pos, ast.BitNot, p.climb(ast.LevelSign))
+	case !p.accept("-"):
+		return p.primary()
+	case p.peek().Type == scan.Number && p.ahead(1).Value != "::":
+		// The least BIGINT has no positive counterpart to negate.
+		return p.number(pos, "-"+p.next().Value)
+	}
+	return operation(pos, ast.Negate, p.climb(ast.LevelSign))
+}
+
+// operatorLevel returns the precedence of the operator at the cursor, if there is one.
+func (p *parser) operatorLevel() (ast.Precedence, bool) {
+	value := p.peek().Value
+	switch value {
+	case ",", ")", "":
+		return 0, false
+	case "::", "[":
+		return ast.LevelPostfix, true
+	case "IS", "ISNULL", "NOTNULL":
+		return ast.LevelIs, true
+	case "<=>":
+		return ast.LevelCompare, true
+	case "NOT", "BETWEEN", "IN", "LIKE", "ILIKE", "RLIKE", "REGEXP":
+		return ast.LevelMatch, true
+	case "SIMILAR":
+		return ast.LevelMatch, p.sees("SIMILAR", "TO")
+	case "AT":
+		return ast.LevelPostfix, p.sees("AT", "TIME", "ZONE")
+	case "DIV":
+		if after := p.ahead(1); after.EOF() || after.Value == "," || after.Value == "FROM" {
+			return 0, false // an alias
+		}
+	}
+	if op, ok := infixOps[value]; ok {
+		return op.Precedence(), true
+	}
+	infix, ok := infixCalls[value]
+	return infix.level, ok
+}
+
+// operator reads the operator at the cursor, whose precedence is level, and applies it to left.
+func (p *parser) operator(left ast.Expr, level ast.Precedence) ast.Expr {
+	switch level {
+	case ast.LevelOr, ast.LevelAnd:
+		return p.connective(left, level)
+	case ast.LevelIs:
+		return p.is(left)
+	case ast.LevelCompare:
+		return p.comparison(left)
+	case ast.LevelMatch:
+		pos := at(p.peek().Pos)
+		negated := p.accept("NOT")
+		return negateIf(negated, pos, p.match(pos, left))
+	case ast.LevelPostfix:
+		return p.postfix(left)
+	}
+	token := p.next()
+	pos, right := at(token.Pos), p.climb(level+1)
+	if op, ok := infixOps[token.Value]; ok {
+		return operation(pos, op, left, right)
+	}
+	if token.Value == "^" && p.source.Hive {
+		return call(pos, "xor", left, right)
+	}
+	return negateIf(token.Value == "!~", pos, call(pos, infixCalls[token.Value].function, left, right))
+}
+
+// connective reads a whole run of ANDs, or of ORs, into one flat node.
+func (p *parser) connective(first ast.Expr, level ast.Precedence) ast.Expr {
+	token := p.peek()
+	run, ok := first.(*ast.Operation)
+	if op := infixOps[token.Value]; !ok || run.Op != op {
+		run = operation(at(token.Pos), op, first)
+	}
+	for p.accept(token.Value) {
+		run.Args = append(run.Args, p.climb(level+1))
+	}
+	return run
+}
+
+func (p *parser) is(left ast.Expr) ast.Expr {
+	token := p.next()
+	pos := at(token.Pos)
+	if token.Value != "IS" {
+		return negateIf(token.Value == "NOTNULL", pos, operation(pos, ast.IsNull, left))
+	}
+	negated := p.accept("NOT")
+	switch {
+	case p.accept("NULL"), p.accept("UNKNOWN"):
+		return negateIf(negated, pos, operation(pos, ast.IsNull, left))
+	case p.sees("TRUE"), p.sees("FALSE"):
+		return negateIf(negated, pos, operation(pos, ast.NotDistinct, left, p.primary()))
+	case p.accept("DISTINCT"):
+		p.expect("FROM")
+		return negateIf(!negated, pos, operation(pos, ast.NotDistinct, left, p.climb(ast.LevelIs+1)))
+	}
+	p.unexpected(p.peek(), "NULL, TRUE, FALSE or DISTINCT FROM")
+	return nil
+}
+
+func (p *parser) comparison(left ast.Expr) ast.Expr {
+	token := p.next()
+	pos := at(token.Pos)
+	op, ok := infixOps[token.Value]
+	if !ok {
+		return operation(pos, ast.NotDistinct, left, p.climb(ast.LevelCompare+1))
+	}
+	quantified := p.ahead(1).Type == scan.QueryOpen
+	switch {
+	case quantified && (p.accept("ANY") || p.accept("SOME")):
+		return p.subquery(&ast.Subquery{Pos: pos, Kind: ast.Any, Operand: left, Op: op})
+	case quantified && p.accept("ALL"):
+		return p.subquery(&ast.Subquery{Pos: pos, Kind: ast.All, Operand: left, Op: op})
+	case p.sees("ANY", "("), p.sees("SOME", "("), p.sees("ALL", "("):
+		p.fail(at(p.peek().Pos), "%s takes a subquery; for a list use IN, and for an array, array_contains", p.peek().Value)
+	}
+	return operation(pos, op, left, p.climb(ast.LevelCompare+1))
+}
+
+// match reads one of the operators that NOT may precede.
+func (p *parser) match(pos ast.Pos, left ast.Expr) ast.Expr {
+	operand := func() ast.Expr { return p.climb(ast.LevelMatch + 1) }
+	switch {
+	case p.accept("BETWEEN"):
+		low := operand()
+		p.expect("AND")
+		return operation(pos, ast.Between, left, low, operand())
+	case p.accept("IN"):
+		if p.peek().Type == scan.QueryOpen {
+			return p.subquery(&ast.Subquery{Pos: pos, Kind: ast.Any, Operand: left, Op: ast.Equal})
+		}
+		p.expect("(")
+		in := operation(pos, ast.In, append([]ast.Expr{left}, p.expressions()...)...)
+		p.expect(")")
+		return in
+	case p.sees("LIKE"), p.sees("ILIKE"):
+		op := ast.Op(p.next().Value)
+		like := operation(pos, op, left, operand())
+		if p.accept("ESCAPE") {
+			like.Args = append(like.Args, operand())
+		} else if p.source.Hive {
+			like.Args = append(like.Args, &ast.Literal{Pos: pos, Value: types.TextValue(`\`)})
+		}
+		return like
+	case p.accept("RLIKE"), p.accept("REGEXP"):
+		return call(pos, "regexp_matches", left, operand())
+	case p.accept("SIMILAR", "TO"):
+		return call(pos, "regexp_full_match", left, operand())
+	}
+	p.unexpected(p.peek(), "IN, LIKE or BETWEEN")
+	return nil
+}
+
+func (p *parser) postfix(left ast.Expr) ast.Expr {
+	pos := at(p.peek().Pos)
+	switch {
+	case p.accept("::"):
+		return p.castTo(pos, left, false)
+	case !p.accept("["):
+		p.fail(pos, "AT TIME ZONE is not supported; a TIMESTAMP has no zone, so add an INTERVAL")
+		return nil
+	}
+	var first, last ast.Expr = integer(pos, 1), integer(pos, -1)
+	if !p.sees(":") {
+		if first = p.expression(); p.accept("]") {
+			return operation(pos, ast.Subscript, left, first)
+		}
+	}
+	if p.accept(":") && !p.sees("]") {
+		last = p.expression()
+	}
+	p.expect("]")
+	return call(pos, "array_slice", left, first, last)
+}
+
+func operation(pos ast.Pos, op ast.Op, args ...ast.Expr) *ast.Operation {
+	return &ast.Operation{Pos: pos, Op: op, Args: args}
+}
+
+func call(pos ast.Pos, name string, args ...ast.Expr) *ast.Call {
+	return &ast.Call{Pos: pos, Name: name, Args: args}
+}
+
+func negateIf(negated bool, pos ast.Pos, e ast.Expr) ast.Expr {
+	if negated {
+		return operation(pos, ast.Not, e)
+	}
+	return e
+}

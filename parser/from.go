@@ -1,0 +1,182 @@
+package parser
+
+import (
+	"strings"
+
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"mrq/internal/ast"
+)
+
+type fromRule struct {
+	Tables tablesRule `parser:"'FROM' @@"`
+}
+
+// tablesRule is a list with commas, which bind less tightly than JOIN.
+type tablesRule struct {
+	Tables []joinedRule `parser:"@@ (',' @@)*"`
+}
+
+func (r tablesRule) build(p *parser) ast.Table {
+	table := r.Tables[0].build(p)
+	for _, right := range r.Tables[1:] {
+		p.countJoin(at(right.Pos))
+		table = &ast.Join{Pos: at(right.Pos), Kind: ast.CrossJoin, Left: table, Right: right.build(p)}
+	}
+	return table
+}
+
+type joinedRule struct {
+	Pos   lexer.Position
+	First factorRule `parser:"@@"`
+	Views []viewRule `parser:"@@*"`
+	Joins []joinRule `parser:"@@*"`
+}
+
+func (r joinedRule) build(p *parser) ast.Table {
+	table := withViews(p, r.First.build(p), r.Views)
+	for _, join := range r.Joins {
+		table = join.onto(p, table)
+	}
+	return table
+}
+
+type joinRule struct {
+	Pos        lexer.Position
+	Natural    bool       `parser:"@'NATURAL'?"`
+	Kind       string     `parser:"@('INNER' | 'CROSS' | 'SEMI' | 'ANTI' | 'LEFT' ('OUTER' | 'SEMI' | 'ANTI')? | ('RIGHT' | 'FULL') 'OUTER'?)?"`
+	Right      factorRule `parser:"'JOIN' @@"`
+	RightViews []viewRule `parser:"@@*"`
+	On         ast.Expr   `parser:"( 'ON' @@"`
+	Using      *namesRule `parser:"| 'USING' @@ )?"`
+	Views      []viewRule `parser:"@@*"`
+}
+
+// joinKinds is keyed by the words before JOIN, run together.
+var joinKinds = map[string]ast.JoinKind{
+	"": ast.InnerJoin, "INNER": ast.InnerJoin, "CROSS": ast.CrossJoin,
+	"LEFT": ast.LeftJoin, "RIGHT": ast.RightJoin, "FULL": ast.FullJoin,
+	"SEMI": ast.SemiJoin, "LEFTSEMI": ast.SemiJoin, "ANTI": ast.AntiJoin, "LEFTANTI": ast.AntiJoin,
+}
+
+func (r joinRule) onto(p *parser, left ast.Table) ast.Table {
+	join := &ast.Join{
+		Pos: at(r.Pos), Kind: joinKinds[strings.TrimSuffix(r.Kind, "OUTER")], Natural: r.Natural,
+		Left: left, Right: r.Right.build(p), On: r.On, Using: r.Using.build(p),
+	}
+	p.countJoin(join.Pos)
+	conditional := r.On != nil || r.Using != nil
+	switch {
+	case r.Natural && (conditional || join.Kind == ast.CrossJoin):
+		p.fail(join.Pos, "a NATURAL join is on the columns that both sides have, so it takes no CROSS, ON or USING")
+	case conditional:
+		if join.Right = withViews(p, join.Right, r.RightViews); join.Kind == ast.CrossJoin {
+			join.Kind = ast.InnerJoin
+		}
+		return withViews(p, join, r.Views)
+	case r.Natural:
+	case join.Kind == ast.InnerJoin || join.Kind == ast.CrossJoin:
+		join.Kind = ast.CrossJoin
+	default:
+		p.fail(join.Pos, "syntax error: this join needs ON or USING")
+	}
+	return withViews(p, join, r.RightViews)
+}
+
+type viewRule struct {
+	Pos      lexer.Position
+	Outer    bool        `parser:"'LATERAL' 'VIEW' @'OUTER'?"`
+	Function nameRule    `parser:"@@"`
+	Args     rowRule     `parser:"@@"`
+	Table    lexer.Token `parser:"@(Word | Quoted)?"`
+	Columns  []nameRule  `parser:"('AS' @@ (',' @@)*)?"`
+}
+
+func withViews(p *parser, table ast.Table, views []viewRule) ast.Table {
+	for _, r := range views {
+		function := r.Function.build(p)
+		view := &ast.LateralView{
+			Pos: at(r.Pos), Input: table, Outer: r.Outer,
+			Call:  call(function.Pos, strings.ToLower(function.Text), r.Args.Values...),
+			Alias: ast.Alias{Columns: buildAll(p, r.Columns)},
+		}
+		if r.Table.Value != "" {
+			view.Alias.Name = p.name(r.Table)
+		}
+		p.countJoin(view.Pos)
+		table = view
+	}
+	return table
+}
+
+type factorRule struct {
+	Lateral bool       `parser:"@'LATERAL'?"`
+	Source  sourceRule `parser:"@@"`
+	Alias   *aliasRule `parser:"( @@"`
+	Columns *namesRule `parser:"  @@? )?"`
+}
+
+func (r factorRule) build(p *parser) ast.Table {
+	table := r.Source.build(p)
+	alias := ast.Alias{Name: r.Alias.build(p), Columns: r.Columns.build(p)}
+	if r.Source.Joined != nil {
+		if r.Alias == nil {
+			return table
+		}
+		table = derived(selectAll(at(r.Source.Pos), table))
+	}
+	switch table := table.(type) {
+	case *ast.TableName:
+		table.Alias = alias
+	case *ast.TableFunction:
+		table.Alias = alias
+	case *ast.Derived:
+		table.Alias, table.Lateral = alias, r.Lateral
+	}
+	return table
+}
+
+func derived(body ast.Body) *ast.Derived {
+	return &ast.Derived{Pos: body.Position(), Query: queryOf(body)}
+}
+
+type sourceRule struct {
+	Pos    lexer.Position
+	Query  nestedQuery    `parser:"  QueryOpen @@ ')'"`
+	Joined *tablesRule    `parser:"| '(' @@ ')'"`
+	Path   *stringRule    `parser:"| @@"`
+	Values *valuesRule    `parser:"| @@"`
+	Name   *dottedRule    `parser:"| @@"`
+	Called bool           `parser:"  ( @'('"`
+	Args   []argumentRule `parser:"    (')' | @@ (',' @@)* ')') )?"`
+}
+
+type argumentRule struct {
+	Option *optionRule `parser:"  (?= (Word | Keyword | Reserved | Quoted) ('=' | ':=' | '=>')) @@"`
+	Expr   ast.Expr    `parser:"| @@"`
+}
+
+func (r sourceRule) build(p *parser) ast.Table {
+	pos := at(r.Pos)
+	switch {
+	case r.Query != nil:
+		return &ast.Derived{Pos: pos, Query: r.Query.(*ast.Query)}
+	case r.Joined != nil:
+		return r.Joined.build(p)
+	case r.Path != nil:
+		return &ast.TableName{Pos: pos, Name: r.Path.build(p), Path: true}
+	case r.Values != nil:
+		return derived(r.Values.build(p))
+	case !r.Called:
+		return &ast.TableName{Pos: pos, Name: r.Name.build(p).Text}
+	}
+	function := &ast.TableFunction{Pos: pos, Name: strings.ToLower(r.Name.build(p).Text)}
+	for _, arg := range r.Args {
+		if arg.Option != nil {
+			function.Options = append(function.Options, arg.Option.build(p))
+		} else {
+			function.Args = append(function.Args, arg.Expr)
+		}
+	}
+	return function
+}

@@ -1,0 +1,88 @@
+package scan
+
+import (
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"mrq/internal/ast"
+)
+
+// Limits on one statement. They keep parsing within seconds and a few hundred megabytes.
+const (
+	maxBytes  = 32 << 20
+	maxTokens = 1_000_000
+	// MaxDepth limits the nesting of brackets, and of expressions.
+	MaxDepth = 2000
+)
+
+// Statement reads the whole statement. The tokens, which end with EOF, are those of the cursor.
+func (l *Lexer) Statement() (*lexer.PeekingLexer, []lexer.Token, error) {
+	counted := &limited{source: l}
+	cursor, err := lexer.Upgrade(counted)
+	if err != nil {
+		return nil, nil, err
+	}
+	tokens := cursor.Range(0, lexer.RawCursor(counted.count))
+	return cursor, tokens, markQueries(tokens)
+}
+
+// limited fails once a statement has grown past the limits.
+type limited struct {
+	source       lexer.Lexer
+	start, count int
+}
+
+func (l *limited) Next() (lexer.Token, error) {
+	token, err := l.source.Next()
+	if l.count++; l.count == 1 {
+		l.start = token.Pos.Offset
+	}
+	if l.count > maxTokens || End(token)-l.start > maxBytes {
+		return token, ast.Errorf(ast.Pos(l.start),
+			"this statement is too long: the limits are %d MB and %d tokens; put long lists in a file and join it",
+			maxBytes>>20, maxTokens)
+	}
+	return token, err
+}
+
+// markQueries gives the type QueryOpen to each bracket that encloses a query. The two readings of
+// ((SELECT 1) UNION ...) and ((SELECT 1) + 2) part arbitrarily late, so a parser that tried one and
+// then the other would take exponential time; settled here in one pass, it never backtracks.
+func markQueries(tokens []lexer.Token) error {
+	var open []int
+	for i, token := range tokens {
+		switch {
+		case token.Value == "(":
+			if open = append(open, i); len(open) > MaxDepth {
+				return ast.Errorf(ast.Pos(token.Pos.Offset), "brackets are nested more than %d deep", MaxDepth)
+			}
+			if beginsQuery(tokens[i+1:]) {
+				tokens[i].Type = QueryOpen
+			}
+		case token.Value == ")" && len(open) > 0:
+			inner := open[len(open)-1]
+			open = open[:len(open)-1]
+			if inner > 0 && tokens[inner].Type == QueryOpen && tokens[inner-1].Value == "(" && continuesQuery(tokens[i+1]) {
+				tokens[inner-1].Type = QueryOpen
+			}
+		}
+	}
+	return nil
+}
+
+func beginsQuery(tokens []lexer.Token) bool {
+	switch tokens[0].Value {
+	case "SELECT", "WITH", "FROM":
+		return true
+	case "VALUES":
+		return tokens[1].Value == "("
+	}
+	return false
+}
+
+func continuesQuery(token lexer.Token) bool {
+	switch token.Value {
+	case ")", "UNION", "INTERSECT", "EXCEPT", "MINUS", "ORDER", "LIMIT", "OFFSET", "FETCH":
+		return true
+	}
+	return false
+}

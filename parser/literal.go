@@ -1,0 +1,74 @@
+package parser
+
+import (
+	"math"
+	"strings"
+
+	"mrq/internal/ast"
+	"mrq/internal/display"
+	"mrq/internal/types"
+	"mrq/parser/internal/scan"
+)
+
+func integer(pos ast.Pos, n int64) *ast.Literal {
+	return &ast.Literal{Pos: pos, Value: types.IntValue(n)}
+}
+
+func (p *parser) number(pos ast.Pos, text string) *ast.Literal {
+	value, ok := parseNumber(text)
+	if !ok {
+		p.fail(pos, "%s is not a number that mrq can read", display.Head(text, widestToken))
+	}
+	return &ast.Literal{Pos: pos, Value: value}
+}
+
+// parseNumber reads a numeral as the first of BIGINT, DECIMAL and DOUBLE that holds it as written.
+// Hive's suffixes are understood: 1L, 1S, 1Y, 1.5BD and 1D.
+func parseNumber(text string) (types.Value, bool) {
+	if value, ok := types.Parse(types.BigInt, []byte(text)); ok {
+		return value, true
+	}
+	text = strings.ToUpper(strings.ReplaceAll(text, "_", ""))
+	numeral := strings.TrimRight(text, "LSYBD")
+	suffix := text[len(numeral):]
+	if strings.Trim(numeral, "+-.0123456789E") != "" {
+		return types.Value{}, false
+	}
+	whole, fraction, hasPoint := strings.Cut(strings.TrimLeft(numeral, "+-"), ".")
+	digits := max(len(strings.TrimLeft(whole, "0")), min(len(whole), 1)) + len(fraction)
+	exact := digits <= types.MaxPrecision && !strings.Contains(numeral, "E")
+
+	asInteger, isInteger := types.Parse(types.BigInt, []byte(numeral))
+	switch {
+	case suffix == "L" || suffix == "S" || suffix == "Y" || suffix == "" && isInteger && !hasPoint:
+		return asInteger, isInteger
+	case exact && (suffix == "" || suffix == "BD"):
+		return types.Parse(types.Decimal(digits, len(fraction)), []byte(numeral))
+	case suffix == "" || suffix == "D":
+		value, ok := types.Parse(types.Double, []byte(numeral))
+		return value, ok && !math.IsInf(value.Float, 0)
+	}
+	return types.Value{}, false
+}
+
+// stringLiteral reads a string. In Hive's dialect, strings side by side are one.
+func (p *parser) stringLiteral() *ast.Literal {
+	first := p.next()
+	parts := []string{p.text(first)}
+	for p.source.Hive && p.peek().Type == scan.String {
+		parts = append(parts, p.text(p.next()))
+	}
+	return &ast.Literal{Pos: at(first.Pos), Value: types.TextValue(strings.Join(parts, ""))}
+}
+
+// typedLiteral reads the likes of DATE '2025-01-31'.
+func (p *parser) typedLiteral() ast.Expr {
+	pos := at(p.peek().Pos)
+	t := p.typeName()
+	text := p.stringLiteral()
+	value, ok := types.Parse(t, []byte(text.Value.Text))
+	if !ok {
+		p.fail(text.Pos, "%s is not a valid %s", display.Head(text.Value.SQL(), widestToken), t)
+	}
+	return &ast.Literal{Pos: pos, Value: value}
+}

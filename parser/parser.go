@@ -1,0 +1,60 @@
+// Package parser turns SQL text into a syntax tree, one statement at a time.
+//
+// Statements and clauses are participle grammars: the structs named ...Rule, each with a method
+// that builds its part of the tree. Expressions are read by precedence climbing, which the grammars
+// call and which calls them back for subqueries and windows. No rule backtracks, so parsing takes
+// linear time, and an error is at the first token that cannot be right.
+//
+// A statement may have 32 MB and a million tokens, expressions 2,000 deep, subqueries 100 deep,
+// 1,000 joins and 4,096 grouping sets.
+package parser
+
+import (
+	"mrq/internal/ast"
+	"mrq/parser/internal/scan"
+)
+
+// Dialect says how to read the few things that Hive spells against the standard.
+type Dialect uint8
+
+// The dialects. In Hive, a backslash escapes in a string, and double quotes make a string.
+const (
+	Standard Dialect = iota
+	Hive
+)
+
+// Parse reads the first statement of script at or after from, and returns it with the place at
+// which to go on. The statement is nil if none is left. Nothing past it is looked at, so it can be
+// run, and can change the dialect, before the next is read.
+//
+// An error is an *ast.Error. Every position counts from the start of script.
+func Parse(script string, from ast.Pos, dialect Dialect) (statement ast.Statement, next ast.Pos, err error) {
+	for next = from; int(next) < len(script); {
+		source := &scan.Lexer{Script: script, Offset: int(next), Hive: dialect == Hive}
+		cursor, tokens, err := source.Statement()
+		if err != nil {
+			return nil, next, err
+		}
+		if next = ast.Pos(source.Offset); !tokens[0].EOF() {
+			statement, err = parse(state{source: source, cursor: cursor, tokens: tokens})
+			return statement, next, err
+		}
+	}
+	return nil, next, nil
+}
+
+// Complete reports whether input leaves no statement open: a semicolon ends the last one, and no
+// quote or comment is unclosed. A prompt reads more lines until it does.
+func Complete(input string, dialect Dialect) bool {
+	source := scan.Lexer{Script: input, Hive: dialect == Hive}
+	for open := false; ; {
+		token, err := source.Next()
+		if err != nil {
+			return false
+		}
+		if token.EOF() && !source.Terminated {
+			return !open
+		}
+		open = !token.EOF()
+	}
+}

@@ -1,0 +1,106 @@
+package parser
+
+import (
+	"strings"
+
+	"mrq/internal/ast"
+	"mrq/internal/types"
+	"mrq/parser/internal/scan"
+)
+
+// primary reads an expression that has no operator outside brackets.
+func (p *parser) primary() ast.Expr {
+	token := p.peek()
+	pos := at(token.Pos)
+	switch {
+	case token.Type == scan.Number:
+		return p.number(pos, p.next().Value)
+	case token.Type == scan.String:
+		return p.stringLiteral()
+	case token.Type == scan.QueryOpen:
+		return p.subquery(&ast.Subquery{Pos: pos, Kind: ast.Scalar})
+	case p.accept("("):
+		list := p.expressions()
+		p.expect(")")
+		if len(list) == 1 {
+			return list[0]
+		}
+		return operation(pos, ast.Row, list...)
+	case p.accept("["), p.accept("ARRAY", "["):
+		array := operation(pos, ast.Array)
+		if !p.sees("]") {
+			array.Args = p.expressions()
+		}
+		p.expect("]")
+		return array
+	case p.accept("NULL"):
+		return &ast.Literal{Pos: pos, Value: types.NullOf(types.Null)}
+	case p.accept("TRUE"), p.accept("FALSE"):
+		return &ast.Literal{Pos: pos, Value: types.BoolValue(token.Value == "TRUE")}
+	case p.accept("CASE"):
+		return p.caseExpression(pos)
+	case scan.IsName(token):
+		return p.named()
+	}
+	p.unexpected(token, "an expression")
+	return nil
+}
+
+// named reads an expression that begins with a name, or with a keyword that could also be one.
+func (p *parser) named() ast.Expr {
+	token, after := p.peek(), p.ahead(1)
+	pos := at(token.Pos)
+	switch {
+	case p.seesInterval():
+		return p.interval()
+	case after.Type == scan.QueryOpen && p.accept("EXISTS"):
+		return p.subquery(&ast.Subquery{Pos: pos, Kind: ast.Exists})
+	case after.Value == "(":
+		return p.call()
+	case after.Type == scan.String && isTypeName(token.Value):
+		return p.typedLiteral()
+	case p.accept("CURRENT_DATE"), p.accept("CURRENT_TIMESTAMP"):
+		return call(pos, strings.ToLower(token.Value))
+	}
+	column := &ast.Column{Pos: pos, Name: p.name(p.next()).Text}
+	if !p.accept(".") {
+		return column
+	}
+	if field := p.next(); scan.IsName(field) || scan.IsWord(field) {
+		column.Table, column.Name = column.Name, p.name(field).Text
+	} else {
+		p.unexpected(field, "a name")
+	}
+	if p.sees(".") {
+		p.fail(pos, "a column is name or table.name; to reach inside JSON, use json_extract_string")
+	}
+	return column
+}
+
+func (p *parser) caseExpression(pos ast.Pos) ast.Expr {
+	e := &ast.Case{Pos: pos}
+	if !p.sees("WHEN") {
+		e.Operand = p.expression()
+	}
+	p.expect("WHEN")
+	for more := true; more; more = p.accept("WHEN") {
+		condition := p.expression()
+		p.expect("THEN")
+		e.Whens = append(e.Whens, ast.When{If: condition, Then: p.expression()})
+	}
+	if p.accept("ELSE") {
+		e.Else = p.expression()
+	}
+	p.expect("END")
+	return e
+}
+
+// subquery reads a query in brackets into e.
+func (p *parser) subquery(e *ast.Subquery) ast.Expr {
+	p.expect("(")
+	start := p.peek().Pos.Offset
+	e.Query = p.query()
+	e.Text = p.source.Script[start:max(start, scan.End(p.ahead(-1)))]
+	p.expect(")")
+	return e
+}

@@ -1,0 +1,222 @@
+package parser
+
+import (
+	"cmp"
+
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"mrq/internal/ast"
+)
+
+// Limits that keep the tree shallow, and planning quick.
+const (
+	maxQueryDepth = 100
+	maxJoins      = 1000 // in one statement; a lateral view or a set operation counts as one
+)
+
+// nestedQuery holds an *ast.Query in a grammar, where a hand-written production must be an
+// interface. Every query goes through that production, which counts the depth.
+type nestedQuery interface{ ast.Body }
+
+func (p *parser) query() *ast.Query {
+	if p.queryDepth++; p.queryDepth > maxQueryDepth {
+		p.fail(at(p.peek().Pos), "queries are nested more than %d deep", maxQueryDepth)
+		return nil
+	}
+	query := read[queryRule](p)
+	p.queryDepth--
+	return query
+}
+
+func (p *parser) countJoin(pos ast.Pos) {
+	if p.joins++; p.joins > maxJoins {
+		p.fail(pos, "this statement has more than %d joins and set operations", maxJoins)
+	}
+}
+
+type queryRule struct {
+	Pos          lexer.Position
+	With         *withRule     `parser:"@@?"`
+	First        termRule      `parser:"@@"`
+	Rest         []setRule     `parser:"@@*"`
+	OrderAll     *orderAllRule `parser:"( 'ORDER' 'BY' ( @@"`
+	OrderBy      []orderRule   `parser:"               | @@ (',' @@)* ) )?"`
+	ClusterBy    []ast.Expr    `parser:"( 'CLUSTER' 'BY' @@ (',' @@)* )?"`
+	DistributeBy []ast.Expr    `parser:"( 'DISTRIBUTE' 'BY' @@ (',' @@)* )?"`
+	SortBy       []orderRule   `parser:"( 'SORT' 'BY' @@ (',' @@)* )?"`
+	Limits       []limitRule   `parser:"@@*"`
+}
+
+func (r queryRule) build(p *parser) *ast.Query {
+	q := &ast.Query{Pos: at(r.Pos), With: r.With.build(p), Body: r.body(p)}
+	if q.OrderBy = buildAll(p, r.OrderBy); r.OrderAll != nil {
+		q.OrderBy = []ast.Order{r.OrderAll.Direction.of(&ast.Star{Pos: at(r.OrderAll.Pos)})}
+	}
+	q.DistributeBy, q.SortBy = r.DistributeBy, buildAll(p, r.SortBy)
+	if r.ClusterBy != nil && (r.DistributeBy != nil || r.SortBy != nil) {
+		p.fail(r.ClusterBy[0].Position(), "CLUSTER BY is DISTRIBUTE BY and SORT BY in one, so it cannot go with either")
+	}
+	for _, key := range r.ClusterBy {
+		q.DistributeBy, q.SortBy = append(q.DistributeBy, key), append(q.SortBy, ast.Order{Expr: key})
+	}
+	for _, limit := range r.Limits {
+		limit.addTo(p, q)
+	}
+	return q
+}
+
+// body groups the set operations: INTERSECT first, then the others from left to right.
+func (r queryRule) body(p *parser) ast.Body {
+	terms := []ast.Body{r.First.build(p)}
+	var loose []setRule
+	for _, step := range r.Rest {
+		if right := step.Term.build(p); step.Op == "INTERSECT" {
+			terms[len(terms)-1] = step.combine(p, terms[len(terms)-1], right)
+		} else {
+			terms, loose = append(terms, right), append(loose, step)
+		}
+	}
+	body := terms[0]
+	for i, step := range loose {
+		body = step.combine(p, body, terms[i+1])
+	}
+	return body
+}
+
+type withRule struct {
+	Pos       lexer.Position
+	Recursive bool      `parser:"'WITH' ((?= 'RECURSIVE' (Word | Keyword | Quoted)) @'RECURSIVE')?"`
+	CTEs      []cteRule `parser:"@@ (',' @@)*"`
+}
+
+func (r *withRule) build(p *parser) []ast.CTE {
+	if r == nil {
+		return nil
+	}
+	if r.Recursive {
+		p.fail(at(r.Pos), "WITH RECURSIVE is not supported; join once for each level")
+	}
+	return buildAll(p, r.CTEs)
+}
+
+type cteRule struct {
+	Name    nameRule    `parser:"@@"`
+	Columns *namesRule  `parser:"@@? 'AS' ('NOT' 'MATERIALIZED' | 'MATERIALIZED')?"`
+	Query   nestedQuery `parser:"'(' @@ ')'"`
+}
+
+func (r cteRule) build(p *parser) ast.CTE {
+	return ast.CTE{Alias: ast.Alias{Name: r.Name.build(p), Columns: r.Columns.build(p)}, Query: r.Query.(*ast.Query)}
+}
+
+type termRule struct {
+	Select *selectRule `parser:"  @@"`
+	Values *valuesRule `parser:"| @@"`
+	Query  nestedQuery `parser:"| '(' @@ ')'"`
+}
+
+func (r termRule) build(p *parser) ast.Body {
+	switch {
+	case r.Select != nil:
+		return r.Select.build(p)
+	case r.Values != nil:
+		return r.Values.build(p)
+	}
+	return r.Query
+}
+
+type setRule struct {
+	Pos  lexer.Position
+	Op   string   `parser:"@('UNION' | 'INTERSECT' | 'EXCEPT' | 'MINUS')"`
+	All  bool     `parser:"(@'ALL' | 'DISTINCT')?"`
+	Term termRule `parser:"@@"`
+}
+
+// combine adds right to left if that is already a run of this operator, so long runs stay flat.
+func (r setRule) combine(p *parser, left, right ast.Body) ast.Body {
+	op := ast.SetOp(r.Op)
+	if r.Op == "MINUS" {
+		op = ast.Except
+	}
+	run, ok := left.(*ast.SetOperation)
+	if !ok || run.Op != op || run.All != r.All {
+		run = &ast.SetOperation{Pos: at(r.Pos), Op: op, All: r.All, Inputs: []ast.Body{left}}
+		p.countJoin(run.Pos)
+	}
+	run.Inputs = append(run.Inputs, right)
+	return run
+}
+
+type valuesRule struct {
+	Pos  lexer.Position
+	Rows []rowRule `parser:"'VALUES' @@ (',' @@)*"`
+}
+
+type rowRule struct {
+	Pos    lexer.Position
+	Values []ast.Expr `parser:"'(' @@ (',' @@)* ')'"`
+}
+
+func (r valuesRule) build(p *parser) *ast.Values {
+	values := &ast.Values{Pos: at(r.Pos)}
+	for _, row := range r.Rows {
+		if got, want := len(row.Values), len(r.Rows[0].Values); got != want {
+			p.fail(at(row.Pos), "the rows of VALUES differ in length: the first has %d and this one %d", want, got)
+		}
+		values.Rows = append(values.Rows, row.Values)
+	}
+	return values
+}
+
+type orderByRule struct {
+	Keys []orderRule `parser:"'ORDER' 'BY' @@ (',' @@)*"`
+}
+
+func (r orderByRule) build(p *parser) []ast.Order { return buildAll(p, r.Keys) }
+
+type orderAllRule struct {
+	Pos       lexer.Position
+	Direction directionRule `parser:"'ALL' @@"`
+}
+
+type orderRule struct {
+	Expr      ast.Expr      `parser:"@@"`
+	Direction directionRule `parser:"@@"`
+}
+
+func (r orderRule) build(*parser) ast.Order { return r.Direction.of(r.Expr) }
+
+type directionRule struct {
+	Desc  bool   `parser:"('ASC' | @'DESC')?"`
+	Nulls string `parser:"('NULLS' @('FIRST' | 'LAST'))?"`
+}
+
+var nullPlaces = map[string]ast.Nulls{"FIRST": ast.NullsFirst, "LAST": ast.NullsLast}
+
+func (r directionRule) of(key ast.Expr) ast.Order {
+	return ast.Order{Expr: key, Desc: r.Desc, Nulls: nullPlaces[r.Nulls]}
+}
+
+type limitRule struct {
+	Pos    lexer.Position
+	Limit  []ast.Expr `parser:"  'LIMIT' ('ALL' | @@ (',' @@)?)"`
+	Offset ast.Expr   `parser:"| 'OFFSET' @@ ('ROW' | 'ROWS')?"`
+	Fetch  bool       `parser:"| @'FETCH' ('FIRST' | 'NEXT')"`
+	Count  ast.Expr   `parser:"  ((?! 'ROW' | 'ROWS') @@)? ('ROW' | 'ROWS') 'ONLY'"`
+}
+
+func (r limitRule) addTo(p *parser, q *ast.Query) {
+	limit, offset := r.Count, r.Offset
+	switch {
+	case len(r.Limit) == 2:
+		offset, limit = r.Limit[0], r.Limit[1]
+	case len(r.Limit) == 1:
+		limit = r.Limit[0]
+	case r.Fetch && limit == nil:
+		limit = integer(at(r.Pos), 1)
+	}
+	if limit != nil && q.Limit != nil || offset != nil && q.Offset != nil {
+		p.fail(at(r.Pos), "syntax error: a query has at most one LIMIT and one OFFSET")
+	}
+	q.Limit, q.Offset = cmp.Or(q.Limit, limit), cmp.Or(q.Offset, offset)
+}

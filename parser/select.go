@@ -1,0 +1,105 @@
+package parser
+
+import (
+	"cmp"
+
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"mrq/internal/ast"
+)
+
+// selectRule is a query block. FROM may come first, as in Hive and DuckDB.
+type selectRule struct {
+	Pos       lexer.Position
+	List      *listRule         `parser:"( @@"`
+	From      *fromRule         `parser:"  @@?"`
+	FromFirst *fromRule         `parser:"| @@"`
+	ListAfter *listRule         `parser:"  @@? )"`
+	Where     ast.Expr          `parser:"('WHERE' @@)?"`
+	GroupBy   *groupByRule      `parser:"@@?"`
+	Having    ast.Expr          `parser:"('HAVING' @@)?"`
+	Windows   []namedWindowRule `parser:"('WINDOW' @@ (',' @@)*)?"`
+	Qualify   ast.Expr          `parser:"('QUALIFY' @@)?"`
+}
+
+func (r selectRule) build(p *parser) *ast.Select {
+	s := selectAll(at(r.Pos), nil)
+	if list := cmp.Or(r.List, r.ListAfter); list != nil {
+		s.Hints, s.Items = buildAll(p, list.Hints), buildAll(p, list.Items)
+		s.Distinct, s.DistinctOn = list.Distinct, list.DistinctOn
+	}
+	if from := cmp.Or(r.From, r.FromFirst); from != nil {
+		s.From = from.Tables.build(p)
+	}
+	if r.GroupBy != nil {
+		s.GroupBy = r.GroupBy.build(p)
+	}
+	s.Where, s.Having, s.Windows, s.Qualify = r.Where, r.Having, buildAll(p, r.Windows), r.Qualify
+	return s
+}
+
+// selectAll returns SELECT * FROM table.
+func selectAll(pos ast.Pos, table ast.Table) *ast.Select {
+	return &ast.Select{Pos: pos, Items: []ast.Item{{Expr: &ast.Star{Pos: pos}}}, From: table}
+}
+
+func queryOf(body ast.Body) *ast.Query { return &ast.Query{Pos: body.Position(), Body: body} }
+
+type listRule struct {
+	Hints      []hintRule `parser:"'SELECT' ('/*+' (@@ ','?)* '*/')?"`
+	Distinct   bool       `parser:"( 'ALL' | @'DISTINCT'"`
+	DistinctOn []ast.Expr `parser:"  ('ON' '(' @@ (',' @@)* ')')? )?"`
+	Items      []itemRule `parser:"@@ (',' @@)*"`
+}
+
+type hintRule struct {
+	Name labelRule     `parser:"@@"`
+	Args []hintArgRule `parser:"('(' (@@ ','?)* ')')?"`
+}
+
+func (r hintRule) build(p *parser) ast.Hint {
+	return ast.Hint{Name: r.Name.build(p), Args: buildAll(p, r.Args)}
+}
+
+type hintArgRule struct {
+	Token lexer.Token `parser:"@(Word | Keyword | Quoted | String | Number)"`
+}
+
+func (r hintArgRule) build(p *parser) ast.Name { return p.name(r.Token) }
+
+type itemRule struct {
+	Star  *starRule  `parser:"  (?= '*' | (Word | Keyword | Quoted) '.' '*') @@"`
+	Expr  ast.Expr   `parser:"| @@"`
+	Alias *aliasRule `parser:"  @@?"`
+}
+
+func (r itemRule) build(p *parser) ast.Item {
+	if r.Star != nil {
+		return ast.Item{Expr: r.Star.build(p)}
+	}
+	return ast.Item{Expr: r.Expr, Alias: r.Alias.build(p)}
+}
+
+type starRule struct {
+	Pos     lexer.Position
+	Table   *nameRule         `parser:"(@@ '.')? '*'"`
+	Exclude []labelRule       `parser:"( ('EXCLUDE' | (?= 'EXCEPT' '(' (Word | Keyword | Quoted)) 'EXCEPT') ('(' @@ (',' @@)* ')' | @@) )?"`
+	Replace []replacementRule `parser:"( 'REPLACE' ('(' @@ (',' @@)* ')' | @@) )?"`
+}
+
+func (r starRule) build(p *parser) *ast.Star {
+	star := &ast.Star{Pos: at(r.Pos), Exclude: buildAll(p, r.Exclude), Replace: buildAll(p, r.Replace)}
+	if r.Table != nil {
+		star.Table = r.Table.build(p).Text
+	}
+	return star
+}
+
+type replacementRule struct {
+	Expr ast.Expr  `parser:"@@ 'AS'"`
+	Name labelRule `parser:"@@"`
+}
+
+func (r replacementRule) build(p *parser) ast.Item {
+	return ast.Item{Expr: r.Expr, Alias: r.Name.build(p)}
+}

@@ -1,0 +1,167 @@
+package parser
+
+import (
+	"reflect"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"mrq/internal/ast"
+	"mrq/parser/internal/scan"
+)
+
+// parser reads one statement at a time. Its grammars call back into it, so each parser has its
+// own, built when first needed.
+type parser struct {
+	state
+	grammars map[reflect.Type]any // T to *participle.Parser[T]
+}
+
+// state is what a parser knows of the statement at hand.
+type state struct {
+	source *scan.Lexer
+	tokens []lexer.Token
+	cursor *lexer.PeekingLexer
+
+	// fault is the first error. Once it is set the input appears to have ended, so every loop
+	// stops, and whatever is built from then on is thrown away.
+	fault error
+
+	depth      int // of the expressions being read
+	height     int // of the tallest expression finished at this depth
+	queryDepth int
+	joins      int
+}
+
+var parsers = sync.Pool{New: func() any { return &parser{grammars: map[reflect.Type]any{}} }}
+
+func parse(start state) (ast.Statement, error) {
+	p := parsers.Get().(*parser)
+	p.state = start
+	statement := p.statement()
+	if !p.peek().EOF() {
+		p.unexpected(p.peek(), "")
+	}
+	fault := p.fault
+	p.state = state{}
+	parsers.Put(p)
+	if fault != nil {
+		return nil, fault
+	}
+	return statement, nil
+}
+
+// rule is a participle grammar that builds a Node of the syntax tree.
+type rule[Node any] interface{ build(*parser) Node }
+
+// read matches the rule R at the cursor and builds its node, or returns the zero Node after a fault.
+func read[R rule[Node], Node any](p *parser) (node Node) {
+	grammar, built := p.grammars[reflect.TypeFor[R]()].(*participle.Parser[R])
+	if !built {
+		grammar = participle.MustBuild[R](
+			participle.Lexer(scan.Definition{}),
+			participle.UseLookahead(0),
+			production(p, p.expression),
+			production(p, func() nestedQuery { return p.query() }),
+			production(p, func() typeName { return p.typeName() }),
+		)
+		p.grammars[reflect.TypeFor[R]()] = grammar
+	}
+	matched, err := grammar.ParseFromLexer(p.cursor, participle.AllowTrailing(true))
+	if err != nil {
+		p.mismatch(err)
+	}
+	if p.fault != nil {
+		return node
+	}
+	return (*matched).build(p)
+}
+
+// production lets grammars fill a field of the interface type T by calling parse.
+func production[T any](p *parser, parse func() T) participle.Option {
+	return participle.ParseTypeWith(func(branch *lexer.PeekingLexer) (T, error) {
+		trunk := p.cursor
+		p.cursor = branch
+		node := parse()
+		p.cursor = trunk
+		return node, p.fault
+	})
+}
+
+// buildAll builds each of rules.
+func buildAll[R rule[Node], Node any](p *parser, rules []R) (nodes []Node) {
+	for _, r := range rules {
+		nodes = append(nodes, r.build(p))
+	}
+	return nodes
+}
+
+func (p *parser) peek() lexer.Token { return p.ahead(0) }
+
+// ahead returns the token n places past the cursor, or EOF if there is none.
+func (p *parser) ahead(n int) lexer.Token {
+	if i := p.cursor.Cursor() + n; 0 <= i && i < len(p.tokens) && p.fault == nil {
+		return p.tokens[i]
+	}
+	return p.tokens[len(p.tokens)-1]
+}
+
+func (p *parser) next() lexer.Token {
+	token := p.peek()
+	p.cursor.Next()
+	return token
+}
+
+// sees reports whether the next tokens are these.
+func (p *parser) sees(values ...string) bool {
+	for i, value := range values {
+		if p.ahead(i).Value != value {
+			return false
+		}
+	}
+	return true
+}
+
+// accept consumes the next tokens if they are these.
+func (p *parser) accept(values ...string) bool {
+	if !p.sees(values...) {
+		return false
+	}
+	for range values {
+		p.next()
+	}
+	return true
+}
+
+func (p *parser) expect(value string) {
+	if !p.accept(value) {
+		p.unexpected(p.peek(), spell(value))
+	}
+}
+
+func (p *parser) fail(pos ast.Pos, format string, args ...any) {
+	if p.fault == nil {
+		p.fault = ast.Errorf(pos, format, args...)
+	}
+}
+
+// text returns what token stands for, with no quotes or escapes.
+func (p *parser) text(token lexer.Token) string {
+	text := p.source.Text(token)
+	if !utf8.ValidString(text) {
+		p.fail(at(token.Pos), "this text is not UTF-8; save the script as UTF-8")
+	}
+	return text
+}
+
+func (p *parser) name(token lexer.Token) ast.Name {
+	name := ast.Name{Pos: at(token.Pos), Text: p.text(token)}
+	if name.Text == "" {
+		p.fail(name.Pos, "syntax error: a name cannot be empty")
+	}
+	return name
+}
+
+func at(pos lexer.Position) ast.Pos { return ast.Pos(pos.Offset) }

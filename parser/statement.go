@@ -1,0 +1,169 @@
+package parser
+
+import (
+	"strings"
+
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"mrq/internal/ast"
+)
+
+// statementWords is what a misspelt first word is compared with.
+var statementWords = []string{"SELECT", "WITH", "VALUES", "EXPLAIN", "DESCRIBE", "SHOW", "SET", "RESET", "CREATE", "DROP", "COPY"}
+
+// statement picks a grammar by the first word, so that only the grammars in use are ever built.
+func (p *parser) statement() ast.Statement {
+	switch p.peek().Value {
+	case "SELECT", "WITH", "VALUES", "FROM", "(":
+		return p.query()
+	case "EXPLAIN":
+		return p.explain()
+	case "DESCRIBE", "DESC":
+		return read[describeRule](p)
+	case "SHOW":
+		return read[showRule](p)
+	case "SET":
+		return read[assignmentRule](p)
+	case "RESET":
+		return read[resetRule](p)
+	case "CREATE":
+		return read[createRule](p)
+	case "DROP":
+		return read[dropRule](p)
+	case "COPY":
+		return read[copyRule](p)
+	}
+	p.unknownStatement()
+	return nil
+}
+
+func (p *parser) explain() ast.Statement {
+	explain := read[explainRule](p)
+	switch first := p.peek(); first.Value {
+	case "":
+		p.unexpected(first, "a query")
+	case "EXPLAIN", "DESCRIBE", "DESC", "SHOW", "SET", "RESET", "DROP":
+		p.fail(at(first.Pos), "%s runs no jobs, so there is nothing to explain", first.Value)
+	default:
+		explain.Statement = p.statement()
+	}
+	return explain
+}
+
+type explainRule struct {
+	Pos     lexer.Position
+	Analyze bool         `parser:"'EXPLAIN' ( @('ANALYZE' | 'ANALYSE') | 'EXTENDED'"`
+	Options *optionsRule `parser:"          | (?! QueryOpen) @@ )?"`
+}
+
+func (r explainRule) build(p *parser) *ast.Explain {
+	explain := &ast.Explain{Pos: at(r.Pos), Analyze: r.Analyze}
+	for _, option := range r.Options.build(p) {
+		switch value := strings.ToLower(option.Value); {
+		case (option.Name == "analyze" || option.Name == "analyse") && (value == "true" || value == "false"):
+			explain.Analyze = value == "true"
+		case option.Name == "format" && (value == "json" || value == "text"):
+			explain.JSON = value == "json"
+		default:
+			p.fail(option.Pos, "the options of EXPLAIN are ANALYZE, FORMAT TEXT and FORMAT JSON")
+		}
+	}
+	return explain
+}
+
+type describeRule struct {
+	Pos    lexer.Position
+	Query  nestedQuery `parser:"('DESCRIBE' | 'DESC') ( (?= 'SELECT' | 'WITH' | 'FROM' | 'VALUES') @@"`
+	Source *factorRule `parser:"| ((?= ('TABLE' | 'FORMATTED' | 'EXTENDED') ~'.') Word)? @@ )"`
+}
+
+func (r describeRule) build(p *parser) ast.Statement {
+	if r.Source != nil {
+		return &ast.Describe{Pos: at(r.Pos), Table: r.Source.build(p)}
+	}
+	return &ast.Describe{Pos: at(r.Pos), Table: &ast.Derived{Pos: r.Query.Position(), Query: r.Query.(*ast.Query)}}
+}
+
+type showRule struct {
+	Pos  lexer.Position
+	All  bool        `parser:"'SHOW' @'ALL'?"`
+	What *dottedRule `parser:"@@?"`
+}
+
+func (r showRule) build(p *parser) ast.Statement {
+	if r.What != nil {
+		return show(at(r.Pos), r.What.build(p))
+	}
+	if !r.All {
+		p.unexpected(p.peek(), "TABLES, SETTINGS or the name of a setting")
+	}
+	return showSettings(at(r.Pos))
+}
+
+func show(pos ast.Pos, what ast.Name) *ast.Show {
+	what.Text = strings.ToLower(what.Text)
+	return &ast.Show{Pos: pos, What: what}
+}
+
+func showSettings(pos ast.Pos) *ast.Show { return show(pos, ast.Name{Pos: pos, Text: "settings"}) }
+
+// assignmentRule takes the rest of the statement as the value, so 128MB and /tmp/spill need no quotes.
+type assignmentRule struct {
+	Pos     lexer.Position
+	Name    *settingRule  `parser:"'SET' ( @@"`
+	Assigns bool          `parser:"  ( @('=' | 'TO')"`
+	Value   []lexer.Token `parser:"    @(~';'+)? )? )?"`
+}
+
+func (r assignmentRule) build(p *parser) ast.Statement {
+	switch {
+	case r.Name == nil:
+		return showSettings(at(r.Pos))
+	case !r.Assigns && p.peek().EOF():
+		return show(at(r.Pos), r.Name.build(p))
+	case !r.Assigns:
+		p.unexpected(p.peek(), `"="`)
+	case len(r.Value) > 0:
+		return &ast.Set{Pos: at(r.Pos), Name: r.Name.build(p), Value: p.verbatim(r.Value)}
+	case !p.source.Hive:
+		p.unexpected(p.peek(), "a value")
+	}
+	return &ast.Set{Pos: at(r.Pos), Name: r.Name.build(p)}
+}
+
+// settingRule is a name such as threads, mapreduce.job.reduces or hivevar:day.
+type settingRule struct {
+	Tokens []lexer.Token `parser:"@((Word | Keyword | Quoted) (('.' | ':' | '-') (Word | Keyword | Reserved | Number))*)"`
+}
+
+func (r settingRule) build(p *parser) ast.Name {
+	return ast.Name{Pos: at(r.Tokens[0].Pos), Text: p.verbatim(r.Tokens)}
+}
+
+type resetRule struct {
+	Pos  lexer.Position
+	Name settingRule `parser:"'RESET' @@"`
+}
+
+func (r resetRule) build(p *parser) ast.Statement {
+	return &ast.Reset{Pos: at(r.Pos), Name: r.Name.build(p)}
+}
+
+type copyRule struct {
+	Pos     lexer.Position
+	Source  sourceRule   `parser:"'COPY' @@"`
+	From    bool         `parser:"('TO' | @'FROM')"`
+	Path    stringRule   `parser:"@@"`
+	Options *optionsRule `parser:"(('WITH' | 'OPTIONS') @@ | @@)?"`
+}
+
+func (r copyRule) build(p *parser) ast.Statement {
+	if r.From {
+		p.fail(at(r.Pos), "COPY ... FROM is not supported; %s", unsupportedStatements["LOAD"])
+	}
+	query, ok := r.Source.Query.(*ast.Query)
+	if !ok {
+		query = queryOf(selectAll(at(r.Source.Pos), r.Source.build(p)))
+	}
+	return &ast.Copy{Pos: at(r.Pos), Query: query, Path: r.Path.build(p), Options: r.Options.build(p)}
+}

@@ -1,0 +1,98 @@
+package parser
+
+import (
+	"strconv"
+
+	"mrq/internal/ast"
+	"mrq/internal/types"
+	"mrq/parser/internal/scan"
+)
+
+// maxArrayDepth limits the nesting of array types.
+const maxArrayDepth = 32
+
+// typeName holds a types.Type in a grammar, where a hand-written production must be an interface.
+type typeName interface{ Layout() types.Layout }
+
+func isTypeName(word string) bool {
+	_, err := types.Named(word)
+	return err == nil
+}
+
+// typeName reads a type. An array of T is T[] or ARRAY<T>.
+func (p *parser) typeName() types.Type {
+	pos := at(p.peek().Pos)
+	depth := 0
+	for p.accept("ARRAY", "<") {
+		depth++
+	}
+	t := p.scalarType()
+	for open := depth; open > 0; open-- {
+		if open > 1 && p.accept(">>") {
+			open--
+		} else {
+			p.expect(">")
+		}
+	}
+	for p.accept("[", "]") {
+		depth++
+	}
+	if depth > maxArrayDepth {
+		p.fail(pos, "arrays are nested more than %d deep", maxArrayDepth)
+		return t
+	}
+	for range depth {
+		t = types.ArrayOf(t)
+	}
+	return t
+}
+
+func (p *parser) scalarType() types.Type {
+	token := p.peek()
+	if token.Type != scan.Word {
+		p.unexpected(token, "a type")
+		return types.Null
+	}
+	if !p.accept("DOUBLE", "PRECISION") && !p.accept("CHARACTER", "VARYING") {
+		p.next()
+	}
+	args := p.typeArguments()
+	if token.Value == "TIMESTAMP" {
+		p.accept("WITHOUT", "TIME", "ZONE")
+	}
+	if p.sees("WITH", "TIME", "ZONE") {
+		p.fail(at(p.peek().Pos), "WITH TIME ZONE is not supported; a TIMESTAMP has no zone, and an offset is converted to UTC")
+	}
+	t, err := types.Named(token.Value, args...)
+	if err != nil {
+		p.fail(at(token.Pos), "%v", err)
+	}
+	if t.Kind == types.KindDecimal && args == nil && p.source.Hive {
+		return types.Decimal(10, 0)
+	}
+	return t
+}
+
+func (p *parser) typeArguments() (args []int) {
+	if !p.accept("(") {
+		return nil
+	}
+	for more := true; more; more = p.accept(",") {
+		token := p.next()
+		n, err := strconv.Atoi(token.Value)
+		if err != nil {
+			p.unexpected(token, "a whole number")
+		}
+		args = append(args, n)
+	}
+	p.expect(")")
+	return args
+}
+
+// castTo reads the type to which value is cast.
+func (p *parser) castTo(pos ast.Pos, value ast.Expr, try bool) ast.Expr {
+	if text, ok := value.(*ast.Literal); ok && text.Value.Type == types.Text && p.accept("INTERVAL") {
+		return &ast.Interval{Pos: pos, Parts: p.intervalParts(text)}
+	}
+	return &ast.Cast{Pos: pos, Value: value, Type: p.typeName(), Try: try}
+}

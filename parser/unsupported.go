@@ -1,0 +1,39 @@
+package parser
+
+const (
+	writeAnew      = "mrq never changes a file in place, so write the rows you want with COPY (SELECT ...) TO 'file'"
+	noTransactions = "each statement stands alone, and its output appears whole or not at all"
+	noUsers        = "access is that of the files themselves"
+	noDatabases    = "mrq has no databases, so name a file in FROM or use CREATE EXTERNAL TABLE"
+	noProcedures   = "put the statements in a script and run it with mrq -f"
+)
+
+// unsupportedStatements gives, by a statement's first word, the nearest thing that works.
+var unsupportedStatements = map[string]string{
+	"UPDATE": writeAnew, "DELETE": writeAnew, "MERGE": writeAnew, "TRUNCATE": writeAnew, "UPSERT": writeAnew,
+	"BEGIN": noTransactions, "START": noTransactions, "COMMIT": noTransactions, "ROLLBACK": noTransactions,
+	"GRANT": noUsers, "REVOKE": noUsers,
+	"USE": noDatabases, "ATTACH": noDatabases, "DETACH": noDatabases,
+	"CALL": noProcedures, "PREPARE": noProcedures, "EXECUTE": noProcedures,
+	"ALTER":   "declare the table again with CREATE OR REPLACE",
+	"LOAD":    "mrq reads files where they are, so point CREATE EXTERNAL TABLE ... LOCATION at them",
+	"ANALYZE": "mrq samples its input for every query, and keeps no statistics",
+	"ADD":     "only built-in functions can be called",
+	"PRAGMA":  "use SET",
+	"PIVOT":   "use an aggregate with FILTER for each column",
+	"UNPIVOT": "use UNION ALL",
+}
+
+// unsupportedClauses gives the refusal for a word that the grammar stops at.
+var unsupportedClauses = map[string]string{
+	"ASOF":        "ASOF JOIN is not supported; join on the inequality and keep the nearest row with QUALIFY",
+	"POSITIONAL":  "POSITIONAL JOIN is not supported; join on row_number()",
+	"TABLESAMPLE": "TABLESAMPLE is not supported; use WHERE rand() < 0.01",
+	"PIVOT":       "PIVOT is not supported; " + unsupportedStatements["PIVOT"],
+	"UNPIVOT":     "UNPIVOT is not supported; " + unsupportedStatements["UNPIVOT"],
+	"COLLATE":     "COLLATE is not supported; text compares by code point, and lower() ignores case",
+	"INTO":        "SELECT ... INTO is not supported; use CREATE TABLE ... AS or COPY",
+	"GROUPS":      "GROUPS frames are not supported; use a RANGE frame over dense_rank()",
+	"EXCLUDE":     "EXCLUDE is supported only after *",
+	"TIES":        "WITH TIES is not supported; use QUALIFY rank() OVER (ORDER BY ...) <= n",
+}
