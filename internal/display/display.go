@@ -15,13 +15,13 @@ const ellipsis = "…"
 // Escape spells out whatever could drive a terminal or reorder a line: control characters,
 // direction overrides and bytes that are not UTF-8.
 func Escape(s string) string {
-	if !strings.ContainsFunc(s, isUnsafe) && utf8.ValidString(s) {
+	if !strings.ContainsFunc(s, IsUnsafe) && utf8.ValidString(s) {
 		return s
 	}
 	var out strings.Builder
 	for s != "" {
 		r, size := utf8.DecodeRuneInString(s)
-		if isUnsafe(r) || r == utf8.RuneError && size == 1 {
+		if IsUnsafe(r) || r == utf8.RuneError && size == 1 {
 			out.WriteString(strings.Trim(strconv.QuoteToASCII(s[:size]), `"`))
 		} else {
 			out.WriteString(s[:size])
@@ -31,7 +31,8 @@ func Escape(s string) string {
 	return out.String()
 }
 
-func isUnsafe(r rune) bool {
+// IsUnsafe reports whether Escape spells r out.
+func IsUnsafe(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
