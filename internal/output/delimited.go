@@ -5,34 +5,33 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
 
-// path is the code that spells a column. All but anyPath write in place, with no call that allocates.
-type path uint8
-
-const (
-	anyPath path = iota
-	intPath
-	decimalPath
-	textPath
-)
-
-type field struct {
-	*vector.Vector
-	path path
-	end  byte // the delimiter, or after the last field a line feed
-}
-
-// delimited encodes RFC 4180 text.
+// delimited encodes RFC 4180 text, in two passes over each run of rows. The first spells short
+// values into cells, a column at a time, in loops where no step waits for the one before. The second
+// strings the cells together, and spells the values that got none. That beats
+// spelling each value at the end of the last, whose place is known only once that one is done.
 type delimited struct {
 	options
-	fields             []field
 	delimiters, quotes uint64 // the delimiter's first byte, and the quote, in each byte of a word
+	cells              []cell // row by row
+	plain              bool   // both are ASCII, no number can need quotes, and no text be taken for NULL
 	scratch            []byte
 }
+
+// cell is a value with the delimiter or line feed that comes before it. It is copied whole,
+// whatever its length, and the next cell overwrites the excess.
+type cell [cellSize]byte
+
+const (
+	cellSize = 32
+	lengthAt = cellSize - 1 // holds the length of the value, or 0 if it is not here
+	runCells = 512          // few enough to stay in the first-level cache
+)
 
 func delimitedDocument(columns []types.Column, o options) document {
 	newEncoder := func() Encoder { return newDelimited(columns, o) }
@@ -49,101 +48,135 @@ func delimitedDocument(columns []types.Column, o options) document {
 }
 
 func newDelimited(columns []types.Column, o options) *delimited {
-	e := &delimited{options: o, delimiters: lowBits * uint64(o.delimiter[0]), quotes: lowBits * uint64(o.quote)}
-	// The fast paths assume that no number needs quotes, and that no text could be read as NULL.
-	ordinary := len(o.delimiter) == 1 && o.null == "" && !strings.ContainsAny(o.delimiter+string(o.quote), "-.0123456789")
-	for _, column := range columns {
-		f := field{end: o.delimiter[len(o.delimiter)-1]}
-		if ordinary {
-			f.path = pathOf(column.Type)
-		}
-		e.fields = append(e.fields, f)
+	e := &delimited{
+		options: o, delimiters: lowBits * uint64(o.delimiter[0]), quotes: lowBits * uint64(o.quote),
+		cells: make([]cell, max(runCells/len(columns), 1)*len(columns)),
+		plain: len(o.delimiter) == 1 && o.delimiter[0]|o.quote < utf8.RuneSelf && o.null == "" &&
+			!strings.ContainsAny(o.delimiter+string(o.quote), "-.0123456789"),
 	}
-	e.fields[len(columns)-1].end = '\n'
+	for i := range e.cells {
+		if e.cells[i][0] = o.delimiter[0]; i%len(columns) == 0 {
+			e.cells[i][0] = '\n'
+		}
+	}
 	return e
 }
 
-func pathOf(t types.Type) path {
-	narrowDecimal := t.Kind == types.KindDecimal && t.Layout() == types.Ints
-	switch {
-	case t == types.Text:
-		return textPath
-	case t == types.BigInt || narrowDecimal && t.Scale == 0:
-		return intPath
-	case narrowDecimal && int(t.Scale) < len(powersOfTen):
-		return decimalPath
-	}
-	return anyPath
-}
-
-// fieldRoom is the most that a fast path writes to, with the byte that ends the field.
-const fieldRoom = max(numberRoom, vector.WordText+1)
-
 func (e *delimited) Append(dst []byte, b *vector.Batch) []byte {
-	fields := e.fields
-	for i, column := range b.Cols {
-		fields[i].Vector = column
-	}
-	for row := range b.Rows {
-		for i := range fields {
-			f := &fields[i]
-			if cap(dst)-len(dst) < fieldRoom {
-				dst = slices.Grow(dst, max(len(dst), fieldRoom))
+	width := len(b.Cols)
+	for from, to := 0, 0; from < b.Rows; from = to {
+		to = min(from+len(e.cells)/width, b.Rows)
+		if e.plain {
+			for i, column := range b.Cols {
+				e.fill(e.cells[i:], width, column, from, to)
 			}
-			out := (*[fieldRoom]byte)(dst[len(dst):cap(dst)])
-			length := -1
-			switch {
-			case f.IsNull(row):
-			case f.path == intPath:
-				if n := uint64(f.Ints[row]); n < eightDigits {
-					word := digits(n)
-					length = putDigits(out[:], word, significant(word))
-				} else {
-					length = putInt(out[:], int64(n))
-				}
-			case f.path == textPath:
-				if span := f.Spans[row]; span.Len() > 0 && vector.HasWords(f.Bytes, span) {
-					if lo, hi := vector.Words(f.Bytes, span); e.suspect(lo)|e.suspect(hi) == 0 {
-						binary.LittleEndian.PutUint64(out[:], lo)
-						binary.LittleEndian.PutUint64(out[8:], hi)
-						length = span.Len()
-					}
-				}
-			case f.path == decimalPath:
-				length = putDecimal(out[:], f.Ints[row], int(f.Type.Scale))
-			}
-			if length < 0 {
-				dst = e.appendValue(dst, f, row)
-				continue
-			}
-			out[length] = f.end
-			dst = dst[:len(dst)+length+1]
 		}
+		dst = e.join(dst, e.cells[:(to-from)*width], b, from)
 	}
 	return dst
+}
+
+// fill spells those of rows [from, to) of v that it can do quickly, into cells that are stride apart.
+func (e *delimited) fill(cells []cell, stride int, v *vector.Vector, from, to int) {
+	narrowDecimal := v.Type.Kind == types.KindDecimal && v.Type.Layout() == types.Ints
+	switch scale := int(v.Type.Scale); {
+	case v.Type == types.Text:
+		e.fillTexts(cells, stride, v.Bytes, v.Spans[from:to])
+	case v.Type == types.BigInt || narrowDecimal && scale == 0:
+		fillInts(cells, stride, v.Ints[from:to])
+	case narrowDecimal && scale < len(powersOfTen):
+		for i, n := range v.Ints[from:to] {
+			c := &cells[i*stride]
+			c[lengthAt] = uint8(putDecimal(c[1:], n, scale))
+		}
+	}
+	for row := from; row < min(to, len(v.Nulls)); row++ {
+		if v.Nulls[row] {
+			cells[(row-from)*stride][lengthAt] = 0
+		}
+	}
+}
+
+func fillInts(cells []cell, stride int, ints []int64) {
+	for i, n := range ints {
+		if c := &cells[i*stride]; uint64(n) < eightDigits {
+			word := digits(uint64(n))
+			c[lengthAt] = uint8(putDigits(c[1:], word, significant(word)))
+		} else {
+			c[lengthAt] = uint8(putInt(c[1:], n))
+		}
+	}
+}
+
+func (e *delimited) fillTexts(cells []cell, stride int, text []byte, spans []vector.Span) {
+	for i, span := range spans {
+		c := &cells[i*stride]
+		if c[lengthAt] = 0; !vector.HasWords(text, span) {
+			continue
+		}
+		lo, hi := vector.Words(text, span)
+		binary.LittleEndian.PutUint64(c[1:], lo)
+		binary.LittleEndian.PutUint64(c[9:], hi)
+		if e.suspect(lo)|e.suspect(hi) == 0 {
+			c[lengthAt] = uint8(span.Len())
+		}
+	}
+}
+
+// join appends the rows of b that begin at from, whose cells are given.
+func (e *delimited) join(dst []byte, cells []cell, b *vector.Batch, from int) []byte {
+	width := uint32(len(b.Cols))
+	for i := 0; i < len(cells); {
+		// The first value also comes this way, since no line feed goes before it.
+		row, column := uint32(i)/width, uint32(i)%width
+		if column > 0 {
+			dst = append(dst, e.delimiter...)
+		} else if row > 0 {
+			dst = append(dst, '\n')
+		}
+		dst = e.appendValue(dst, b.Cols[column], from+int(row))
+		i++
+
+		dst = slices.Grow(dst, (len(cells)-i)*cellSize)
+		copied, length := copyCells(dst[len(dst):cap(dst)], cells[i:])
+		dst, i = dst[:len(dst)+length], i+copied
+	}
+	return append(dst, '\n')
+}
+
+// copyCells copies to out up to the first cell that is empty, and counts the cells and the bytes.
+// On its own, its loop keeps every variable in a register.
+//
+//go:noinline
+func copyCells(out []byte, cells []cell) (copied, length int) {
+	type half [cellSize / 2]byte
+	for ; copied < len(cells) && cells[copied][lengthAt] > 0; copied++ {
+		// In halves, since the compiler moves anything larger through the stack.
+		c, to := &cells[copied], (*cell)(out[length:length+cellSize])
+		length += 1 + int(c[lengthAt])
+		*(*half)(to[:]) = *(*half)(c[:])
+		*(*half)(to[cellSize/2:]) = *(*half)(c[cellSize/2:])
+	}
+	return copied, length
 }
 
 // suspect is not zero if word may hold the delimiter, the quote or a line break. It tests for CR
 // and LF at once, as bytes 8 to 15, so it also flags a few rare control characters.
 func (e *delimited) suspect(word uint64) uint64 {
-	return holds(word, e.delimiters) | holds(word, e.quotes) | holds(word&^(lowBits*7), lowBits*8)
+	breaks := word&^(lowBits*7) ^ lowBits*8
+	// A byte that matched is now zero, and only zero borrows from its high bit.
+	return ((word ^ e.delimiters - lowBits) | (word ^ e.quotes - lowBits) | (breaks - lowBits)) &^ word & highBits
 }
 
-// appendValue spells any value, and what ends its field.
-func (e *delimited) appendValue(dst []byte, f *field, row int) []byte {
+func (e *delimited) appendValue(dst []byte, v *vector.Vector, row int) []byte {
 	switch {
-	case f.IsNull(row):
-		dst = append(dst, e.null...)
-	case f.Type.Kind == types.KindText:
-		dst = e.appendField(dst, f.Text(row))
-	default:
-		e.scratch = f.AppendText(e.scratch[:0], row)
-		dst = e.appendField(dst, e.scratch)
+	case v.IsNull(row):
+		return append(dst, e.null...)
+	case v.Type.Kind == types.KindText:
+		return e.appendField(dst, v.Text(row))
 	}
-	if len(e.delimiter) > 1 && f.end != '\n' {
-		return append(dst, e.delimiter...)
-	}
-	return append(dst, f.end)
+	e.scratch = v.AppendText(e.scratch[:0], row)
+	return e.appendField(dst, e.scratch)
 }
 
 func (e *delimited) appendField(dst, text []byte) []byte {
@@ -164,7 +197,7 @@ func (e *delimited) needsQuotes(text []byte) bool {
 	if len(text) == 0 || string(text) == e.null {
 		return true
 	}
-	for len(text) >= 8 && e.suspect(binary.LittleEndian.Uint64(text)) == 0 {
+	for e.plain && len(text) >= 8 && e.suspect(binary.LittleEndian.Uint64(text)) == 0 {
 		text = text[8:]
 	}
 	for _, c := range text {

@@ -39,11 +39,8 @@ func putDigits(out []byte, word uint64, count int) int {
 // significant counts the digits of word, less its leading zeros. Zero has one.
 func significant(word uint64) int { return 8 - bits.TrailingZeros64(word|1<<56)/8 }
 
-// numberRoom is the space that putInt and putDecimal may write to.
-const numberRoom = 32
-
-// putInt spells n at the start of out and returns its length. The length of a number is
-// unpredictable, so this has no branch on it below eight digits.
+// putInt spells n at the start of out and returns its length. Like putDecimal, it may write to seven
+// bytes more than that.
 func putInt(out []byte, n int64) int {
 	out[0] = '-'
 	sign := int(uint64(n) >> 63)
