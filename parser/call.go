@@ -21,6 +21,11 @@ func (p *parser) call() ast.Expr {
 		cast := p.castTo(c.Pos, value, token.Value == "TRY_CAST")
 		p.expect(")")
 		return cast
+	case "TRANSFORM":
+		p.arguments(c)
+		if p.sees(")", "USING") || p.sees(")", "ROW", "FORMAT") {
+			p.fail(c.Pos, "TRANSFORM ... USING is not supported; pipe mrq's output through the script")
+		}
 	case "EXTRACT":
 		p.extractArguments(c)
 	case "POSITION":

@@ -9,33 +9,50 @@ import (
 
 type createRule struct {
 	Pos         lexer.Position
-	OrReplace   bool         `parser:"'CREATE' (@'OR' 'REPLACE')?"`
-	Temp        bool         `parser:"@('TEMP' | 'TEMPORARY')? 'EXTERNAL'?"`
-	Kind        string       `parser:"@('TABLE' | 'VIEW')"`
-	IfNotExists bool         `parser:"((?= 'IF' 'NOT') @'IF' 'NOT' 'EXISTS')?"`
-	Name        dottedRule   `parser:"@@"`
-	Columns     []columnRule `parser:"('(' @@ (',' @@)* ')')?"`
-	Location    *stringRule  `parser:"( 'LOCATION' @@"`
-	Options     *optionsRule `parser:"| 'OPTIONS' @@ )*"`
-	Query       nestedQuery  `parser:"('AS' @@)?"`
+	OrReplace   bool          `parser:"'CREATE' (@'OR' 'REPLACE')?"`
+	Temp        bool          `parser:"@('TEMP' | 'TEMPORARY')? 'EXTERNAL'?"`
+	Kind        string        `parser:"@('TABLE' | 'VIEW')"`
+	IfNotExists bool          `parser:"((?= 'IF' 'NOT') @'IF' 'NOT' 'EXISTS')?"`
+	Name        dottedRule    `parser:"@@"`
+	Columns     []columnRule  `parser:"('(' @@ (',' @@)* ')')?"`
+	Location    *stringRule   `parser:"( 'LOCATION' @@"`
+	Options     []optionsRule `parser:"| 'OPTIONS' @@"`
+	Partitions  []columnRule  `parser:"| 'PARTITIONED' 'BY' '(' @@ (',' @@)* ')'"`
+	Storage     []storageRule `parser:"| @@"`
+	Buckets     *bucketsRule  `parser:"| @@ | 'COMMENT' String )*"`
+	Query       nestedQuery   `parser:"('AS' @@)?"`
 }
 
 func (r createRule) build(p *parser) ast.Statement {
 	creation := ast.Creation{Pos: at(r.Pos), Name: r.Name.build(p), OrReplace: r.OrReplace, IfNotExists: r.IfNotExists, Temp: r.Temp}
+	storage := p.storage(r.Storage)
 	if r.Query != nil {
 		return r.createAs(p, creation)
 	}
-	if r.Kind == "VIEW" {
+	create := &ast.CreateTable{
+		Creation: creation, Columns: buildAll(p, r.Columns), Location: r.Location.build(p),
+		PartitionedBy: buildAll(p, r.Partitions), Storage: storage,
+	}
+	for _, options := range r.Options {
+		create.Options = append(create.Options, options.build(p)...)
+	}
+	switch {
+	case r.Kind == "VIEW":
 		p.unexpected(p.peek(), "AS")
-	} else if r.Location == nil {
+	case p.sees("LIKE"):
+		p.fail(at(p.peek().Pos), "CREATE TABLE ... LIKE is not supported; list the columns")
+	case r.Location != nil && create.Location == "":
+		p.fail(at(r.Location.Token.Pos), "LOCATION needs a file, a folder or a glob")
+	case r.Location == nil && (r.Columns == nil || !p.source.Hive):
 		p.unexpected(p.peek(), "LOCATION 'path' or AS SELECT")
 	}
-	return &ast.CreateTable{Creation: creation, Columns: buildAll(p, r.Columns), Location: r.Location.build(p), Options: r.Options.build(p)}
+	return create
 }
 
+// createAs lets Hive's storage clauses pass, since nobody sees the files of such a table.
 func (r createRule) createAs(p *parser, creation ast.Creation) ast.Statement {
-	if r.Location != nil || r.Options != nil {
-		p.fail(creation.Pos, "CREATE %s ... AS takes no LOCATION or OPTIONS; to write files, use COPY", r.Kind)
+	if r.Location != nil || r.Options != nil || r.Partitions != nil {
+		p.fail(creation.Pos, "CREATE %s ... AS takes no LOCATION, OPTIONS or PARTITIONED BY; to write files, use COPY", r.Kind)
 	}
 	create := &ast.CreateAs{Creation: creation, View: r.Kind == "VIEW", Query: r.Query.(*ast.Query)}
 	for _, column := range r.Columns {

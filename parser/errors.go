@@ -33,7 +33,8 @@ var phrases = map[string]string{
 	"NameRule": "a name", "SettingRule": "a name", "LabelRule": "a name", "DottedRule": "a name", "AliasRule": "a name",
 	"CteRule": "a name", "NamedWindowRule": "a name", "ColumnRule": "a column's name and type",
 	"TermRule": "SELECT", "SourceRule": "a table", "OptionRule": "an option", "OptionsRule": `"("`,
-	"ValueRule": "a value", "AtomRule": "a value", "StringRule": "a string in quotes",
+	"PropertiesRule": `"("`, "PartitionRule": "PARTITION", "PartitionKeyRule": "a name", "ListRule": "SELECT",
+	"ValueRule": "a value", "AtomRule": "a value", "StringRule": "a string in quotes", "PropertyRule": "a string in quotes",
 	"NamesRule": `"("`, "RowRule": `"("`, "WindowRule": `"("`, "<number>": "a number",
 }
 

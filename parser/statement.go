@@ -9,13 +9,29 @@ import (
 )
 
 // statementWords is what a misspelt first word is compared with.
-var statementWords = []string{"SELECT", "WITH", "VALUES", "EXPLAIN", "DESCRIBE", "SHOW", "SET", "RESET", "CREATE", "DROP", "COPY"}
+var statementWords = []string{"SELECT", "WITH", "VALUES", "EXPLAIN", "DESCRIBE", "SHOW", "SET", "RESET", "CREATE", "DROP", "COPY", "INSERT"}
 
 // statement picks a grammar by the first word, so that only the grammars in use are ever built.
 func (p *parser) statement() ast.Statement {
+	if ignored := p.housekeeping(); ignored != nil {
+		return ignored
+	}
 	switch p.peek().Value {
-	case "SELECT", "WITH", "VALUES", "FROM", "(":
+	case "SELECT", "VALUES", "(":
 		return p.query()
+	case "WITH", "FROM":
+		if !p.insertsLater() {
+			return p.query()
+		}
+		return read[insertRule](p)
+	case "INSERT":
+		return read[insertRule](p)
+	case "MSCK":
+		return read[repairRule](p)
+	case "ALTER":
+		if p.altersPartitions() {
+			return read[addPartitionRule](p)
+		}
 	case "EXPLAIN":
 		return p.explain()
 	case "DESCRIBE", "DESC":

@@ -26,7 +26,7 @@ func examples(t testing.TB, path string) []string {
 }
 
 func TestStatements(t *testing.T) {
-	for name, dialect := range map[string]Dialect{"queries": Standard, "statements": Standard, "errors": Standard} {
+	for name, dialect := range map[string]Dialect{"queries": Standard, "statements": Standard, "errors": Standard, "hive": Hive} {
 		path := filepath.Join("testdata", name+".txt")
 		paragraphs := examples(t, path)
 		for i, paragraph := range paragraphs {

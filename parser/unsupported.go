@@ -35,5 +35,6 @@ var unsupportedClauses = map[string]string{
 	"INTO":        "SELECT ... INTO is not supported; use CREATE TABLE ... AS or COPY",
 	"GROUPS":      "GROUPS frames are not supported; use a RANGE frame over dense_rank()",
 	"EXCLUDE":     "EXCLUDE is supported only after *",
+	"SKEWED":      "SKEWED BY is not needed; mrq finds hot keys by sampling",
 	"TIES":        "WITH TIES is not supported; use QUALIFY rank() OVER (ORDER BY ...) <= n",
 }

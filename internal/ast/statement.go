@@ -2,7 +2,7 @@ package ast
 
 import "mrq/internal/types"
 
-// Statement is a *Query, or a pointer to one of the statements in this file.
+// Statement is a *Query, or a pointer to one of the statements in this file or in hive.go.
 type Statement interface {
 	Position() Pos
 	statement()
@@ -62,8 +62,11 @@ type Creation struct {
 type CreateTable struct {
 	Creation
 	Columns  []ColumnDef // nil to infer them
-	Location string
+	Location string      // "" only in Hive's dialect, for a table that INSERT is to fill
 	Options  []Option
+
+	PartitionedBy []ColumnDef
+	Storage       *Storage // nil if none of Hive's clauses says anything about the files
 }
 
 // ColumnDef is a declared column.
