@@ -98,6 +98,9 @@ func FuzzParse(f *testing.F) {
 			f.Add(sql, strings.Contains(path, "hive"))
 		}
 	}
+	for _, test := range expressionTests {
+		f.Add("SELECT "+test.sql, false)
+	}
 	goName := regexp.MustCompile(`[a-z]Rule|<[a-z]+>`)
 	f.Fuzz(func(t *testing.T, script string, hive bool) {
 		dialect := Standard
