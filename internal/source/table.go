@@ -1,10 +1,7 @@
 // Package source describes tables in files as plain data, which plans carry to tasks.
 package source
 
-import (
-	"mrq/internal/types"
-	"mrq/internal/vector"
-)
+import "mrq/internal/types"
 
 // Definition is a table as the user gave it, before anything is inferred.
 type Definition struct {
@@ -14,6 +11,9 @@ type Definition struct {
 	Bare     bool           // Location is a bare name: find it in any letter case, with any known extension
 	Columns  []types.Column // declared, or nil to infer them
 	Options  []Option
+
+	// Widened overrules inference with what reading has shown: the Wider of each Misfit so far.
+	Widened []types.Column
 }
 
 // Option is one name = value of an option list. A name with no value has the value "true".
@@ -24,50 +24,104 @@ type Table struct {
 	Name    string         `json:"name"`
 	Columns []types.Column `json:"columns"`
 	Files   []File         `json:"files"`
+
+	Format  string  `json:"format"`
+	Options Options `json:"options"`
+	// Readings has an entry for each column that the files hold. Those come first in Columns;
+	// the rest are spelled by a file's path, and have their values in File.Constants.
+	Readings []Reading `json:"readings"`
+}
+
+// Stored is the number of columns that the files hold.
+func (t *Table) Stored() int { return len(t.Readings) }
+
+// Options is how a table's files are read, whether stated or inferred.
+type Options struct {
+	Delimiter  string   `json:"delimiter,omitempty"`
+	Quote      byte     `json:"quote,omitempty"`  // 0 if nothing is quoted
+	Escape     byte     `json:"escape,omitempty"` // 0 if quotes are only ever doubled
+	Collection string   `json:"collection,omitempty"`
+	Header     bool     `json:"header,omitempty"`
+	Skip       int      `json:"skip,omitempty"`
+	Trim       bool     `json:"trim,omitempty"`
+	Nulls      []string `json:"nulls,omitempty"`   // what is NULL in any column, unless quoted
+	Markers    bool     `json:"markers,omitempty"` // NA and its like are NULL in a column that is not text
+	Encoding   string   `json:"encoding,omitempty"`
+	Decimal    byte     `json:"decimal,omitempty"`
+	DateFormat string   `json:"date_format,omitempty"`
+	KeepEmpty  bool     `json:"keep_empty,omitempty"`
+	AllText    bool     `json:"all_text,omitempty"`
+	OnError    OnError  `json:"on_error,omitempty"`
+
+	PartitionBy []string `json:"partition_by,omitempty"`
+	Filename    bool     `json:"filename,omitempty"`
+}
+
+// OnError is what becomes of a bad row.
+type OnError uint8
+
+// The choices of OnError.
+const (
+	Fail    OnError = iota
+	SkipRow         // leave it out, and count it
+	SetNull         // as Hive does: missing fields and bad values are NULL, and extra fields are ignored
+)
+
+// Reading is how the values of one column are spelled in the files.
+type Reading struct {
+	Inferred     bool   `json:"inferred,omitempty"` // the type is a guess, which a value may prove too narrow
+	DecimalComma bool   `json:"decimal_comma,omitempty"`
+	Grouped      bool   `json:"grouped,omitempty"` // numbers may have separators between thousands
+	DateFormat   string `json:"date_format,omitempty"`
+	Key          string `json:"key,omitempty"`     // the JSON key that holds it
+	Refusal      string `json:"refusal,omitempty"` // why it can't be read, which fails only a query that uses it
 }
 
 // File is one file of a table.
 type File struct {
 	Path string `json:"path"`
 	Size int64  `json:"size"`
+
+	Constants []types.Value `json:"constants,omitempty"` // its partition values, then its name if asked for
+	// Fields has, for each stored column, its position in this file, or -1 if the file lacks it.
+	// It is nil where the two orders are the same.
+	Fields []int `json:"fields,omitempty"`
+
+	// Offsets count the bytes of text that are left after Codec and Encoding have been undone.
+	Codec     string `json:"codec,omitempty"`
+	Encoding  string `json:"encoding,omitempty"`
+	Start     int64  `json:"start,omitempty"` // of the first row: past any byte order mark, title and header
+	CR        bool   `json:"cr,omitempty"`    // lines end in a carriage return alone
+	Delimiter string `json:"delimiter,omitempty"`
+	Width     int    `json:"width,omitempty"`    // fields in a row
+	Spare     int    `json:"spare,omitempty"`    // how many of those, at the end, are only trailing delimiters
+	Document  bool   `json:"document,omitempty"` // JSON whose rows are not one to a line
+
+	Groups []RowGroup `json:"groups,omitempty"` // of Parquet: the ones to read
 }
 
-// Split is the input of one map task.
-type Split struct {
-	Ranges []Range `json:"ranges"` // several only when whole small files are packed together
+// RowGroup is the unit in which a Parquet file is read.
+type RowGroup struct {
+	Index int   `json:"index"`
+	Rows  int64 `json:"rows"`
+	Size  int64 `json:"size"`
 }
 
-// Range is the rows of one file that begin in [Start, End).
-type Range struct {
-	File  int   `json:"file"`
-	Start int64 `json:"start"`
-	End   int64 `json:"end"`
-	// Guess is set where Start may fall inside a row, even inside a quoted field, so that the reader
-	// has to guess where the first row begins.
-	Guess bool `json:"guess,omitempty"`
+// Field returns the position of a stored column in f, or -1 if f lacks it.
+func (f *File) Field(column int) int {
+	if f.Fields == nil {
+		return column
+	}
+	return f.Fields[column]
 }
 
-// Outcome is what reading a split came to. Began is valid even when the read failed.
-//
-// The rows, or the error, of a split that guessed count only if Began equals the Ended of the split
-// before it. If not, the engine reads it again from there, with Guess off.
-type Outcome struct {
-	Began, Ended int64 // the offsets of the first row read, and of the first row left to the next split
-	Skipped      Skipped
-}
+// Streamed reports whether f's text can only be reached by decoding it from the start.
+func (f *File) Streamed() bool { return f.Codec != "" || f.Encoding != "" }
 
-// Skipped counts the rows that a read left out, so that the user can be told.
-type Skipped struct {
-	Empty int64 // rows of nothing but delimiters
-}
-
-// Add folds in the counts of a later split.
-func (s *Skipped) Add(later Skipped) { s.Empty += later.Empty }
-
-// Sample is rows from scattered places of a table.
-type Sample struct {
-	Rows     *vector.Batch
-	Places   []int32 // for each row, the ordinal of the place that it came from
-	Total    float64 // the estimated rows of the whole table
-	Complete bool    // Rows is the whole table
+// Newline is the byte that ends f's lines.
+func (f *File) Newline() byte {
+	if f.CR {
+		return '\r'
+	}
+	return '\n'
 }

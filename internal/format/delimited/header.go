@@ -1,0 +1,148 @@
+package delimited
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+
+	"mrq/internal/format/internal/field"
+	"mrq/internal/format/internal/scan"
+	"mrq/internal/types"
+)
+
+// evidence is what the cells of a row say about whether it is a header.
+type evidence struct {
+	known int // cells that are the name of a column known from elsewhere
+	names int // words above a column of numbers or dates
+	data  int // numbers and dates
+}
+
+func (e evidence) header() bool {
+	return e.known > 0 && e.known >= e.data || e.names > 0 && e.names >= e.data
+}
+func (e evidence) silent() bool { return e == evidence{} }
+
+// bodyRows is how many rows under a header are looked at to see what its columns hold.
+const bodyRows = 50
+
+func (s *sniffer) weigh(row int, known map[string]int) (e evidence) {
+	cells := s.records[row].cells
+	body := s.records[row+1 : min(row+1+bodyRows, len(s.records))]
+	for i, cell := range cells {
+		if _, ok := known[strings.ToLower(string(cell))]; ok && len(cell) > 0 {
+			e.known++
+		} else if field.IsData(cell, &s.options) {
+			e.data++
+		} else if !s.missing(cell) && s.holdsData(body, len(cells), i) {
+			e.names++
+		}
+	}
+	return e
+}
+
+func (s *sniffer) missing(cell []byte) bool {
+	return field.Missing(cell, true) || bytes.EqualFold(cell, []byte("nan")) ||
+		len(s.options.Nulls) > 0 && s.options.Nulls[0] == string(cell)
+}
+
+// holdsData reports whether a column has numbers or dates, and next to nothing else.
+func (s *sniffer) holdsData(body []record, width, column int) bool {
+	if declared := s.draft.Declared; len(declared) == width && len(body) == 0 {
+		return declared[column].Type != types.Text
+	}
+	data, words := 0, 0
+	for _, r := range body {
+		if len(r.cells) < width || s.missing(r.cells[column]) {
+			continue
+		}
+		if field.IsData(r.cells[column], &s.options) {
+			data++
+		} else if words++; words > bodyRows/10 {
+			return false
+		}
+	}
+	return data > 10*words
+}
+
+// titleRows counts the records above the header that are no part of the table: titles, notes and
+// comments, which fill few of its columns. They count only if a header does follow them.
+func (s *sniffer) titleRows(known map[string]int) int {
+	width := shapeOf(s.records).width
+	if s.draft.Stated["skip"] || s.draft.Stated["header"] && !s.options.Header {
+		return 0
+	}
+	sparse := true
+	for row, r := range s.records[:min(len(s.records), maxTitleRows+1)] {
+		comment := bytes.HasPrefix(r.cells[0], []byte("#"))
+		if row > 0 && len(r.cells) == width && 2*r.filled > width && !comment {
+			e := s.weigh(row, known)
+			// Padded rows could be data with gaps, so only clear evidence makes them a title.
+			ragged := len(s.records[row-1].cells) != width || s.records[row-1].end < r.start
+			if e.data == 0 && (e.header() || sparse && ragged && s.headerByDefault() && width > 1) {
+				return row
+			}
+			return 0
+		}
+		if !comment && (width == 1 || len(r.cells) >= width && 2*r.filled > width || row == 0 && r.filled > 1 && s.weigh(0, known).known > 1) {
+			return 0
+		}
+		sparse = sparse && (comment || 2*r.filled <= width)
+	}
+	return 0
+}
+
+// headerByDefault says what a first row is taken for where nothing tells.
+func (s *sniffer) headerByDefault() bool {
+	if s.draft.Stated["header"] {
+		return s.options.Header
+	}
+	return namedDelimiter(s.file) != ""
+}
+
+// decideHeader says whether the first record is a header, and what to tell the user if it may be wrong.
+func (s *sniffer) decideHeader(known map[string]int) (header bool, doubt string) {
+	if s.draft.Stated["header"] {
+		return s.options.Header, ""
+	}
+	first := s.records[0]
+	switch e := s.weigh(0, known); {
+	case e.silent():
+		header = s.headerByDefault()
+	case e.header():
+		// With declared columns, words where numbers belong could as well be a bad row.
+		if header = true; e.known > 0 || e.data == 0 && s.draft.Declared == nil {
+			return true, ""
+		}
+	case e.names == 0 && !hasYears(first):
+		return false, ""
+	}
+	line := scan.Excerpt(bytes.TrimRight(s.head.Text[first.start:first.end], "\r\n"))
+	if header {
+		return true, "taking the first row, " + line + ", as a header; header = false reads it as data"
+	}
+	return false, "taking the first row, " + line + ", as data; header = true reads it as column names"
+}
+
+// hasYears reports whether r could be the header of a table with a column for each year.
+func hasYears(r record) bool {
+	years := 0
+	for _, cell := range r.cells {
+		if n, err := strconv.Atoi(string(cell)); err == nil && 1900 <= n && n <= 2100 {
+			years++
+		}
+	}
+	return years > 1 && 2*years >= len(r.cells)
+}
+
+// spareFields counts the last fields that are empty in every record: trailing delimiters.
+func spareFields(list []record, width int) int {
+	used := 1
+	for _, r := range list {
+		for i := min(len(r.cells), width); i > used; i-- {
+			if len(r.cells[i-1]) > 0 {
+				used = i
+			}
+		}
+	}
+	return max(width-used, 0)
+}

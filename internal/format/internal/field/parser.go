@@ -1,0 +1,151 @@
+// Package field turns the text of fields into typed columns, and infers the type that some text has.
+package field
+
+import (
+	"bytes"
+	"math"
+
+	"mrq/internal/lexical"
+	"mrq/internal/source"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// Parser reads the values of one column. It is not safe for concurrent use.
+type Parser struct {
+	Type types.Type
+	source.Reading
+	Markers    bool   // NA and its like are NULL
+	Collection string // separates an array's elements; if "", an array is in brackets
+
+	scratch []byte
+}
+
+// NewParser returns the parser of one of t's stored columns.
+func NewParser(t *source.Table, column int) Parser {
+	return Parser{
+		Type: t.Columns[column].Type, Reading: t.Readings[column],
+		Markers: t.Options.Markers, Collection: t.Options.Collection,
+	}
+}
+
+// Column sets dst, which is not TEXT, to the values that spans locate in text, and appends to bad
+// the rows that have none of its type. Those are NULL, as empty fields are. Text has at least
+// eight bytes after its last span.
+func (p *Parser) Column(dst *vector.Vector, text []byte, spans []vector.Span, bad []int32) []int32 {
+	dst.Resize(len(spans))
+	for row := 0; row < len(spans); row++ {
+		if row += p.plainRun(dst, row, text, spans[row:]); row == len(spans) {
+			break
+		}
+		value := text[spans[row].Start():spans[row].End()]
+		if len(value) > 0 && p.Set(dst, row, value) {
+			continue
+		}
+		setNull(dst, row)
+		if !Missing(value, p.Markers) {
+			bad = append(bad, int32(row))
+		}
+	}
+	return bad
+}
+
+func setNull(dst *vector.Vector, row int) {
+	switch dst.SetNull(row); dst.Type.Layout() {
+	case types.Ints:
+		dst.Ints[row] = 0
+	case types.Bytes, types.Lists:
+		dst.Spans[row] = 0
+	}
+}
+
+// Missing reports whether value, among numbers or dates, stands for NULL.
+func Missing(value []byte, markers bool) bool {
+	switch string(trim(value)) {
+	case "":
+		return true
+	case "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "Null", "None", `\N`, "NaT":
+		return markers
+	}
+	return false
+}
+
+// trim removes white space, the no-break kind included.
+func trim(value []byte) []byte { return bytes.TrimSpace(value) }
+
+// Set sets a row of dst, which has p's type, to value, and reports whether it could.
+func (p *Parser) Set(dst *vector.Vector, row int, value []byte) (ok bool) {
+	switch p.Type.Kind {
+	case types.KindText:
+		dst.SetText(row, value)
+		return true
+	case types.KindArray:
+		return p.setArray(dst, row, value)
+	case types.KindBoolean:
+		dst.Ints[row], ok = lexical.ParseBool(trim(value))
+		return ok && (!p.Inferred || isBoolean(trim(value)))
+	case types.KindDate:
+		micros, clock, ok := parseTime(trim(value), p.DateFormat)
+		dst.Ints[row] = lexical.DayOf(micros)
+		return ok && micros%lexical.MicrosPerDay == 0 && (!clock || !p.Inferred)
+	case types.KindTimestamp:
+		dst.Ints[row], _, ok = parseTime(trim(value), p.DateFormat)
+		return ok
+	case types.KindNull:
+		return false
+	}
+	numeral, ok := p.plain(value)
+	return ok && (!p.Inferred || classify(numeral).fits(p.Type)) && setNumber(dst, row, numeral)
+}
+
+func (p *Parser) plain(value []byte) (numeral []byte, ok bool) {
+	p.scratch, ok = appendPlain(p.scratch[:0], trim(value), p.DecimalComma, p.Grouped)
+	return p.scratch, ok
+}
+
+func setNumber(dst *vector.Vector, row int, numeral []byte) (ok bool) {
+	switch dst.Type.Kind {
+	case types.KindDouble:
+		dst.Floats[row], ok = lexical.ParseFloat(numeral)
+		return ok
+	case types.KindBigInt: // 2.0 is an integer, but 2.5 is never rounded into one
+		whole, fit := lexical.ParseDecimal(numeral, types.MaxPrecision, 0)
+		dst.Ints[row], ok = whole.Int64()
+		return ok && fit == lexical.Exact
+	}
+	unscaled, fit := lexical.ParseDecimal(numeral, int(dst.Type.Precision), int(dst.Type.Scale))
+	dst.SetUnscaled(row, unscaled)
+	return fit != lexical.Invalid
+}
+
+// Wider returns the narrowest type that holds both p's values and value, which is not one of them.
+func (p *Parser) Wider(value []byte) types.Type {
+	if _, _, ok := parseTime(trim(value), p.DateFormat); ok && p.Type == types.Date {
+		return types.Timestamp
+	}
+	if numeral, ok := p.plain(value); ok && p.Type == types.BigInt {
+		return (classify(numeral) | smallInteger).narrowest()
+	}
+	return types.Text
+}
+
+func isBoolean(value []byte) bool {
+	return bytes.EqualFold(value, []byte("true")) || bytes.EqualFold(value, []byte("false"))
+}
+
+// Append adds a row to dst, whose value is then to be set.
+func Append(dst *vector.Vector) (row int) {
+	row = dst.Len()
+	dst.AppendValue(types.Value{})
+	return row
+}
+
+// exactFloat is the largest integer up to which every one is a DOUBLE.
+const exactFloat = 1 << 53
+
+var powersOfTen = func() (powers [19]int64) {
+	for i := range powers {
+		powers[i] = int64(math.Pow10(i))
+	}
+	return powers
+}()

@@ -1,0 +1,251 @@
+package scan
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"sync"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"mrq/internal/codec"
+	"mrq/internal/source"
+	"mrq/internal/storage"
+)
+
+const (
+	utf8Mark = "\xef\xbb\xbf"
+	utf16    = "utf-16le" // and big-endian too, because the byte order mark overrides it
+)
+
+// text reads a file with its compression and encoding undone.
+type text struct {
+	file    *source.File
+	handle  storage.File
+	raw     *io.SectionReader
+	decoded io.Reader
+	codec   io.Closer
+}
+
+// openText returns f's text from the offset from on.
+func openText(f *source.File, from int64) (*text, error) {
+	handle, err := storage.Open(f.Path)
+	if err != nil {
+		return nil, err
+	}
+	t := &text{file: f, handle: handle}
+	if err := t.seek(from); err != nil {
+		t.close()
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *text) seek(from int64) error {
+	t.raw = io.NewSectionReader(t.handle, 0, t.file.Size)
+	if t.decoded = t.raw; !t.file.Streamed() {
+		_, err := t.raw.Seek(from, io.SeekStart)
+		return err
+	}
+	if c := codec.Named(t.file.Codec); c != nil {
+		inflated, err := c.NewReader(bufio.NewReaderSize(t.raw, 8<<10))
+		if err != nil {
+			return fmt.Errorf("%s: %w", t.file.Path, t.damaged(err))
+		}
+		t.decoded, t.codec = inflated, inflated
+	}
+	if t.file.Encoding != "" {
+		encoding, err := htmlindex.Get(t.file.Encoding)
+		if err != nil {
+			return err
+		}
+		t.decoded = transform.NewReader(t.decoded, unicode.BOMOverride(encoding.NewDecoder()))
+	}
+	if _, err := io.CopyN(io.Discard, t.decoded, from); err != nil && err != io.EOF {
+		return fmt.Errorf("%s: %w", t.file.Path, t.damaged(err))
+	}
+	return nil
+}
+
+func (t *text) close() {
+	if t.codec != nil {
+		_ = t.codec.Close()
+	}
+	_ = t.handle.Close()
+}
+
+// consumed is the number of bytes of the file itself that have been read.
+func (t *text) consumed() int64 {
+	at, _ := t.raw.Seek(0, io.SeekCurrent)
+	return at
+}
+
+// fill reads until p is full or the text ends.
+func (t *text) fill(p []byte) (n int, ended bool, err error) {
+	for n < len(p) && err == nil {
+		var more int
+		more, err = t.decoded.Read(p[n:])
+		n += more
+	}
+	switch {
+	case err == io.EOF && t.consumed() < t.file.Size:
+		return n, false, errors.New("the file became shorter while it was being read")
+	case err == io.EOF:
+		return n, true, nil
+	case err != nil:
+		return n, false, t.damaged(err)
+	}
+	return n, false, nil
+}
+
+func (t *text) damaged(err error) error {
+	switch {
+	case t.file.Codec == "":
+		return err
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("the %s data is cut short: the file is truncated", t.file.Codec)
+	}
+	return fmt.Errorf("the %s data is damaged (%w)", t.file.Codec, err)
+}
+
+// Head is the start of a file's text.
+type Head struct {
+	Text  []byte // from File.Start on
+	Whole bool   // there is no more
+}
+
+// ReadHead returns up to size bytes of f's text, from f.Start on.
+func ReadHead(f *source.File, size int) (Head, error) {
+	t, err := openText(f, f.Start)
+	if err != nil {
+		return Head{}, err
+	}
+	defer t.close()
+	return t.head(size)
+}
+
+func (t *text) head(size int) (Head, error) {
+	if !t.file.Streamed() {
+		size = int(min(int64(size), t.file.Size+1))
+	}
+	buffer := make([]byte, size, size+Padding)
+	n, ended, err := t.fill(buffer)
+	if err != nil {
+		line := bytes.Count(buffer[:n], []byte{'\n'}) + 1
+		return Head{}, fmt.Errorf("%s:%d: %w", t.file.Path, line, err)
+	}
+	return Head{Text: buffer[:n], Whole: ended}, nil
+}
+
+// probeBytes is enough to hold any signature, and most first lines.
+const probeBytes = 4 << 10
+
+// Probe sets f's Codec, Encoding, Start and CR from its first bytes, and returns those.
+// A byte order mark overrides encoding, which is "" for UTF-8.
+func Probe(f *source.File, encoding string) (Head, error) {
+	f.Codec, f.Encoding, f.Start = "", "", 0
+	head, err := ReadHead(f, probeBytes)
+	if c := codec.OfContent(head.Text); c != nil && c.NewReader != nil {
+		f.Codec = c.Name
+		head, err = ReadHead(f, probeBytes)
+	}
+	switch begins := func(mark string) bool { return bytes.HasPrefix(head.Text, []byte(mark)) }; {
+	case err != nil:
+		return head, err
+	case begins(utf8Mark):
+		for begins(utf8Mark) {
+			f.Start, head.Text = f.Start+int64(len(utf8Mark)), head.Text[len(utf8Mark):]
+		}
+	case begins("\xff\xfe"), begins("\xfe\xff"):
+		f.Encoding = utf16
+	default:
+		f.Encoding = encoding
+	}
+	if f.Encoding != "" {
+		head, err = ReadHead(f, probeBytes)
+	}
+	// The first line end outside quotes decides, so a long first line takes a longer look.
+	for size, look := probeBytes, head; err == nil; look, err = ReadHead(f, size) {
+		var found bool
+		if f.CR, found = endsInCR(look); found || look.Whole || size >= 1<<20 {
+			break
+		}
+		size *= 16
+	}
+	return head, err
+}
+
+// endsInCR reports whether lines end in a carriage return alone, and whether head tells.
+func endsInCR(head Head) (cr, found bool) {
+	if bytes.IndexByte(head.Text, '\r') < 0 {
+		return false, bytes.IndexByte(head.Text, '\n') >= 0
+	}
+	quoted := false
+	for i, c := range head.Text {
+		switch {
+		case c == '"':
+			quoted = !quoted
+		case c == '\n' && !quoted:
+			return false, true
+		case c == '\r' && !quoted && (i+1 < len(head.Text) || head.Whole):
+			cr = true
+		}
+	}
+	return cr, cr
+}
+
+// CheckEncoding returns the name by which an encoding is kept, which is "" for UTF-8.
+func CheckEncoding(label string) (string, error) {
+	encoding, err := htmlindex.Get(label)
+	if err != nil {
+		return "", errors.New("the name of an encoding, such as 'utf-8', 'windows-1252', 'latin1', 'gbk' or 'shift_jis'")
+	}
+	if encoding == unicode.UTF8 {
+		return "", nil
+	}
+	return htmlindex.Name(encoding)
+}
+
+// ValidText reports whether text, from f, is well encoded. A decoder marks what wasn't with U+FFFD.
+func ValidText(f *source.File, text []byte) bool {
+	if f.Encoding == "" || f.Encoding == utf16 {
+		return utf8.Valid(text)
+	}
+	return !bytes.Contains(text, []byte(string(utf8.RuneError)))
+}
+
+// BadText is the reason to give for a row of f that fails ValidText.
+func BadText(f *source.File) string {
+	encoding := f.Encoding
+	if encoding == "" {
+		encoding = "UTF-8"
+	}
+	return "the text is not valid " + encoding + "; state the file's encoding, as in encoding = 'windows-1252' or 'gbk'"
+}
+
+// EachFile calls visit for the numbers below count, on all cores. Of several errors it returns
+// that of the lowest number, so that a message doesn't depend on timing.
+func EachFile(ctx context.Context, count int, visit func(int) error) error {
+	var group sync.WaitGroup
+	workers := min(runtime.GOMAXPROCS(0), count)
+	failures := make([]error, workers)
+	for w := range workers {
+		group.Go(func() {
+			for i := w * count / workers; i < (w+1)*count/workers && failures[w] == nil; i++ {
+				if failures[w] = ctx.Err(); failures[w] == nil {
+					failures[w] = visit(i)
+				}
+			}
+		})
+	}
+	group.Wait()
+	return cmp.Or(failures...)
+}

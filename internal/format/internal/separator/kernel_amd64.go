@@ -1,0 +1,51 @@
+package separator
+
+import "golang.org/x/sys/cpu"
+
+var hasKernel = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPCLMULQDQ && cpu.X86.HasPOPCNT
+
+// kernelState is what the kernel carries from one block to the next. A bitmap has a bit for each
+// byte of a block.
+type kernelState struct {
+	delimiter, quote byte
+	quoting          uint64 // all ones, or zero if there is no quote character
+
+	offset     uint64 // of the next block in the text
+	inside     uint64 // all ones if the last byte was inside quotes
+	mayOpen    uint64 // 1 if a quote may open after the last byte
+	justClosed uint64 // 1 if the last byte was a closing quote
+
+	newlines                    uint64
+	quotes, nonASCII, irregular uint64 // bitmaps, folded together with OR
+}
+
+// indexBlocks writes the offsets of the separators in some blocks of text, and returns their number.
+//
+//go:noescape
+func indexBlocks(state *kernelState, text *byte, blocks int, ends *uint32) int
+
+// buildVectorized takes every quote to open or close quoted text. That agrees with the twin unless
+// one opens or closes in the middle of a field, in which case it reports failure.
+func (x *Index) buildVectorized(text []byte, d Dialect) bool {
+	if !hasKernel {
+		return false
+	}
+	state := kernelState{delimiter: d.Delimiter[0], quote: d.Quote, mayOpen: 1}
+	if d.Quote != 0 {
+		state.quoting = ^uint64(0)
+	}
+	ends, count, blocks := x.Ends[:len(text)+blockSize], 0, len(text)/blockSize
+	if blocks > 0 {
+		count = indexBlocks(&state, &text[0], blocks, &ends[0])
+	}
+	var tail [blockSize]byte
+	for i := copy(tail[:], text[blocks*blockSize:]); i < blockSize; i++ {
+		tail[i] = '\r' // separates nothing, and may follow a closing quote
+	}
+	count += indexBlocks(&state, &tail[0], 1, &ends[count])
+	*x = Index{
+		Ends: ends[:count], Newlines: int(state.newlines), Runaways: x.Runaways[:0],
+		Quotes: state.quotes != 0, NonASCII: state.nonASCII != 0,
+	}
+	return state.irregular == 0
+}

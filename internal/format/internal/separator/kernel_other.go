@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package separator
+
+func (*Index) buildVectorized([]byte, Dialect) bool { return false }

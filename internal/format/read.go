@@ -1,0 +1,124 @@
+package format
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"mrq/internal/format/internal/scan"
+	"mrq/internal/source"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+const (
+	// fileCost is the bytes that could be read in the time that it takes to open a file.
+	fileCost = 16 << 10
+	// inflation is about how much longer a compressed byte takes to read than a plain one.
+	inflation = 8
+)
+
+// Splits cuts a table into splits of about size bytes, in the order of its rows. A large file is
+// cut up, if it can be entered midway, and small ones are packed together.
+func Splits(t *source.Table, size int64) (splits []source.Split) {
+	size = max(size, 1)
+	ranges, room := formatNamed(t.Format).ranges, int64(0)
+	for i := range t.Files {
+		parts, cost := ranges(t, i, size), t.Files[i].Size+fileCost
+		if t.Files[i].Codec != "" {
+			cost += t.Files[i].Size * (inflation - 1)
+		}
+		if len(parts) == 1 && cost <= room {
+			last := &splits[len(splits)-1]
+			last.Ranges, room = append(last.Ranges, parts[0]), room-cost
+			continue
+		}
+		for _, part := range parts {
+			splits = append(splits, source.Split{Ranges: []source.Range{part}})
+			if room = 0; len(parts) == 1 {
+				room = size - cost
+			}
+		}
+	}
+	return splits
+}
+
+// Read hands emit the given columns of a split's rows, in batches. It returns emit's error as it is.
+func Read(ctx context.Context, t *source.Table, split source.Split, columns []int, emit vector.Consumer) (source.Outcome, error) {
+	var outcome source.Outcome
+	for i, part := range split.Ranges {
+		request := scan.Request{Table: t, Range: part, Outcome: source.Outcome{Began: part.Start}}
+		err := serve(ctx, formatNamed(t.Format).read, &request, columns, emit)
+		if outcome.Ended = request.Outcome.Ended; i == 0 {
+			outcome.Began = request.Outcome.Began
+		}
+		if outcome.Skipped.Add(request.Outcome.Skipped); err != nil {
+			return outcome, err
+		}
+	}
+	return outcome, nil
+}
+
+// Usable returns an error if one of the columns can't be read, which fails only a query that uses it.
+func Usable(t *source.Table, columns []int) error {
+	for _, c := range columns {
+		if c < t.Stored() && t.Readings[c].Refusal != "" {
+			return fmt.Errorf("%s: %s", t.Name, t.Readings[c].Refusal)
+		}
+	}
+	return nil
+}
+
+// serve asks the format for the columns that the file holds, and adds the others as constants.
+func serve(ctx context.Context, read scan.Reader, r *scan.Request, columns []int, emit vector.Consumer) error {
+	t, f := r.Table, r.File()
+	if err := Usable(t, columns); err != nil {
+		return err
+	}
+	positions, constants := make([]int, len(columns)), make([]*vector.Constant, len(columns))
+	asked := make([]int, t.Stored()) // for each column, its position in r.Columns plus one
+	for i, c := range columns {
+		switch {
+		case c >= t.Stored():
+			constants[i] = vector.NewConstant(f.Constants[c-t.Stored()])
+		case f.Field(c) < 0:
+			constants[i] = vector.NewConstant(types.NullOf(t.Columns[c].Type))
+		case asked[c] == 0:
+			r.Columns = append(r.Columns, c)
+			asked[c] = len(r.Columns)
+			fallthrough
+		default:
+			positions[i] = asked[c] - 1
+		}
+	}
+	if r.Emit = emit; !slices.Equal(r.Columns, columns) {
+		whole := &vector.Batch{Cols: make([]*vector.Vector, len(columns))}
+		r.Emit = func(stored *vector.Batch) error {
+			for i, constant := range constants {
+				if constant != nil {
+					whole.Cols[i] = constant.Repeat(stored.Rows)
+				} else {
+					whole.Cols[i] = stored.Cols[positions[i]]
+				}
+			}
+			whole.Rows = stored.Rows
+			return emit(whole)
+		}
+	}
+	return read(ctx, r)
+}
+
+// Notices tells of the rows that reading a table left out.
+func Notices(t *source.Table, skipped source.Skipped) (notices []string) {
+	if skipped.Empty > 0 {
+		notices = append(notices, fmt.Sprintf("%s: skipped %s of nothing but delimiters; empty_rows = 'keep' reads them as NULLs",
+			t.Name, scan.Count(skipped.Empty, "row")))
+	}
+	if skipped.Bad > 0 {
+		notices = append(notices, fmt.Sprintf("%s: skipped %s", t.Name, scan.Count(skipped.Bad, "bad row")))
+	}
+	for _, row := range skipped.First {
+		notices = append(notices, "skipped "+scan.Place(&t.Files[row.File], row.Offset)+": "+row.Reason)
+	}
+	return notices
+}

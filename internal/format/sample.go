@@ -1,0 +1,74 @@
+package format
+
+import (
+	"context"
+
+	"mrq/internal/format/internal/scan"
+	"mrq/internal/source"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// samplePlaces is enough to find a key that is hot in only one part of a sorted file.
+const samplePlaces = 128
+
+// Sample returns the given columns of about bytes of a table, from scattered places, in time that
+// doesn't grow with the table. Bad rows are passed over. A table that small is read whole.
+func Sample(ctx context.Context, t *source.Table, columns []int, bytes int64) (*source.Sample, error) {
+	if err := Usable(t, columns); err != nil {
+		return nil, err
+	}
+	kinds := make([]types.Type, len(columns))
+	for i, c := range columns {
+		kinds[i] = t.Columns[c].Type
+	}
+	f := formatNamed(t.Format)
+	s := &sampler{ctx: ctx, reader: f.read, table: t, columns: columns, bytes: max(bytes, 1)}
+	s.Rows = vector.NewBatch(kinds)
+	if err := f.sample(s); err != nil {
+		return nil, err
+	}
+	return &s.Sample, nil
+}
+
+type sampler struct {
+	source.Sample
+	ctx     context.Context
+	reader  scan.Reader
+	table   *source.Table
+	columns []int
+	bytes   int64
+}
+
+// read adds the rows of a request to the sample.
+func (s *sampler) read(r *scan.Request, place int) error {
+	return serve(s.ctx, s.reader, r, s.columns, func(b *vector.Batch) error {
+		s.Rows.Append(b, 0, b.Rows)
+		s.Places = vector.Extended(s.Places, b.Rows)
+		for i := range b.Rows {
+			s.Places[len(s.Places)-1-i] = int32(place)
+		}
+		return nil
+	})
+}
+
+func (s *sampler) text() error {
+	total, covered := scan.TextBytes(s.table), int64(0)
+	s.Complete = total <= s.bytes
+	for i, place := range scan.Places(s.table, samplePlaces, s.bytes) {
+		r := scan.Request{Table: s.table, Range: place, Sampling: true}
+		if err := s.read(&r, i); err != nil {
+			return err
+		}
+		covered += r.Covered()
+		// A row that was passed over may yet be read, once its column is widened.
+		s.Complete = s.Complete && r.Outcome.Ended >= r.File().Size && r.Outcome.Skipped.Bad == 0
+	}
+	if s.Total = float64(s.Rows.Rows); covered < total {
+		s.Total = max(s.Total*float64(total)/float64(max(covered, 1)), 1)
+	}
+	if s.Rows.Rows == 0 && !s.Complete {
+		s.Total = float64(total/s.bytes*samplePlaces + 1) // rows are longer than a place
+	}
+	return nil
+}

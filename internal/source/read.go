@@ -1,0 +1,75 @@
+package source
+
+import (
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// Split is the input of one map task.
+type Split struct {
+	Ranges []Range `json:"ranges"` // several only when whole small files are packed together
+}
+
+// Range is the rows of one file that begin in [Start, End). Those are offsets in bytes, except in
+// Parquet, where they are positions in File.Groups.
+type Range struct {
+	File  int   `json:"file"`
+	Start int64 `json:"start"`
+	End   int64 `json:"end"`
+	// Guess is set where Start may fall inside a row, even inside a quoted field, so that the reader
+	// has to guess where the first row begins.
+	Guess bool `json:"guess,omitempty"`
+}
+
+// Outcome is what reading a split came to. Began is valid even when the read failed.
+//
+// The rows, or the error, of a split that guessed count only if Began equals the Ended of the split
+// before it. If not, the engine reads it again from there, with Guess off.
+type Outcome struct {
+	Began, Ended int64 // the offsets of the first row read, and of the first row left to the next split
+	Skipped      Skipped
+}
+
+// Skipped counts the rows that a read left out, so that the user can be told.
+type Skipped struct {
+	Empty int64    // rows of nothing but delimiters
+	Bad   int64    // rows left out under on_error = 'skip'
+	First []BadRow // the first BadRowsShown of those
+}
+
+// BadRowsShown is the number of skipped rows that are described, and not only counted.
+const BadRowsShown = 5
+
+// BadRow is a row that could not be read.
+type BadRow struct {
+	File   int
+	Offset int64
+	Reason string
+}
+
+// Add folds in the counts of a later split.
+func (s *Skipped) Add(later Skipped) {
+	s.Empty += later.Empty
+	s.Bad += later.Bad
+	s.First = append(s.First, later.First[:min(len(later.First), BadRowsShown-len(s.First))]...)
+}
+
+// Misfit is the error of a value, or a JSON key, that inference did not foresee. Opening the table
+// again with Wider added to Definition.Widened gets past it.
+type Misfit struct {
+	Table *Table
+	Wider types.Column
+	Cause error // says where the value is, and what it is
+}
+
+func (m *Misfit) Error() string {
+	return m.Cause.Error() + "; declare " + m.Wider.Name + " as " + m.Wider.Type.String()
+}
+
+// Sample is rows from scattered places of a table.
+type Sample struct {
+	Rows     *vector.Batch
+	Places   []int32 // for each row, the ordinal of the place that it came from
+	Total    float64 // the estimated rows of the whole table
+	Complete bool    // Rows is the whole table
+}

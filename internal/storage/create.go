@@ -1,0 +1,138 @@
+package storage
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// Output is a file being written. It appears whole on Commit, or not at all.
+type Output struct {
+	file   *os.File
+	path   string // as the user spelled it
+	target string // with links followed; "" for a device or pipe, which is written in place
+	draft  string // the hidden name that it has until then
+	done   bool
+}
+
+// maxLinks is the longest chain of symbolic links that is followed, as in Linux.
+const maxLinks = 40
+
+// Create begins a file that will replace any at path, keeping its permissions. A symbolic link is
+// followed, and a device or pipe is written directly, as the shell's > does.
+func Create(path string) (*Output, error) {
+	if err := checkLocal(path); err != nil {
+		return nil, err
+	}
+	out := &Output{path: path}
+	if err := out.open(Resolve("", path)); err != nil {
+		out.Abort()
+		return nil, describe("write", path, err)
+	}
+	return out, nil
+}
+
+func (o *Output) open(path string) error {
+	target, err := followLinks(path)
+	if err != nil {
+		return err
+	}
+	old, err := os.Stat(target)
+	exists := err == nil
+	if isDescriptor(target) || exists && !old.Mode().IsRegular() {
+		o.file, err = os.OpenFile(target, os.O_WRONLY|os.O_APPEND, 0)
+		return err
+	}
+	mode := fs.FileMode(0o666)
+	if exists {
+		// A rename would get round the permissions of a read-only file.
+		probe, err := os.OpenFile(target, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		_ = probe.Close()
+		mode = old.Mode().Perm()
+	}
+	o.target, o.draft = target, draftName(target)
+	if o.file, err = os.OpenFile(o.draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil || !exists {
+		return err
+	}
+	return o.file.Chmod(mode) // undoes the umask
+}
+
+// draftName is beside target, so that a rename is atomic, and hidden, so that no table includes it.
+func draftName(target string) string {
+	return filepath.Join(filepath.Dir(target), ".mrq-"+rand.Text()[:12]+".tmp")
+}
+
+// isDescriptor reports whether path stands for a file that is already open, as /dev/stdout does.
+func isDescriptor(path string) bool {
+	return strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/")
+}
+
+// followLinks returns the file that writing to path would reach, which need not exist.
+func followLinks(path string) (string, error) {
+	for range maxLinks {
+		dir, name := filepath.Split(path)
+		dir, err := filepath.EvalSymlinks(dir + ".")
+		if err != nil {
+			return "", err
+		}
+		path = filepath.Join(dir, name)
+		link, err := os.Readlink(path)
+		if err != nil || isDescriptor(path) {
+			return path, nil
+		}
+		if path = link; !filepath.IsAbs(link) {
+			path = dir + string(filepath.Separator) + link
+		}
+	}
+	return "", syscall.ELOOP
+}
+
+func (o *Output) Write(p []byte) (int, error) {
+	n, err := o.file.Write(p)
+	if err != nil {
+		err = describe("write", o.path, err)
+	}
+	return n, err
+}
+
+// Commit puts the file in its place, once its bytes are on the disk.
+func (o *Output) Commit() error {
+	if o.done {
+		return describe("write", o.path, fs.ErrClosed)
+	}
+	if err := o.publish(); err != nil {
+		o.Abort()
+		return describe("write", o.path, err)
+	}
+	o.done = true
+	return nil
+}
+
+func (o *Output) publish() error {
+	if o.target == "" {
+		return o.file.Close()
+	}
+	if err := errors.Join(o.file.Sync(), o.file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(o.draft, o.target)
+}
+
+// Abort discards what was written. After Commit it does nothing, so it can be deferred.
+func (o *Output) Abort() {
+	if o.done || o.file == nil {
+		return
+	}
+	o.done = true
+	_ = o.file.Close()
+	if o.draft != "" {
+		_ = os.Remove(o.draft)
+	}
+}

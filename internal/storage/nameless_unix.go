@@ -1,0 +1,14 @@
+//go:build !windows
+
+package storage
+
+import "os"
+
+// createNameless returns a temporary file that goes when the process does, however that ends.
+func createNameless() (*os.File, error) {
+	file, err := os.CreateTemp("", "mrq-*")
+	if err != nil {
+		return nil, err
+	}
+	return file, os.Remove(file.Name())
+}
