@@ -35,7 +35,7 @@ func Open(ctx context.Context, def source.Definition, notify func(string)) (*sou
 	if err != nil {
 		return nil, err
 	}
-	d := &scan.Draft{Table: t, Declared: declared, Widened: def.Widened, Stated: stated, Notify: notify}
+	d := &scan.Draft{Table: t, Declared: declared, Widened: def.Widened, SearchKeys: def.SearchKeys, Stated: stated, Notify: notify}
 	if err := infer(ctx, d); err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"mrq/internal/codec"
 	"mrq/internal/format/delimited"
 	"mrq/internal/format/internal/scan"
+	"mrq/internal/format/json"
 	"mrq/internal/format/lines"
 	"mrq/internal/source"
 )
@@ -42,7 +43,12 @@ var (
 		name: "lines", options: []string{"header", "skip", "encoding", "on_error"},
 		infer: lines.Infer, ranges: scan.TextRanges, read: lines.Read, sample: (*sampler).text,
 	}
-	formats = []*format{csvFormat, linesFormat}
+	jsonFormat = &format{
+		name: "json", aliases: []string{"jsonl", "ndjson"}, extensions: []string{".json", ".jsonl", ".ndjson"},
+		options: []string{"encoding", "date_format", "on_error", "all_text"}, begins: json.Begins,
+		infer: json.Infer, ranges: scan.TextRanges, read: json.Read, sample: (*sampler).text,
+	}
+	formats = []*format{csvFormat, linesFormat, jsonFormat}
 )
 
 // plainExtensions are those of tables, but of no one format.

@@ -1,6 +1,8 @@
 package source
 
 import (
+	"slices"
+
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
@@ -55,15 +57,26 @@ func (s *Skipped) Add(later Skipped) {
 }
 
 // Misfit is the error of a value, or a JSON key, that inference did not foresee. Opening the table
-// again with Wider added to Definition.Widened gets past it.
+// again from the definition that Widen returns gets past it.
 type Misfit struct {
-	Table *Table
-	Wider types.Column
-	Cause error // says where the value is, and what it is
+	NewKey bool
+	Table  *Table
+	Wider  types.Column
+	Cause  error // says where the value is, and what it is
 }
 
 func (m *Misfit) Error() string {
 	return m.Cause.Error() + "; declare " + m.Wider.Name + " as " + m.Wider.Type.String()
+}
+
+// Widen returns def with what m has shown.
+func (m *Misfit) Widen(def Definition) Definition {
+	if m.NewKey {
+		def.SearchKeys = true
+	} else {
+		def.Widened = append(slices.Clip(def.Widened), m.Wider)
+	}
+	return def
 }
 
 // Sample is rows from scattered places of a table.

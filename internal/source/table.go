@@ -14,6 +14,8 @@ type Definition struct {
 
 	// Widened overrules inference with what reading has shown: the Wider of each Misfit so far.
 	Widened []types.Column
+	// SearchKeys has all of a JSON table read for its keys, and not only a sample.
+	SearchKeys bool
 }
 
 // Option is one name = value of an option list. A name with no value has the value "true".
@@ -30,6 +32,9 @@ type Table struct {
 	// Readings has an entry for each column that the files hold. Those come first in Columns;
 	// the rest are spelled by a file's path, and have their values in File.Constants.
 	Readings []Reading `json:"readings"`
+
+	SampledKeys bool `json:"sampled_keys,omitempty"` // rows past the sample may have JSON keys that are no column
+	EveryColumn bool `json:"every_column,omitempty"` // the query has a *, so such a key is a Misfit
 }
 
 // Stored is the number of columns that the files hold.

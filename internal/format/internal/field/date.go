@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"mrq/internal/lexical"
+	"mrq/internal/types"
 )
 
 // dateFormats are the spellings that are inferred, besides ISO 8601. Any may be followed by a time.
@@ -190,4 +191,15 @@ func (m *moment) name(count int, spell func(int) string) int {
 	}
 	m.bad = true
 	return 0
+}
+
+// TimeType returns DATE or TIMESTAMP if value is one, in format or ISO 8601, and else TEXT.
+func TimeType(value []byte, format string) types.Type {
+	switch _, clock, ok := parseTime(value, format); {
+	case !ok:
+		return types.Text
+	case clock:
+		return types.Timestamp
+	}
+	return types.Date
 }

@@ -59,10 +59,11 @@ func (r *Request) Batch(old *vector.Batch) *vector.Batch {
 // Draft is a table whose format is still to settle its options, columns and files.
 type Draft struct {
 	*source.Table
-	Declared []types.Column // the stored columns, or nil to infer them
-	Widened  []types.Column
-	Stated   map[string]bool // the options that the user gave
-	Notify   func(string)
+	Declared   []types.Column // the stored columns, or nil to infer them
+	Widened    []types.Column
+	SearchKeys bool
+	Stated     map[string]bool // the options that the user gave
+	Notify     func(string)
 	// Probe is the package's Probe of one file, which also refuses a file of another format.
 	Probe func(file int) (Head, error)
 }

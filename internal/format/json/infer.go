@@ -1,0 +1,221 @@
+package json
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mrq/internal/format/internal/field"
+	"mrq/internal/format/internal/scan"
+	"mrq/internal/source"
+	"mrq/internal/types"
+)
+
+// Infer settles the columns, and how each file holds its rows.
+func Infer(ctx context.Context, d *scan.Draft) error {
+	err := scan.EachFile(ctx, len(d.Files), func(file int) error {
+		head, err := d.Probe(file)
+		d.Files[file].Document = isDocument(head.Text)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if d.Declared != nil {
+		d.Columns = slices.Clone(d.Declared)
+		for _, c := range d.Columns {
+			d.Readings = append(d.Readings, source.Reading{Key: c.Name, DateFormat: d.Options.DateFormat})
+		}
+		return nil
+	}
+	found, err := survey(ctx, d, d.SearchKeys)
+	if err == nil && len(found.names) == 0 && !d.SearchKeys {
+		found, err = survey(ctx, d, true) // which also finds out what is wrong with the rows
+	}
+	if err != nil {
+		return err
+	}
+	if len(found.names) == 0 {
+		d.Noticef("there are no keys to infer columns from")
+		found.names, found.types = []string{""}, []types.Type{types.Text}
+	}
+	for i, name := range scan.UniqueNames(trimmed(found.names)) {
+		column := types.Column{Name: name, Type: settle(found.types[i])}
+		if d.Widen(&column); d.Options.AllText {
+			column.Type = types.Text
+		}
+		d.Columns = append(d.Columns, column)
+		d.Readings = append(d.Readings, source.Reading{Inferred: true, Key: found.names[i], DateFormat: d.Options.DateFormat})
+	}
+	return nil
+}
+
+func trimmed(keys []string) (names []string) {
+	for _, key := range keys {
+		names = append(names, strings.TrimSpace(key))
+	}
+	return names
+}
+
+// searchBytes is the size of the ranges in which a whole table is searched, on all cores.
+const searchBytes = 16 << 20
+
+// survey gathers the keys and types of the whole table, or of scattered places.
+func survey(ctx context.Context, d *scan.Draft, whole bool) (*schema, error) {
+	places := scan.InferencePlaces(d.Table)
+	if whole {
+		places = nil
+		for file := range d.Files {
+			places = append(places, scan.TextRanges(d.Table, file, searchBytes)...)
+		}
+	}
+	parts, short := make([]*schema, len(places)), make([]bool, len(places))
+	err := scan.EachFile(ctx, len(places), func(i int) error {
+		w := walker{Request: &scan.Request{Table: d.Table, Range: places[i], Sampling: !whole}}
+		parts[i] = &schema{keys: newKeys(), dateFormat: d.Options.DateFormat}
+		w.row, w.flush = func(start int) error { return parts[i].addRow(&w, start) }, func() error { return nil }
+		err := w.walk(ctx)
+		short[i] = w.Outcome.Began > w.File().Start || w.Outcome.Ended < w.File().Size
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	all := &schema{keys: newKeys()}
+	for _, part := range parts {
+		if all.addSchema(part); len(all.names) > scan.MaxColumns {
+			return nil, fmt.Errorf("%s: %s", d.Name, scan.TooWide)
+		}
+	}
+	d.SampledKeys = !whole && (len(places) < len(d.Files) || slices.Contains(short, true))
+	return all, nil
+}
+
+// schema is the keys that some rows have, in the order met, and the type of each.
+type schema struct {
+	keys       keys
+	names      []string
+	types      []types.Type
+	lastRow    []int // the row that last had each key
+	rows       int
+	dateFormat string
+}
+
+// note takes in one key of the current row. Keys that differ only in letter case are one column,
+// unless a row has both.
+func (s *schema) note(column int, key func() string, t types.Type) {
+	if column < 0 || s.lastRow[column] == s.rows {
+		if exact, ok := s.keys.exact[key()]; ok {
+			column = exact
+		} else {
+			column = s.keys.add(key())
+			s.names, s.types, s.lastRow = append(s.names, key()), append(s.types, types.Null), append(s.lastRow, 0)
+		}
+	}
+	s.types[column], s.lastRow[column] = merge(s.types[column], t), s.rows
+}
+
+func (s *schema) addRow(w *walker, start int) error {
+	s.rows++
+	for position, m := range w.members {
+		quoted, t := w.chunk.Text[m.keyStart:m.keyEnd], types.Text
+		column := s.keys.find(position, quoted)
+		if column < 0 || s.types[column] != types.Text {
+			t = typeOf(w.chunk.Text[m.start:m.end], s.dateFormat, 0)
+		}
+		if s.note(column, func() string { return string(appendUnquoted(nil, quoted)) }, t); len(s.names) > scan.MaxColumns {
+			return scan.ErrorAt(w.File(), w.chunk.Offset+int64(start), scan.TooWide)
+		}
+	}
+	return nil
+}
+
+func (s *schema) addSchema(other *schema) {
+	s.rows++
+	for i, name := range other.names {
+		column, ok := s.keys.exact[name]
+		if !ok {
+			column = s.keys.lookUpFolded(name)
+		}
+		s.note(column, func() string { return name }, other.types[i])
+	}
+}
+
+// maxArrayDepth is the deepest that lists are read as arrays; those further in stay JSON text.
+const maxArrayDepth = 8
+
+// typeOf returns the narrowest type of a valid value; Null where it could be of any.
+func typeOf(value []byte, dateFormat string, depth int) types.Type {
+	switch value[0] {
+	case 'n':
+		return types.Null
+	case 't', 'f':
+		return types.Boolean
+	case '{':
+		return types.Text
+	case '"':
+		if value = value[1 : len(value)-1]; field.Missing(value, true) || isNotFinite(value) {
+			return types.Null
+		}
+		return field.TimeType(bytes.ReplaceAll(value, []byte(`\/`), []byte("/")), dateFormat)
+	case '[':
+		if depth == maxArrayDepth {
+			return types.Text
+		}
+		element := types.Null
+		elements(value, func(value []byte) { element = merge(element, typeOf(value, dateFormat, depth+1)) })
+		return types.ArrayOf(element)
+	}
+	return field.NumberType(value)
+}
+
+func isNotFinite(s []byte) bool {
+	switch string(s) {
+	case "NaN", "Infinity", "-Infinity", "nan", "inf", "-inf":
+		return true
+	}
+	return false
+}
+
+// merge returns the narrowest type that holds the values of both a and b.
+func merge(a, b types.Type) types.Type {
+	switch {
+	case a == b || b == types.Null:
+		return a
+	case a == types.Null:
+		return b
+	case a.Kind == types.KindArray && b.Kind == types.KindArray:
+		return types.ArrayOf(merge(a.Elem(), b.Elem()))
+	case a.IsTime() && b.IsTime():
+		return types.Timestamp
+	case a == types.BigInt && b.IsNumber():
+		return b
+	case b == types.BigInt && a.IsNumber():
+		return a
+	}
+	return types.Text
+}
+
+// settle makes text of what no value has given a type.
+func settle(t types.Type) types.Type {
+	switch t.Kind {
+	case types.KindNull:
+		return types.Text
+	case types.KindArray:
+		return types.ArrayOf(settle(t.Elem()))
+	}
+	return t
+}
+
+// widen returns a type that is wider than t, for a value of the type misfit that t didn't hold.
+func widen(t, misfit types.Type) types.Type {
+	if wider := merge(t, misfit); wider != t {
+		return wider
+	}
+	if t.Kind == types.KindArray && t.Elem() != types.Text {
+		return types.ArrayOf(widen(t.Elem(), types.Null))
+	}
+	return types.Text
+}

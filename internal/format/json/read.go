@@ -1,0 +1,239 @@
+// Package json reads JSON Lines, lists of objects, and objects that follow one another. Each object
+// is a row, and each key a column. Lists become arrays, and nested objects stay JSON text.
+package json
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mrq/internal/format/internal/field"
+	"mrq/internal/format/internal/scan"
+	"mrq/internal/source"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+type reader struct {
+	walker
+	columns []column
+	keys    keys
+	slots   []int // for each stored column, its place in columns, or -1
+
+	starts      []int // of the rows that are held
+	batch, kept *vector.Batch
+	bad, keep   []int32
+	dropped     []bool
+	scratch     []byte
+}
+
+// column is one that is read: for the batch, or only to see that its values are good.
+type column struct {
+	id     int
+	parser field.Parser
+	spans  []vector.Span // of its values as JSON spells them; empty where a row lacks the key
+	values *vector.Vector
+}
+
+// Read serves a request.
+func Read(ctx context.Context, request *scan.Request) error {
+	t := request.Table
+	r := &reader{batch: request.Batch(nil), keys: newKeys(), slots: slices.Repeat([]int{-1}, t.Stored())}
+	r.walker = walker{Request: request, row: r.addRow, flush: r.emit}
+	for _, reading := range t.Readings {
+		r.keys.add(reading.Key)
+	}
+	for i, id := range slices.Concat(r.Columns, r.Checked()) {
+		c := column{id: id, parser: field.NewParser(t, id), values: vector.New(t.Columns[id].Type)}
+		if i < len(r.Columns) {
+			c.values = r.batch.Cols[i]
+		}
+		r.columns, r.slots[id] = append(r.columns, c), i
+	}
+	return r.walk(ctx)
+}
+
+// keys finds the column of a key: the one spelled just so, or else in any letter case.
+type keys struct {
+	exact, folded map[string]int
+	// recent has the keys of the row before, by position, since most rows have the same ones.
+	recent []recentKey
+}
+
+type recentKey struct {
+	quoted []byte
+	column int
+}
+
+func newKeys() keys { return keys{exact: map[string]int{}, folded: map[string]int{}} }
+
+func (k *keys) add(key string) (column int) {
+	column = len(k.exact)
+	if k.exact[key] = column; k.lookUpFolded(key) < 0 {
+		k.folded[strings.ToLower(key)] = column
+	}
+	k.recent = k.recent[:0]
+	return column
+}
+
+func (k *keys) lookUpFolded(key string) int {
+	if column, ok := k.folded[strings.ToLower(key)]; ok {
+		return column
+	}
+	return -1
+}
+
+// find returns the column of the key at a position in its object, or -1.
+func (k *keys) find(position int, quoted []byte) int {
+	if position < len(k.recent) && bytes.Equal(k.recent[position].quoted, quoted) {
+		return k.recent[position].column
+	}
+	for len(k.recent) <= position {
+		k.recent = append(k.recent, recentKey{})
+	}
+	recent := &k.recent[position]
+	key := appendUnquoted(recent.quoted[:0], quoted)
+	column, ok := k.exact[string(key)]
+	if !ok {
+		column = k.lookUpFolded(string(key))
+	}
+	*recent = recentKey{append(key[:0], quoted...), column}
+	return column
+}
+
+func (r *reader) addRow(start int) error {
+	row, text := len(r.starts), r.chunk.Text
+	r.starts = append(r.starts, start)
+	for i := range r.columns {
+		r.columns[i].spans = append(r.columns[i].spans, 0)
+	}
+	for position, m := range r.members {
+		id := r.keys.find(position, text[m.keyStart:m.keyEnd])
+		switch {
+		case id < 0 && r.Table.SampledKeys && r.Table.EveryColumn && !r.Sampling:
+			key := appendUnquoted(nil, text[m.keyStart:m.keyEnd])
+			return &source.Misfit{Table: r.Table, NewKey: true, Wider: types.Column{Name: string(key), Type: settle(typeOf(text[m.start:m.end], "", 0))},
+				Cause: scan.ErrorAt(r.File(), r.chunk.Offset+int64(start), fmt.Sprintf("key %s was not in the sample", scan.Excerpt(key)))}
+		case id >= 0 && r.slots[id] >= 0 && text[m.start] != 'n':
+			r.columns[r.slots[id]].spans[row] = vector.NewSpan(m.start, m.end-m.start)
+		}
+	}
+	if len(r.starts) == vector.BatchRows {
+		return r.emit()
+	}
+	return nil
+}
+
+func (r *reader) emit() error {
+	if r.batch.Rows = len(r.starts); r.batch.Rows == 0 {
+		return nil
+	}
+	r.dropped = append(r.dropped[:0], make([]bool, r.batch.Rows)...)
+	for i := range r.columns {
+		c := &r.columns[i]
+		r.convert(c)
+		if err := r.rejectValues(c); err != nil {
+			return err
+		}
+		c.spans = c.spans[:0]
+	}
+	if r.starts = r.starts[:0]; !slices.Contains(r.dropped, true) {
+		return r.Emit(r.batch)
+	}
+	r.keep = slices.DeleteFunc(vector.Sequence(r.keep, r.batch.Rows), func(row int32) bool { return r.dropped[row] })
+	if r.kept = r.Batch(r.kept); len(r.keep) == 0 {
+		return nil
+	}
+	r.kept.Gather(r.batch, r.keep)
+	return r.Emit(r.kept)
+}
+
+func (r *reader) rejectValues(c *column) error {
+	for _, row := range r.bad {
+		if r.dropped[row] || r.Table.Options.OnError == source.SetNull && !c.parser.Inferred {
+			continue
+		}
+		r.dropped[row] = true
+		value := r.chunk.Text[c.spans[row].Start():c.spans[row].End()]
+		shown := value
+		if value[0] == '"' {
+			shown = appendUnquoted(nil, value)
+		}
+		wider := widen(c.parser.Type, typeOf(value, c.parser.DateFormat, 0))
+		if err := r.RejectValue(r.chunk.Offset+int64(r.starts[row]), c.id, shown, wider); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// convert sets c's values from its spans, and r.bad to the rows that have none of its type.
+func (r *reader) convert(c *column) {
+	text, dst := r.chunk.Padded(), c.values
+	r.bad = r.bad[:0]
+	switch kind := dst.Type.Kind; {
+	case kind == types.KindText:
+		dst.Resize(len(c.spans))
+		dst.Borrow(text)
+		for row, span := range c.spans {
+			if dst.Spans[row] = span; span.Len() == 0 {
+				dst.SetNull(row)
+			} else {
+				dst.Spans[row] = textInPlace(text, span)
+			}
+		}
+	case dst.Type.IsNumber() && !slices.ContainsFunc(c.spans, func(s vector.Span) bool { return text[s.Start()] == '"' }):
+		r.bad = c.parser.Column(dst, text, c.spans, r.bad)
+	default:
+		dst.Reset()
+		for row, span := range c.spans {
+			if !r.appendValue(dst, &c.parser, text[span.Start():span.End()]) {
+				r.bad = append(r.bad, int32(row))
+			}
+		}
+	}
+}
+
+// textInPlace rewrites a value as the text that it stands for.
+func textInPlace(text []byte, span vector.Span) vector.Span {
+	switch value := text[span.Start():span.End()]; value[0] {
+	case '"':
+		if bytes.IndexByte(value, '\\') < 0 {
+			return vector.NewSpan(span.Start()+1, span.Len()-2)
+		}
+		return vector.NewSpan(span.Start()+1, len(appendUnquoted(value[1:1], value)))
+	case '{', '[':
+		return vector.NewSpan(span.Start(), len(appendCompact(value[:0], value)))
+	}
+	return span
+}
+
+// appendValue adds a value to dst, or NULL if it is empty or, as the result says, not of dst's type.
+func (r *reader) appendValue(dst *vector.Vector, p *field.Parser, value []byte) bool {
+	row, ok := field.Append(dst), true
+	switch kind := dst.Type.Kind; {
+	case len(value) == 0 || value[0] == 'n':
+		dst.SetNull(row)
+	case value[0] == '"':
+		r.scratch = appendUnquoted(r.scratch[:0], value)
+		// A string is no number unless a declaration says so, or JSON has no other way to spell it.
+		fits := !p.Inferred || kind == types.KindText || dst.Type.IsTime() || isNotFinite(r.scratch)
+		if !fits || !p.Set(dst, row, r.scratch) {
+			dst.SetNull(row)
+			ok = field.Missing(r.scratch, p.Markers)
+		}
+	case value[0] == '[' && kind == types.KindArray:
+		element := field.Parser{Type: dst.Type.Elem(), Reading: p.Reading, Markers: p.Markers}
+		first := dst.Elems.Len()
+		elements(value, func(value []byte) { ok = r.appendValue(dst.Elems, &element, value) && ok })
+		dst.Spans[row] = vector.NewSpan(first, dst.Elems.Len()-first)
+	default:
+		r.scratch = appendCompact(r.scratch[:0], value)
+		if ok = p.Set(dst, row, r.scratch); !ok {
+			dst.SetNull(row)
+		}
+	}
+	return ok
+}

@@ -1,0 +1,186 @@
+package json
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	"mrq/internal/format/internal/scan"
+)
+
+// walker finds the objects of a range, which are its rows.
+type walker struct {
+	*scan.Request
+	chunk   scan.Chunk
+	members []member
+	state   listState
+
+	row   func(start int) error // takes the object whose members those are
+	flush func() error          // is called before the chunk's text goes
+}
+
+// listState is where a document stands in the list, if any, that holds its rows.
+type listState uint8
+
+const (
+	outside listState = iota
+	opened
+	afterRow
+	afterComma
+)
+
+func (w *walker) walk(ctx context.Context) error {
+	if err := w.BeginAtLine(ctx); err != nil {
+		return err
+	}
+	take, end := w.takeLines, int64(0)
+	if w.state = outside; w.File().Document {
+		take = w.takeDocument
+	}
+	err := w.Chunks(ctx, func(chunk scan.Chunk) (int, error) {
+		w.chunk = chunk
+		used, err := take()
+		if end = chunk.Offset + int64(used); err != nil {
+			return 0, err
+		}
+		return used, w.flush()
+	})
+	if err == nil && w.state != outside {
+		return w.damaged(end-1, "the list of rows is never closed: the file is truncated")
+	}
+	return err
+}
+
+// damaged is the error of a fault after which no later row can be found.
+func (w *walker) damaged(offset int64, reason string) error {
+	if w.Sampling {
+		w.Outcome.Skipped.Bad++
+		return nil
+	}
+	return scan.ErrorAt(w.File(), offset, reason)
+}
+
+func (w *walker) takeLines() (start int, err error) {
+	for start < w.chunk.Stop && err == nil {
+		length := bytes.IndexByte(w.chunk.Text[start:], w.File().Newline())
+		if length < 0 {
+			break
+		}
+		err = w.takeLine(start, start+length)
+		start += length + 1
+	}
+	return start, err
+}
+
+// takeLine takes the objects of one line. There may be several, with or without commas.
+func (w *walker) takeLine(start, end int) error {
+	s := scanner{text: w.chunk.Text[:end]}
+	for at, c := s.next(start); at < end; {
+		after := w.scanRow(&s, at, c)
+		if s.fault != "" {
+			return w.Reject(w.chunk.Offset+int64(at), s.describe("line"))
+		}
+		if err := w.takeRow(at, after); err != nil {
+			return err
+		}
+		if at, c = s.next(after); c == ',' {
+			at, c = s.next(at + 1)
+		}
+	}
+	return nil
+}
+
+func (w *walker) scanRow(s *scanner, at int, first byte) int {
+	if w.members = w.members[:0]; first != '{' {
+		return s.fail(at, "an object, in { and }, for each row")
+	}
+	return s.object(at, 0, &w.members)
+}
+
+func (w *walker) takeRow(start, end int) error {
+	if !scan.ValidText(w.File(), w.chunk.Text[start:end]) {
+		return w.Reject(w.chunk.Offset+int64(start), scan.BadText(w.File()))
+	}
+	return w.row(start)
+}
+
+// takeDocument takes objects that are in lists, or that simply follow one another.
+func (w *walker) takeDocument() (int, error) {
+	s := scanner{text: w.chunk.Text}
+	for at := 0; ; at++ {
+		var c byte
+		switch at, c = s.next(at); {
+		case at >= w.chunk.Stop:
+			return at, nil
+		case c == '[' && w.state == outside:
+			w.state = opened
+		case c == ']' && w.state != outside:
+			w.state = outside
+		case c == ',' && w.state == afterRow:
+			w.state = afterComma
+		case w.state == afterRow:
+			s.fail(at, "a comma or ]")
+		default:
+			end := w.scanRow(&s, at, c)
+			if s.fault != "" {
+				break
+			}
+			if w.state != outside {
+				w.state = afterRow
+			}
+			if err := w.takeRow(at, end); err != nil {
+				return 0, err
+			}
+			at = end - 1
+		}
+		switch {
+		case s.fault == "":
+		case s.faultAt == len(s.text) && !w.chunk.Last:
+			return at, nil
+		default:
+			return len(s.text), w.damaged(w.chunk.Offset+int64(min(s.faultAt, len(s.text)-1)), s.describe("file"))
+		}
+	}
+}
+
+// describe words s's fault; unit is what its text is.
+func (s *scanner) describe(unit string) string {
+	rest := bytes.TrimSpace(s.text[s.faultAt:])
+	if len(rest) == 0 {
+		return fmt.Sprintf("the JSON is cut short: the %s ends where there should be %s", unit, s.fault)
+	}
+	rest, _, _ = bytes.Cut(rest, []byte{'\n'})
+	return fmt.Sprintf("the JSON is not valid: expected %s, but found %s", s.fault, scan.Excerpt(rest))
+}
+
+// isDocument reports whether the rows of a file that begins with head are not one to a line.
+func isDocument(head []byte) bool {
+	s := scanner{text: head}
+	at, c := s.next(0)
+	if c != '{' {
+		return c == '['
+	}
+	end := s.object(at, 0, nil)
+	if second, _ := s.next(at + 1); bytes.ContainsAny(head[at:second], "\r\n") {
+		return true
+	}
+	return s.fault == "" && bytes.ContainsAny(head[at:end], "\r\n")
+}
+
+// Begins reports whether a file that begins with head is JSON, by its looks alone.
+func Begins(head []byte) bool {
+	s := scanner{text: head}
+	at, c := s.next(0)
+	if c == '[' {
+		at, c = s.next(at + 1)
+	}
+	if c != '{' {
+		return false
+	}
+	end := s.object(at, 0, nil)
+	if s.fault != "" {
+		return s.faultAt == len(head)
+	}
+	_, c = s.next(end)
+	return c == 0 || c == '{' || c == ']' || c == ',' && head[0] != '{'
+}

@@ -1,0 +1,267 @@
+package json
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// maxDepth is the deepest that objects and lists may nest.
+const maxDepth = 1000
+
+// scanner checks JSON's syntax and finds where values end. It takes two liberties that writers
+// commonly do: NaN and Infinity are numbers, and a string may hold a raw tab.
+//
+// Its methods take the offset of a value and return the one after it. After a fault they return
+// len(text), where everything stops.
+type scanner struct {
+	text    []byte
+	fault   string // what was expected, or "" if all is well
+	faultAt int    // len(text) if the text ended first
+}
+
+// member is a key of an object, with its quotes, and its value.
+type member struct{ keyStart, keyEnd, start, end int }
+
+const tooDeep = "nesting no deeper than the limit of 1,000"
+
+func (s *scanner) fail(at int, expected string) int {
+	if s.fault == "" {
+		s.fault, s.faultAt = expected, min(at, len(s.text))
+	}
+	return len(s.text)
+}
+
+func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\r' || c == '\t' }
+
+// next passes white space, and returns the byte after it: 0 at the end of the text.
+func (s *scanner) next(at int) (int, byte) {
+	for ; at < len(s.text); at++ {
+		if c := s.text[at]; c > ' ' || !isSpace(c) {
+			return at, c
+		}
+	}
+	return at, 0
+}
+
+func (s *scanner) value(at int, first byte, depth int) int {
+	switch first {
+	case '"':
+		return s.string(at)
+	case '{':
+		return s.object(at, depth, nil)
+	case '[':
+		return s.list(at, depth, nil)
+	case 't':
+		return s.word(at, "true")
+	case 'f':
+		return s.word(at, "false")
+	case 'n':
+		return s.word(at, "null")
+	case 'N':
+		return s.word(at, "NaN")
+	}
+	return s.number(at)
+}
+
+func (s *scanner) word(at int, word string) int {
+	rest := s.text[at:]
+	if len(rest) >= len(word) && string(rest[:len(word)]) == word {
+		return at + len(word)
+	}
+	if len(rest) < len(word) && string(rest) == word[:len(rest)] {
+		at = len(s.text)
+	}
+	return s.fail(at, "a value")
+}
+
+func (s *scanner) at(i int) byte {
+	if i < len(s.text) {
+		return s.text[i]
+	}
+	return 0
+}
+
+func (s *scanner) digits(at int, expected string) int {
+	end := at
+	for s.at(end)-'0' <= 9 {
+		end++
+	}
+	if end == at {
+		return s.fail(at, expected)
+	}
+	return end
+}
+
+func (s *scanner) number(at int) int {
+	if s.at(at) == '-' {
+		at++
+	}
+	switch s.at(at) {
+	case 'I':
+		return s.word(at, "Infinity")
+	case '0':
+		at++
+	default:
+		at = s.digits(at, "a value")
+	}
+	if s.at(at) == '.' {
+		at = s.digits(at+1, "a digit")
+	}
+	if s.at(at)|0x20 == 'e' {
+		if at++; s.at(at) == '+' || s.at(at) == '-' {
+			at++
+		}
+		at = s.digits(at, "a digit")
+	}
+	return at
+}
+
+// special has the top bit set in the first byte of word that is a quote, a backslash or a control
+// character, and perhaps in later ones.
+func special(word uint64) uint64 {
+	const ones = 0x0101010101010101
+	quotes, slashes := word^'"'*ones, word^'\\'*ones
+	return ((quotes - ones) | (slashes - ones) | (word - ' '*ones)) &^ word & (0x80 * ones)
+}
+
+func (s *scanner) string(at int) int {
+	text := s.text
+	for at++; at < len(text); at++ {
+		for at+8 < len(text) {
+			if found := special(binary.LittleEndian.Uint64(text[at:])); found != 0 {
+				at += bits.TrailingZeros64(found) / 8
+				break
+			}
+			at += 8
+		}
+		switch c := text[at]; {
+		case c == '"':
+			return at + 1
+		case c == '\\':
+			at = s.escape(at+1) - 1
+		case c < ' ' && c != '\t':
+			return s.fail(at, "a closing quote")
+		}
+	}
+	return s.fail(at, "a closing quote")
+}
+
+var escapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+func (s *scanner) escape(at int) int {
+	if escapes[s.at(at)] != 0 {
+		return at + 1
+	}
+	if s.at(at) != 'u' {
+		return s.fail(at, `an escape such as \n or \\`)
+	}
+	for i := at + 1; i <= at+4; i++ {
+		if c := s.at(i); c-'0' > 9 && c|0x20-'a' > 5 {
+			return s.fail(i, "a hexadecimal digit")
+		}
+	}
+	return at + 5
+}
+
+// object appends to members, unless that is nil, those of the object at the offset.
+func (s *scanner) object(at, depth int, members *[]member) int {
+	if depth >= maxDepth {
+		return s.fail(at, tooDeep)
+	}
+	at, c := s.next(at + 1)
+	if c == '}' {
+		return at + 1
+	}
+	for {
+		if c != '"' {
+			return s.fail(at, "a key in double quotes")
+		}
+		m := member{keyStart: at, keyEnd: s.string(at)}
+		if at, c = s.next(m.keyEnd); c != ':' {
+			return s.fail(at, "a colon")
+		}
+		m.start, c = s.next(at + 1)
+		if m.end = s.value(m.start, c, depth+1); members != nil {
+			*members = append(*members, m)
+		}
+		if at, c = s.next(m.end); c == '}' {
+			return at + 1
+		} else if c != ',' {
+			return s.fail(at, "a comma or }")
+		}
+		at, c = s.next(at + 1)
+	}
+}
+
+// list calls each, unless that is nil, with the elements of the list at the offset.
+func (s *scanner) list(at, depth int, each func(element []byte)) int {
+	if depth >= maxDepth {
+		return s.fail(at, tooDeep)
+	}
+	at, c := s.next(at + 1)
+	if c == ']' {
+		return at + 1
+	}
+	for {
+		end := s.value(at, c, depth+1)
+		if each != nil {
+			each(s.text[at:end])
+		}
+		if at, c = s.next(end); c == ']' {
+			return at + 1
+		} else if c != ',' {
+			return s.fail(at, "a comma or ]")
+		}
+		at, c = s.next(at + 1)
+	}
+}
+
+// elements calls each with the elements of a list that is known to be valid.
+func elements(list []byte, each func(element []byte)) { (&scanner{text: list}).list(0, 0, each) }
+
+// appendUnquoted appends the value of a valid string. As that is never the longer, dst may be
+// empty and begin just after the opening quote.
+func appendUnquoted(dst, quoted []byte) []byte {
+	for rest := quoted[1 : len(quoted)-1]; ; {
+		plain, escaped, found := bytes.Cut(rest, []byte{'\\'})
+		if dst = append(dst, plain...); !found {
+			return dst
+		}
+		if escaped[0] != 'u' {
+			dst, rest = append(dst, escapes[escaped[0]]), escaped[1:]
+			continue
+		}
+		c := hexRune(escaped[1:5])
+		if rest = escaped[5:]; utf16.IsSurrogate(c) && bytes.HasPrefix(rest, []byte(`\u`)) {
+			if pair := utf16.DecodeRune(c, hexRune(rest[2:6])); pair != utf8.RuneError {
+				c, rest = pair, rest[6:]
+			}
+		}
+		dst = utf8.AppendRune(dst, c)
+	}
+}
+
+func hexRune(digits []byte) rune {
+	n, _ := strconv.ParseUint(string(digits), 16, 16)
+	return rune(n)
+}
+
+// appendCompact appends a valid value without its white space; dst may be empty and begin where it does.
+func appendCompact(dst, value []byte) []byte {
+	s := scanner{text: value}
+	for at := 0; at < len(value); {
+		end := at + 1
+		if value[at] == '"' {
+			end = s.string(at)
+		}
+		if !isSpace(value[at]) {
+			dst = append(dst, value[at:end]...)
+		}
+		at = end
+	}
+	return dst
+}
