@@ -15,6 +15,7 @@ import (
 	"mrq/internal/format/internal/scan"
 	"mrq/internal/format/json"
 	"mrq/internal/format/lines"
+	"mrq/internal/format/parquet"
 	"mrq/internal/source"
 )
 
@@ -48,7 +49,11 @@ var (
 		options: []string{"encoding", "date_format", "on_error", "all_text"}, begins: json.Begins,
 		infer: json.Infer, ranges: scan.TextRanges, read: json.Read, sample: (*sampler).text,
 	}
-	formats = []*format{csvFormat, linesFormat, jsonFormat}
+	parquetFormat = &format{
+		name: "parquet", extensions: []string{".parquet", ".pq", ".parq"}, begins: parquet.Begins,
+		infer: parquet.Infer, ranges: parquet.Ranges, read: parquet.Read, sample: (*sampler).rowGroups,
+	}
+	formats = []*format{csvFormat, linesFormat, jsonFormat, parquetFormat}
 )
 
 // plainExtensions are those of tables, but of no one format.
@@ -110,6 +115,9 @@ func refuse(f *source.File, head []byte, trustName bool) error {
 	}
 	if c != nil && c.NewReader == nil {
 		return fmt.Errorf("%s is compressed with %s, which mrq doesn't read; it reads gzip, zstd and bzip2", f.Path, c.Name)
+	}
+	if parquet.Begins(head) {
+		return fmt.Errorf("%s is Parquet, not text; state format = 'parquet', and don't compress it whole", f.Path)
 	}
 	binary := bytes.IndexByte(head, 0) >= 0
 	for _, kind := range foreigners {

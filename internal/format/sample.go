@@ -40,13 +40,20 @@ type sampler struct {
 	bytes   int64
 }
 
-// read adds the rows of a request to the sample.
-func (s *sampler) read(r *scan.Request, place int) error {
+// read adds the rows of a request to the sample: as one place, or as one for each batch.
+func (s *sampler) read(r *scan.Request, scattered bool) error {
+	place := int32(0)
+	if len(s.Places) > 0 {
+		place = s.Places[len(s.Places)-1] + 1
+	}
 	return serve(s.ctx, s.reader, r, s.columns, func(b *vector.Batch) error {
 		s.Rows.Append(b, 0, b.Rows)
 		s.Places = vector.Extended(s.Places, b.Rows)
 		for i := range b.Rows {
-			s.Places[len(s.Places)-1-i] = int32(place)
+			s.Places[len(s.Places)-1-i] = place
+		}
+		if scattered {
+			place++
 		}
 		return nil
 	})
@@ -55,9 +62,9 @@ func (s *sampler) read(r *scan.Request, place int) error {
 func (s *sampler) text() error {
 	total, covered := scan.TextBytes(s.table), int64(0)
 	s.Complete = total <= s.bytes
-	for i, place := range scan.Places(s.table, samplePlaces, s.bytes) {
+	for _, place := range scan.Places(s.table, samplePlaces, s.bytes) {
 		r := scan.Request{Table: s.table, Range: place, Sampling: true}
-		if err := s.read(&r, i); err != nil {
+		if err := s.read(&r, false); err != nil {
 			return err
 		}
 		covered += r.Covered()
@@ -69,6 +76,37 @@ func (s *sampler) text() error {
 	}
 	if s.Rows.Rows == 0 && !s.Complete {
 		s.Total = float64(total/s.bytes*samplePlaces + 1) // rows are longer than a place
+	}
+	return nil
+}
+
+const (
+	// sampledGroups is few, because entering a row group means decoding a page of each column.
+	sampledGroups = 8
+	// sampledRowBytes turns the size of a sample into a number of rows.
+	sampledRowBytes = 48
+)
+
+// rowGroups samples Parquet, whose footers give the number of rows exactly.
+func (s *sampler) rowGroups() error {
+	var groups []source.Range
+	for file, f := range s.table.Files {
+		for i, group := range f.Groups {
+			groups = append(groups, source.Range{File: file, Start: int64(i), End: int64(i) + 1})
+			s.Total += float64(group.Rows)
+		}
+	}
+	rows, count := s.bytes/sampledRowBytes+1, len(groups)
+	if s.Complete = s.Total <= float64(rows); !s.Complete {
+		// Small groups are cheap to enter, and it takes more of them to fill the sample.
+		count = min(count, max(sampledGroups, min(int(float64(rows)/s.Total*float64(count)), samplePlaces)))
+	}
+	for i := range count {
+		r := scan.Request{Table: s.table, Range: groups[(2*i+1)*len(groups)/(2*count)], Sampling: !s.Complete}
+		r.SampleRows = rows/int64(count) + 1
+		if err := s.read(&r, true); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -23,9 +23,9 @@ func jsonDocument(columns []types.Column) document {
 }
 
 func jsonObjects(columns []types.Column, start, end string) *framed {
-	e := &framed{end: end, value: appendJSON}
+	e := &framed{end: end, value: AppendJSON}
 	for _, key := range uniqueNames(columns) {
-		e.before = append(e.before, start+string(appendJSONString(nil, []byte(key)))+":")
+		e.before = append(e.before, start+string(AppendJSONString(nil, []byte(key)))+":")
 		start = ","
 	}
 	return e
@@ -51,13 +51,14 @@ func uniqueNames(columns []types.Column) []string {
 	return names
 }
 
-func appendJSON(dst []byte, v *vector.Vector, row int) []byte {
+// AppendJSON spells one value as JSON.
+func AppendJSON(dst []byte, v *vector.Vector, row int) []byte {
 	if v.IsNull(row) {
 		return append(dst, "null"...)
 	}
 	switch v.Type.Kind {
 	case types.KindText:
-		return appendJSONString(dst, v.Text(row))
+		return AppendJSONString(dst, v.Text(row))
 	case types.KindDate, types.KindTimestamp:
 		return append(v.AppendText(append(dst, '"'), row), '"')
 	case types.KindDouble:
@@ -75,7 +76,7 @@ func appendJSON(dst []byte, v *vector.Vector, row int) []byte {
 			if i > 0 {
 				dst = append(dst, ',')
 			}
-			dst = appendJSON(dst, v.Elems, span.Start()+i)
+			dst = AppendJSON(dst, v.Elems, span.Start()+i)
 		}
 		return append(dst, ']')
 	}
@@ -84,7 +85,8 @@ func appendJSON(dst []byte, v *vector.Vector, row int) []byte {
 
 var shortJSONEscapes = [...]byte{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': 't'}
 
-func appendJSONString(dst, text []byte) []byte {
+// AppendJSONString spells text as a JSON string.
+func AppendJSONString(dst, text []byte) []byte {
 	const hex = "0123456789abcdef"
 	dst = append(dst, '"')
 	for {

@@ -86,3 +86,13 @@ type Sample struct {
 	Total    float64 // the estimated rows of the whole table
 	Complete bool    // Rows is the whole table
 }
+
+// Bounds is what is known of a column's values in part of a table, without reading them.
+type Bounds struct {
+	Min, Max  types.Value // no value is outside them; NULL where there is no bound
+	OnlyNulls bool
+	Constant  bool // every row has the value Min
+}
+
+// Unbounded returns the bounds that say nothing.
+func Unbounded(t types.Type) Bounds { return Bounds{Min: types.NullOf(t), Max: types.NullOf(t)} }

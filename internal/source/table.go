@@ -103,6 +103,7 @@ type File struct {
 	Document  bool   `json:"document,omitempty"` // JSON whose rows are not one to a line
 
 	Groups []RowGroup `json:"groups,omitempty"` // of Parquet: the ones to read
+	Stamp  uint32     `json:"stamp,omitempty"`  // and a checksum of its footer
 }
 
 // RowGroup is the unit in which a Parquet file is read.

@@ -30,7 +30,8 @@ type Request struct {
 	Emit    vector.Consumer
 	// Sampling passes over bad rows. It also lets a file that can't be entered midway be read in
 	// part: End then counts bytes of text, and Ended the bytes of the file that they took.
-	Sampling bool
+	Sampling   bool
+	SampleRows int64 // to take from each row group, when sampling Parquet
 
 	Outcome source.Outcome // filled in by the reader
 }

@@ -1,0 +1,192 @@
+// Package parquet reads Parquet files, a row group at a time and only the columns needed.
+//
+// parquet-go supplies the file's Thrift structures. Pages are decoded here, straight into vectors,
+// with every length and index checked: a damaged file is an error, and never a crash.
+package parquet
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"sync"
+
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+
+	"mrq/internal/source"
+	"mrq/internal/storage"
+)
+
+const (
+	magic          = "PAR1"
+	encryptedMagic = "PARE"
+	maxFooterBytes = 256 << 20
+)
+
+// Begins reports whether a file that begins with head is Parquet.
+func Begins(head []byte) bool {
+	return (bytes.HasPrefix(head, []byte(magic)) || bytes.HasPrefix(head, []byte(encryptedMagic))) && bytes.IndexByte(head, 0) >= 0
+}
+
+// footer is a file's schema, and where its row groups are.
+type footer struct {
+	meta    fileMeta
+	columns []*node
+	leaves  int
+	stamp   uint32 // a checksum, by which a file that has been replaced is known
+	size    int
+}
+
+// These have only the fields of Parquet's own structures that reading needs. The rest are then
+// skipped, which is quicker, and lets by a writer that left one of them incomplete.
+type (
+	fileMeta struct {
+		Schema    []format.SchemaElement `thrift:"2,required"`
+		RowGroups []groupMeta            `thrift:"4,required"`
+	}
+	groupMeta struct {
+		Columns       []chunkMeta `thrift:"1,required"`
+		TotalByteSize int64       `thrift:"2,required"`
+		NumRows       int64       `thrift:"3,required"`
+	}
+	chunkMeta struct {
+		FilePath string     `thrift:"1,optional"`
+		MetaData columnMeta `thrift:"3,optional"`
+	}
+	columnMeta struct {
+		Type                 format.Type             `thrift:"1,required"`
+		Codec                format.CompressionCodec `thrift:"4,required"`
+		NumValues            int64                   `thrift:"5,required"`
+		DataPageOffset       int64                   `thrift:"9,required"`
+		DictionaryPageOffset int64                   `thrift:"11,optional"`
+		Statistics           format.Statistics       `thrift:"12,optional"`
+	}
+)
+
+func damaged(what string, args ...any) error {
+	return fmt.Errorf("the Parquet data is damaged: "+what, args...)
+}
+
+// boundedReader refuses a list with more items than the input has bytes, before it is allocated.
+type boundedReader struct {
+	thrift.BytesReader
+	size int
+}
+
+func (r boundedReader) ReadList() (thrift.List, error) {
+	list, err := r.BytesReader.ReadList()
+	if err == nil && int(list.Size) > r.size-r.BytesRead() {
+		err = io.ErrUnexpectedEOF
+	}
+	return list, err
+}
+
+// unmarshal decodes the structure that data begins with, and returns its length.
+func unmarshal[T fileMeta | format.PageHeader](data []byte, into *T) (int, error) {
+	reader := boundedReader{new(thrift.CompactProtocol).NewReaderFromBytes(data), len(data)}
+	err := thrift.NewDecoder(reader).Decode(into)
+	return reader.BytesRead(), err
+}
+
+func readAt(file io.ReaderAt, p []byte, offset int64) error {
+	n, err := file.ReadAt(p, offset)
+	switch {
+	case n == len(p):
+		return nil
+	case err == io.EOF:
+		return errors.New("the file became shorter while it was being read")
+	}
+	return err
+}
+
+func readFooter(f *source.File) (*footer, error) {
+	file, err := storage.Open(f.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	foot, err := parseFooter(file, f.Size)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Path, err)
+	}
+	return foot, nil
+}
+
+func parseFooter(file io.ReaderAt, size int64) (*footer, error) {
+	var head [4]byte
+	var tail [8]byte
+	if size >= int64(len(head)+len(tail)) {
+		if err := errors.Join(readAt(file, head[:], 0), readAt(file, tail[:], size-8)); err != nil {
+			return nil, err
+		}
+	}
+	length := int64(binary.LittleEndian.Uint32(tail[:]))
+	switch {
+	case string(tail[4:]) == encryptedMagic:
+		return nil, errors.New("the file is encrypted Parquet, which mrq doesn't read")
+	case string(head[:]) != magic:
+		return nil, errors.New("the file is not Parquet")
+	case string(tail[4:]) != magic:
+		return nil, errors.New("the Parquet footer is missing: the file is truncated, or still being written")
+	case length > size-12 || length > maxFooterBytes:
+		return nil, damaged("its footer is said to be %d bytes", length)
+	}
+	data := make([]byte, length)
+	if err := readAt(file, data, size-8-length); err != nil {
+		return nil, err
+	}
+	foot := &footer{stamp: crc32.ChecksumIEEE(data), size: len(data)}
+	if _, err := unmarshal(data, &foot.meta); err != nil {
+		return nil, damaged("its footer can't be decoded")
+	}
+	if err := foot.buildSchema(); err != nil {
+		return nil, err
+	}
+	for _, group := range foot.meta.RowGroups {
+		if len(group.Columns) != foot.leaves || group.NumRows < 0 || group.NumRows > 1<<40 {
+			return nil, damaged("a row group doesn't match the schema")
+		}
+	}
+	return foot, nil
+}
+
+// footers saves every task of a query from decoding its file's footer again.
+var footers struct {
+	sync.Mutex
+	byPath map[string]*footer
+	size   int
+}
+
+// cachedFooterBytes bounds the cache, in bytes as they are on disk.
+const cachedFooterBytes = 16 << 20
+
+func remember(path string, foot *footer) {
+	footers.Lock()
+	defer footers.Unlock()
+	if footers.size += foot.size; footers.byPath == nil || footers.size > cachedFooterBytes {
+		footers.byPath, footers.size = map[string]*footer{}, foot.size
+	}
+	footers.byPath[path] = foot
+}
+
+// footerOf returns the footer that f had when its table was opened.
+func footerOf(f *source.File) (*footer, error) {
+	footers.Lock()
+	foot := footers.byPath[f.Path]
+	footers.Unlock()
+	if foot != nil && foot.stamp == f.Stamp {
+		return foot, nil
+	}
+	foot, err := readFooter(f)
+	if err != nil {
+		return nil, err
+	}
+	if foot.stamp != f.Stamp {
+		return nil, fmt.Errorf("%s: the file changed while it was being read", f.Path)
+	}
+	remember(f.Path, foot)
+	return foot, nil
+}

@@ -1,0 +1,109 @@
+package parquet
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mrq/internal/format/internal/scan"
+	"mrq/internal/source"
+	"mrq/internal/types"
+)
+
+// Infer reads the footers: for the columns, which are matched by name, and for the row groups.
+func Infer(ctx context.Context, d *scan.Draft) error {
+	schemas := make([][]*node, len(d.Files))
+	err := scan.EachFile(ctx, len(d.Files), func(i int) error {
+		f := &d.Files[i]
+		if f.Size == 0 && len(d.Files) > 1 { // what a task with no output leaves
+			return nil
+		}
+		foot, err := readFooter(f)
+		if err != nil {
+			return err
+		}
+		remember(f.Path, foot)
+		schemas[i], f.Stamp, f.Codec, f.Encoding, f.Start = foot.columns, foot.stamp, "", "", 0
+		for index, group := range foot.meta.RowGroups {
+			if group.NumRows > 0 {
+				f.Groups = append(f.Groups, source.RowGroup{Index: index, Rows: group.NumRows, Size: max(group.TotalByteSize, 1)})
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if d.Columns = slices.Clone(d.Declared); d.Declared == nil {
+		d.Columns = gatherColumns(schemas)
+	}
+	switch {
+	case len(d.Columns) == 0:
+		return fmt.Errorf("%s has no columns", d.Name)
+	case len(d.Columns) > scan.MaxColumns:
+		return fmt.Errorf("%s: %s", d.Name, scan.TooWide)
+	}
+	matchColumns(d, schemas)
+	return nil
+}
+
+func namesOf(schema []*node) []string {
+	names := make([]string, len(schema))
+	for i, n := range schema {
+		names[i] = strings.ToValidUTF8(n.name, "\uFFFD")
+	}
+	return scan.UniqueNames(names)
+}
+
+// gatherColumns returns every column that any file has, with a type that holds all of its values.
+func gatherColumns(schemas [][]*node) (columns []types.Column) {
+	have := map[string]int{}
+	for _, schema := range schemas {
+		for i, name := range namesOf(schema) {
+			at, ok := have[strings.ToLower(name)]
+			if !ok {
+				at = len(columns)
+				have[strings.ToLower(name)], columns = at, append(columns, types.Column{Name: name, Type: schema[i].Type()})
+			}
+			if columns[at].Type, ok = types.Common(columns[at].Type, schema[i].Type()); !ok {
+				columns[at].Type = types.Text
+			}
+		}
+	}
+	return columns
+}
+
+func matchColumns(d *scan.Draft, schemas [][]*node) {
+	d.Readings = make([]source.Reading, len(d.Columns))
+	lacking := ""
+	for i, schema := range schemas {
+		f, found := &d.Files[i], 0
+		if f.Fields, found = scan.Match(d.Columns, namesOf(schema)); found == 0 && len(schema) == len(d.Declared) {
+			f.Fields = nil // declared names that it lacks altogether stand for its columns in order
+		}
+		for c, column := range d.Columns {
+			switch at := f.Field(c); {
+			case at < 0 && lacking == "" && schema != nil:
+				lacking = fmt.Sprintf("%s has no column %s; the columns that a file lacks are NULL", f.Path, column.Name)
+			case at >= 0 && schema[at].refusal != "":
+				d.Readings[c].Refusal = fmt.Sprintf("column %s can't be read: %s", column.Name, schema[at].refusal)
+			}
+		}
+	}
+	if lacking != "" {
+		d.Noticef("%s", lacking)
+	}
+}
+
+// Ranges cuts a file into runs of row groups of about size bytes, uncompressed.
+func Ranges(t *source.Table, file int, size int64) (ranges []source.Range) {
+	room := int64(0)
+	for i, group := range t.Files[file].Groups {
+		if group.Size > room {
+			ranges, room = append(ranges, source.Range{File: file, Start: int64(i)}), size
+		}
+		ranges[len(ranges)-1].End, room = int64(i)+1, room-group.Size
+	}
+	return ranges
+}

@@ -1,0 +1,282 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+	"unicode/utf8"
+
+	"github.com/parquet-go/parquet-go/deprecated"
+	"github.com/parquet-go/parquet-go/format"
+
+	"mrq/internal/int128"
+	"mrq/internal/lexical"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// leaf is how the values of one of a file's columns are stored, and what they mean.
+type leaf struct {
+	physical format.Type
+	width    int // in bytes, if that is fixed
+	logical  types.Type
+	// convert makes logical values of stored ones: in place if their layouts are the same, and else
+	// in out, which has as many rows. It is nil if there is nothing to do.
+	convert  func(stored, out *vector.Vector) error
+	unsigned bool
+	unsorted bool // its statistics are not in the order of its logical values
+}
+
+// stored is the type of the vector that a page is decoded into.
+func (l *leaf) stored() types.Type {
+	t := types.Text
+	switch l.physical {
+	case format.Boolean, format.Int32, format.Int64:
+		t = types.BigInt
+	case format.Float, format.Double:
+		t = types.Double
+	}
+	if t.Layout() == l.logical.Layout() && !l.unsorted {
+		return l.logical
+	}
+	return t
+}
+
+var physicalWidths = map[format.Type]int{format.Int32: 4, format.Int64: 8, format.Int96: 12, format.Float: 4, format.Double: 8}
+
+// annotation returns e's logical type, from its older converted type if need be; nil for none.
+func annotation(e *format.SchemaElement) format.LogicalTypeValue {
+	if e.LogicalType.Value != nil || !e.ConvertedType.Valid {
+		return e.LogicalType.Value
+	}
+	millis, micros := format.TimeUnit{Value: &format.MilliSeconds{}}, format.TimeUnit{Value: &format.MicroSeconds{}}
+	switch e.ConvertedType.V {
+	case deprecated.Decimal:
+		return &format.DecimalType{Precision: e.Precision.V, Scale: e.Scale.V}
+	case deprecated.Date:
+		return &format.DateType{}
+	case deprecated.TimeMillis:
+		return &format.TimeType{Unit: millis}
+	case deprecated.TimeMicros:
+		return &format.TimeType{Unit: micros}
+	case deprecated.TimestampMillis:
+		return &format.TimestampType{Unit: millis}
+	case deprecated.TimestampMicros:
+		return &format.TimestampType{Unit: micros}
+	case deprecated.Uint8, deprecated.Uint16, deprecated.Uint32, deprecated.Uint64:
+		return &format.IntType{}
+	}
+	return nil
+}
+
+// leafOf returns what e holds, or why it can't be read.
+func leafOf(e *format.SchemaElement) (l leaf, refusal string) {
+	l = leaf{physical: e.Type.V, width: physicalWidths[e.Type.V], logical: types.Text}
+	switch l.physical {
+	case format.Boolean:
+		l.logical = types.Boolean
+	case format.Float, format.Double:
+		l.logical = types.Double
+	case format.Int96:
+		l.logical, l.convert, l.unsorted = types.Timestamp, fromInt96, true
+	case format.Int32, format.Int64:
+		refusal = l.annotateInteger(annotation(e))
+	case format.FixedLenByteArray:
+		if l.width = int(e.TypeLength.V); l.width <= 0 {
+			return l, "its values have no length"
+		}
+		fallthrough
+	case format.ByteArray:
+		refusal = l.annotateBytes(annotation(e))
+	default:
+		refusal = "its type is unknown"
+	}
+	if e.ConvertedType.Valid && e.ConvertedType.V == deprecated.Interval {
+		refusal = "its type is INTERVAL"
+	}
+	return l, refusal
+}
+
+func (l *leaf) annotateInteger(annotation format.LogicalTypeValue) (refusal string) {
+	switch l.logical = types.BigInt; a := annotation.(type) {
+	case *format.IntType:
+		if l.unsigned = !a.IsSigned; l.unsigned && l.physical == format.Int64 {
+			l.logical, l.convert = types.Decimal(20, 0), fromUint64
+		} else if l.unsigned {
+			l.convert = eachInt(func(n int64) (int64, bool) { return int64(uint32(n)), true })
+		}
+	case *format.DecimalType:
+		return l.annotateDecimal(a, func(stored *vector.Vector, row int) (int128.Int, bool) {
+			return int128.From(stored.Ints[row]), true
+		})
+	case *format.DateType:
+		l.logical = types.Date
+		l.convert = eachInt(func(days int64) (int64, bool) { return days, lexical.MinDate <= days && days <= lexical.MaxDate })
+	case *format.TimestampType:
+		if a.Unit.Value == nil {
+			return "its unit of time is unknown"
+		}
+		l.logical, l.convert = types.Timestamp, eachInt(toMicros(a.Unit.Value.Duration()))
+	case *format.TimeType:
+		if a.Unit.Value == nil {
+			return "its unit of time is unknown"
+		}
+		unit := a.Unit.Value.Duration()
+		l.spell(func(dst []byte, stored *vector.Vector, row int) []byte {
+			return time.Time{}.Add(time.Duration(stored.Ints[row])*unit).AppendFormat(dst, "15:04:05.999999999")
+		})
+	}
+	return ""
+}
+
+func (l *leaf) annotateBytes(annotation format.LogicalTypeValue) (refusal string) {
+	switch l.convert = checkText; a := annotation.(type) {
+	case *format.DecimalType:
+		return l.annotateDecimal(a, bigEndian)
+	case *format.Float16Type:
+		if l.width == 2 {
+			l.logical, l.convert, l.unsorted = types.Double, fromFloat16, true
+		}
+	case *format.UUIDType:
+		if l.width == 16 {
+			l.spell(func(dst []byte, stored *vector.Vector, row int) []byte {
+				id := stored.Text(row)
+				return fmt.Appendf(dst, "%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
+			})
+		}
+	case *format.BsonType, *format.GeometryType, *format.GeographyType:
+		return "its type is " + a.String()
+	}
+	return ""
+}
+
+// spell makes l TEXT, for a type that mrq has no counterpart of.
+func (l *leaf) spell(appendValue func(dst []byte, stored *vector.Vector, row int) []byte) {
+	l.logical, l.unsorted = types.Text, true
+	l.convert = func(stored, out *vector.Vector) error {
+		var text []byte
+		for row := range stored.Len() {
+			text = appendValue(text[:0], stored, row)
+			out.SetText(row, text)
+		}
+		return nil
+	}
+}
+
+func (l *leaf) annotateDecimal(a *format.DecimalType, unscaled func(*vector.Vector, int) (int128.Int, bool)) (refusal string) {
+	if a.Precision < 1 || a.Precision > types.MaxPrecision || a.Scale < 0 || a.Scale > a.Precision {
+		l.logical = types.Text
+		return fmt.Sprintf("its type is %s, and mrq's have up to %d digits", a, types.MaxPrecision)
+	}
+	l.logical = types.Decimal(int(a.Precision), int(a.Scale))
+	l.convert = func(stored, out *vector.Vector) error {
+		for row := range stored.Len() {
+			n, ok := unscaled(stored, row)
+			if !ok || !n.Fits(int(a.Precision)) {
+				return fmt.Errorf("a value has more digits than its type, %s", a)
+			}
+			out.SetUnscaled(row, n)
+		}
+		return nil
+	}
+	if l.logical.Layout() == types.Ints && l.stored() == l.logical {
+		limit, digits := int64(int128.Pow10[a.Precision].Lo), l.convert
+		l.convert = func(stored, out *vector.Vector) error {
+			for _, n := range stored.Ints {
+				if n >= limit || n <= -limit {
+					return digits(stored, out)
+				}
+			}
+			return nil
+		}
+	}
+	return ""
+}
+
+func bigEndian(stored *vector.Vector, row int) (n int128.Int, ok bool) {
+	value := stored.Text(row)
+	if len(value) > 0 {
+		n = int128.From(int64(int8(value[0])) >> 7)
+	}
+	for _, b := range value {
+		if top := n.Hi >> 55; top != 0 && top != -1 {
+			return n, false
+		}
+		n = int128.Int{Lo: n.Lo<<8 | uint64(b), Hi: n.Hi<<8 | int64(n.Lo>>56)}
+	}
+	return n, true
+}
+
+var errTimeRange = errors.New("a date is outside the years 1 to 9999")
+
+func eachInt(convert func(int64) (int64, bool)) func(stored, out *vector.Vector) error {
+	return func(stored, _ *vector.Vector) error {
+		for i, n := range stored.Ints {
+			var ok bool
+			if stored.Ints[i], ok = convert(n); !ok {
+				return errTimeRange
+			}
+		}
+		return nil
+	}
+}
+
+func toMicros(unit time.Duration) func(int64) (int64, bool) {
+	switch unit {
+	case time.Millisecond:
+		return func(n int64) (int64, bool) { return n * 1000, n*1000/1000 == n && lexical.ValidTimestamp(n*1000) }
+	case time.Nanosecond:
+		return func(n int64) (int64, bool) { return n/1000 + n%1000>>63, true }
+	}
+	return func(n int64) (int64, bool) { return n, lexical.ValidTimestamp(n) }
+}
+
+func fromUint64(stored, out *vector.Vector) error {
+	for row, n := range stored.Ints {
+		out.Wides[row] = int128.Int{Lo: uint64(n)}
+	}
+	return nil
+}
+
+// fromInt96 reads Impala's timestamps: nanoseconds since midnight, and then a Julian day.
+func fromInt96(stored, out *vector.Vector) error {
+	const julianEpoch = 2440588
+	for row := range stored.Len() {
+		value := stored.Text(row)
+		days := int64(binary.LittleEndian.Uint32(value[8:])) - julianEpoch
+		out.Ints[row] = days*lexical.MicrosPerDay + int64(binary.LittleEndian.Uint64(value))/1000
+		if days > lexical.MaxDate || !lexical.ValidTimestamp(out.Ints[row]) {
+			return errTimeRange
+		}
+	}
+	return nil
+}
+
+func fromFloat16(stored, out *vector.Vector) error {
+	for row := range stored.Len() {
+		half := binary.LittleEndian.Uint16(stored.Text(row))
+		exponent, fraction := int(half>>10&31), float64(half&1023)
+		f := math.Ldexp(1024+fraction, exponent-25)
+		switch {
+		case exponent == 0:
+			f = math.Ldexp(fraction, -24)
+		case exponent == 31 && fraction == 0:
+			f = math.Inf(1)
+		case exponent == 31:
+			f = math.NaN()
+		}
+		out.Floats[row] = math.Copysign(f, float64(int16(half)))
+	}
+	return nil
+}
+
+func checkText(stored, _ *vector.Vector) error {
+	for row := range stored.Spans {
+		if !utf8.Valid(stored.Text(row)) {
+			return errors.New("it holds bytes that are not UTF-8 text")
+		}
+	}
+	return nil
+}

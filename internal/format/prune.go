@@ -1,0 +1,42 @@
+package format
+
+import (
+	"slices"
+
+	"mrq/internal/format/parquet"
+	"mrq/internal/source"
+)
+
+// Prune returns t without the files, and the Parquet row groups, that can have no row of interest.
+// mayMatch is asked about each, and given the bounds of any column's values there.
+func Prune(t *source.Table, mayMatch func(bounds func(column int) source.Bounds) bool) *source.Table {
+	pruned := *t
+	pruned.Files = nil
+	for _, f := range t.Files {
+		var group *source.RowGroup
+		bounds := func(column int) source.Bounds {
+			switch {
+			case column >= t.Stored():
+				value := f.Constants[column-t.Stored()]
+				return source.Bounds{Min: value, Max: value, OnlyNulls: value.Null, Constant: true}
+			case f.Field(column) >= 0 && group != nil:
+				return parquet.Bounds(t, &f, *group, column)
+			}
+			unknown := source.Unbounded(t.Columns[column].Type)
+			unknown.OnlyNulls, unknown.Constant = f.Field(column) < 0, f.Field(column) < 0
+			return unknown
+		}
+		if !mayMatch(bounds) {
+			continue
+		}
+		grouped := len(f.Groups) > 0
+		f.Groups = slices.DeleteFunc(slices.Clone(f.Groups), func(g source.RowGroup) bool {
+			group = &g
+			return !mayMatch(bounds)
+		})
+		if !grouped || len(f.Groups) > 0 {
+			pruned.Files = append(pruned.Files, f)
+		}
+	}
+	return &pruned
+}
