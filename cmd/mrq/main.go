@@ -1,0 +1,130 @@
+// Mrq runs SQL over files by compiling it to MapReduce jobs. See docs/cli.md.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+
+	"golang.org/x/term"
+
+	"mrq/internal/display"
+	"mrq/internal/storage"
+	"mrq/repl"
+	"mrq/repl/session"
+)
+
+// The exit statuses, but for those of signals.
+const (
+	succeeded = iota
+	failed
+	wrongUsage
+)
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(arguments []string) int {
+	in, err := parseArguments(arguments)
+	switch {
+	case err != nil:
+		return complain(wrongUsage, err)
+	case in.help:
+		fmt.Print(usage())
+		return succeeded
+	case in.version:
+		fmt.Println("mrq", version())
+		return succeeded
+	}
+	if in.scripts == nil && !term.IsTerminal(int(os.Stdin.Fd())) {
+		in.scripts = []script{{argument: "-", isFile: true}}
+	}
+	ctx := watchSignals(in.scripts == nil)
+
+	s := session.New()
+	options := repl.Options{
+		Results: os.Stdout, Messages: os.Stderr, Format: in.format, NoHeader: in.noHeader, History: historyPath(),
+		BeforeStatement: func() { debug.SetMemoryLimit(softLimit(s.MemoryLimit())) },
+	}
+	var file *storage.Output
+	if in.output != "" && in.output != "-" {
+		if file, err = storage.Create(in.output); err != nil {
+			return complain(failed, err)
+		}
+		defer file.Abort()
+		options.Results = file
+	}
+	shell := repl.New(s, options)
+	for _, setting := range in.settings {
+		if err := s.Set(setting.name, setting.value); err != nil {
+			return complain(wrongUsage, err)
+		}
+	}
+
+	if err = runScripts(ctx, shell, in.scripts); err == nil && file != nil {
+		err = file.Commit()
+	}
+	if signalled, ok := errors.AsType[stopped](err); ok {
+		return signalled.status()
+	}
+	if err != nil && !errors.Is(err, repl.ErrClosedPipe) {
+		shell.Report(err)
+		return failed
+	}
+	return succeeded
+}
+
+// runScripts runs each script in turn, or the prompt if there are none.
+func runScripts(ctx context.Context, shell *repl.Shell, scripts []script) error {
+	if scripts == nil {
+		return shell.Interact(ctx)
+	}
+	for _, script := range scripts {
+		run := shell.Run
+		if script.isFile {
+			run = shell.RunFile
+		}
+		if err := run(ctx, script.argument); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func complain(status int, err error) int {
+	fmt.Fprintln(os.Stderr, "error:", display.Escape(err.Error()))
+	if status == wrongUsage {
+		fmt.Fprintln(os.Stderr, "Run mrq --help for usage.")
+	}
+	return status
+}
+
+// softLimit is the heap size at which Go collects garbage early. The budget counts only the rows
+// that operators hold, so this leaves room for buffers, plans and garbage.
+func softLimit(budget int64) int64 {
+	const leastRoom = 32 << 20
+	return budget + min(max(budget/4, leastRoom), math.MaxInt64-budget)
+}
+
+// historyPath returns "" if there is to be no history file.
+func historyPath() string {
+	if path, set := os.LookupEnv("MRQ_HISTORY"); set {
+		return path
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(home, ".mrq_history")
+}
+
+// version is the tag, or the date and commit, that the go command recorded in the build.
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(unknown)"
+}

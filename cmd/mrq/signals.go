@@ -1,0 +1,45 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+// gracePeriod is how long a run has to clean up after a signal. It can overstay only in a write to
+// a pipe that nobody reads.
+const gracePeriod = 5 * time.Second
+
+// stopped is the cause of a run that a signal ended.
+type stopped struct{ signal syscall.Signal }
+
+func (s stopped) Error() string { return s.signal.String() }
+
+// status is what a shell reports for a process that the signal killed.
+func (s stopped) status() int { return 128 + int(s.signal) }
+
+// watchSignals returns a context that ends on a signal to stop, so that temporary files are removed
+// on the way out. The prompt handles Ctrl-C itself.
+func watchSignals(interactive bool) context.Context {
+	// With a handler, a closed pipe fails the write and no longer kills the process.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGTERM)
+	if !interactive {
+		signal.Notify(signals, os.Interrupt)
+	}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	ctx, cancel := context.WithCancelCause(context.Background())
+	go func() {
+		cause := stopped{(<-signals).(syscall.Signal)}
+		cancel(cause)
+		time.Sleep(gracePeriod)
+		os.Exit(cause.status())
+	}()
+	return ctx
+}

@@ -1,0 +1,153 @@
+package repl
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+
+	"mrq/repl/internal/terminal"
+)
+
+const (
+	firstPrompt = "mrq> "
+	laterPrompt = "  -> "
+	// defaultMaxRows fills about a screen.
+	defaultMaxRows = 40
+)
+
+// prompt is a Shell talking with a person.
+type prompt struct {
+	*Shell
+	terminal *terminal.Terminal
+	history  terminal.History
+	pending  strings.Builder // the lines of a statement that is not yet complete
+}
+
+// Interact runs the prompt on standard input, which must be a terminal, until the user leaves or ctx
+// ends. It handles Ctrl-C itself, by cancelling the statement that is running.
+func (sh *Shell) Interact(ctx context.Context) (err error) {
+	sh.timer, sh.maxRows = true, defaultMaxRows
+	p := &prompt{Shell: sh, history: terminal.History(sh.options.History)}
+
+	// An interrupt that falls between statements has nothing to cancel, and must not end the process.
+	stray := make(chan os.Signal, 1)
+	signal.Notify(stray, os.Interrupt)
+	defer signal.Stop(stray)
+
+	p.terminal = terminal.Open(p.tab)
+	defer func() { err = errors.Join(err, p.terminal.Close()) }()
+	p.loadHistory()
+	sh.say("End a statement with a semicolon. Enter .help for help, and .quit to leave.")
+
+	for {
+		entry, err := p.readEntry(ctx)
+		if errors.Is(err, io.EOF) {
+			sh.say("\n")
+			return nil
+		} else if err != nil {
+			return err
+		}
+		p.remember(entry)
+		switch err := p.runEntry(ctx, entry); {
+		case errors.Is(err, errQuit):
+			return nil
+		case ctx.Err() != nil, errors.Is(err, ErrClosedPipe):
+			return err
+		case errors.Is(err, errCancelled):
+			sh.say("%v", err)
+		case err != nil:
+			sh.Report(err)
+		}
+	}
+}
+
+// readEntry reads a dot command, or lines up to one that completes a statement.
+func (p *prompt) readEntry(ctx context.Context) (string, error) {
+	p.pending.Reset()
+	for {
+		label, first := laterPrompt, p.pending.Len() == 0
+		if first {
+			label = firstPrompt
+		}
+		line, err := interruptible(ctx, func() (string, error) { return p.terminal.ReadLine(label) })
+		if errors.Is(err, terminal.ErrInterrupted) || errors.Is(err, io.EOF) && !first {
+			p.abandon(err)
+			continue
+		} else if err != nil {
+			return "", err
+		}
+		p.pending.WriteString(line)
+		// Checking after every line would make a long paste quadratic.
+		mayEnd := first || strings.ContainsAny(line, ";/")
+		if first && isCommand(line) || mayEnd && p.session.Complete(p.pending.String()) {
+			return strings.TrimSpace(p.pending.String()), nil
+		}
+		p.pending.WriteString("\n")
+	}
+}
+
+// abandon drops the unfinished statement, but leaves it in the history to be mended.
+func (p *prompt) abandon(cause error) {
+	if errors.Is(cause, io.EOF) {
+		p.say("\nnotice: that statement was not run, since no semicolon ended it")
+	}
+	p.remember(strings.TrimSpace(p.pending.String()))
+	p.pending.Reset()
+}
+
+// tab keeps a pasted tab inside quotes, where it is data. Elsewhere it gives spaces, which the
+// editor can measure.
+func (p *prompt) tab(before string) string {
+	if p.session.Complete(p.pending.String() + before + "\n;") {
+		return "    "
+	}
+	return "\t"
+}
+
+var errCancelled = errors.New("cancelled")
+
+func (p *prompt) runEntry(ctx context.Context, entry string) (err error) {
+	running, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
+	if isCommand(entry) {
+		err = p.command(running, entry)
+	} else {
+		err = p.Run(running, entry)
+	}
+	if err != nil && running.Err() != nil && ctx.Err() == nil {
+		return errCancelled
+	}
+	return err
+}
+
+func (p *prompt) loadHistory() {
+	if p.history == "" {
+		return
+	}
+	entries, err := p.history.Load()
+	p.checkHistory(err)
+	for _, entry := range entries {
+		p.terminal.Recall(entry)
+	}
+}
+
+func (p *prompt) remember(entry string) {
+	if entry == "" {
+		return
+	}
+	p.terminal.Recall(entry)
+	if p.history != "" {
+		p.checkHistory(p.history.Append(entry))
+	}
+}
+
+// checkHistory gives up on the history file at its first error, which is no reason to stop working.
+func (p *prompt) checkHistory(err error) {
+	if err != nil {
+		p.say("notice: the history will not be saved: %v", err)
+		p.history = ""
+	}
+}

@@ -1,0 +1,165 @@
+// Package repl reads statements from scripts and from the prompt, and prints their results.
+// Package session runs them.
+package repl
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"mrq/internal/display"
+	"mrq/internal/output"
+	"mrq/repl/internal/table"
+	"mrq/repl/internal/terminal"
+	"mrq/repl/session"
+)
+
+const tableFormat = "table"
+
+// Formats lists the values of Options.Format.
+func Formats() []string {
+	names := []string{tableFormat}
+	for _, format := range output.Formats {
+		names = append(names, string(format))
+	}
+	return names
+}
+
+// CheckFormat returns an error that lists the formats, unless name is one.
+func CheckFormat(name string) error {
+	if !slices.Contains(Formats(), name) {
+		return fmt.Errorf("unknown format %q; the formats are %s", name, strings.Join(Formats(), ", "))
+	}
+	return nil
+}
+
+// Options says where a Shell prints, and how.
+type Options struct {
+	Results  io.Writer
+	Messages io.Writer // errors, notices and timing
+	Format   string    // "" for table if Results is a terminal, and otherwise tsv
+	NoHeader bool
+	History  string // the file in which the prompt keeps its history; "" for none
+	// BeforeStatement, if set, is called before each statement runs.
+	BeforeStatement func()
+}
+
+// Shell runs statements in a session and prints their results.
+type Shell struct {
+	session *session.Session
+	options Options
+	results *resultWriter
+
+	timer   bool
+	maxRows int // 0 for no limit on a table's length or width
+}
+
+// New returns a Shell that runs statements in s, and takes over its notices.
+func New(s *session.Session, options Options) *Shell {
+	if options.Format == "" {
+		options.Format = string(output.TSV)
+		if terminal.Width(options.Results) >= 0 {
+			options.Format = tableFormat
+		}
+	}
+	sh := &Shell{session: s, options: options, results: &resultWriter{Writer: options.Results}}
+	s.OnNotice(func(notice string) { sh.say("notice: %s", notice) })
+	return sh
+}
+
+// Report prints err as the Shell prints the error of a statement at the prompt.
+func (sh *Shell) Report(err error) { sh.say("error: %v", err) }
+
+// say prints a message, which may quote data and so is escaped. If that fails there is nowhere to say so.
+func (sh *Shell) say(format string, args ...any) {
+	_, _ = io.WriteString(sh.options.Messages, escapeLines(fmt.Sprintf(format, args...)))
+}
+
+// escapeLines makes text safe for a terminal, and ends it with a line feed.
+func escapeLines(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		out.WriteString(display.Escape(strings.TrimSuffix(line, "\n")) + "\n")
+	}
+	return out.String()
+}
+
+// Run runs the statements of script, and stops at the first that fails.
+func (sh *Shell) Run(ctx context.Context, script string) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("internal error: %s", display.Escape(fmt.Sprint(fault)))
+		}
+	}()
+	for statement, err := range sh.session.Parse(script) {
+		if err == nil && ctx.Err() == nil {
+			err = sh.execute(ctx, statement)
+		}
+		switch {
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case sh.results.closed:
+			return ErrClosedPipe
+		case err != nil:
+			return err
+		}
+	}
+	return nil
+}
+
+func (sh *Shell) execute(ctx context.Context, statement *session.Statement) error {
+	if sh.options.BeforeStatement != nil {
+		sh.options.BeforeStatement()
+	}
+	start := time.Now()
+	result, err := sh.session.Prepare(ctx, statement)
+	count := ""
+	switch {
+	case err != nil:
+	case result.Text() != "":
+		_, err = io.WriteString(sh.results, strings.TrimSuffix(result.Text(), "\n")+"\n")
+	case result.Columns() == nil:
+	case sh.options.Format == tableFormat:
+		count, err = sh.printTable(ctx, result)
+	default:
+		err = sh.printEncoded(ctx, result)
+	}
+	if err == nil && sh.timer {
+		sh.say("%s%.3f s", count, time.Since(start).Seconds())
+	}
+	return err
+}
+
+// printTable returns the count of rows, as the timer's line begins.
+func (sh *Shell) printTable(ctx context.Context, result *session.Result) (count string, err error) {
+	layout := table.Layout{NoHeader: sh.options.NoHeader}
+	if width := terminal.Width(sh.options.Results); width >= 0 && sh.maxRows > 0 {
+		layout.MaxRows, layout.MaxWidth = sh.maxRows, width
+	}
+	t := table.New(sh.results, result.Columns(), layout)
+	if err := result.Batches(ctx, t.Add); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%s %s in ", humanize.Comma(t.Rows()), english.PluralWord(int(t.Rows()), "row", "")), t.Close()
+}
+
+func (sh *Shell) printEncoded(ctx context.Context, result *session.Result) error {
+	format := output.Format(sh.options.Format)
+	if format == output.Markdown && sh.results.used {
+		// Without a blank line, Markdown reads two tables as one.
+		if _, err := io.WriteString(sh.results, "\n"); err != nil {
+			return err
+		}
+	}
+	w := output.NewWriter(sh.results, format, result.Columns(), output.Header(!sh.options.NoHeader))
+	if err := result.Encode(ctx, w); err != nil {
+		return err
+	}
+	return w.Close()
+}
