@@ -145,3 +145,27 @@ func Sequence(rows []int32, n int) []int32 {
 	}
 	return rows
 }
+
+// Reserve makes room in an empty batch for so many rows that are like those of sample.
+func (b *Batch) Reserve(rows int, sample *Batch) {
+	for i, col := range b.Cols {
+		col.Resize(rows)
+		col.Reset()
+		if col.Type == types.Text && sample.Rows > 0 {
+			const margin = 1.05
+			perRow := float64(sample.Cols[i].Size(0, sample.Rows))/float64(sample.Rows) - 8
+			col.Bytes = Sized(col.Bytes, int(perRow*margin*float64(rows))+shortText)[:0]
+		}
+	}
+}
+
+// Used is the part of b's Footprint that holds rows. Unlike Size it takes no pass over them, so it
+// serves only for a batch that was filled by appending.
+func (b *Batch) Used() (size int64) {
+	for _, col := range b.Cols {
+		for v := col; v != nil; v = v.Elems {
+			size += int64(len(v.Nulls) + len(v.Bytes) + 8*(v.Len()+len(v.Wides)))
+		}
+	}
+	return size
+}

@@ -1,0 +1,162 @@
+package local
+
+import (
+	"slices"
+	"strings"
+
+	"mrq/exec/internal/shuffle"
+	"mrq/internal/function"
+	"mrq/internal/hashing"
+	"mrq/internal/plan"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// When a reducer's load is looked into, and which of its keys are then split.
+const (
+	overloadRatio  = 1.2    // to a worker's fair share
+	overloadRows   = 5000   // above that share; fewer are quicker to bear than to move
+	inspectedRows  = 20_000 // of one input of one reducer
+	hotShareOfMean = 0.1
+)
+
+// suspect is a key of an overloaded reducer.
+type suspect struct {
+	plan.KeyLoad
+	key       []types.Value
+	partition int
+	unmatched bool // a join key with a NULL, which needs no placement
+}
+
+// rebalance looks at the rows that the map tasks counted for each reducer. Where one is overloaded
+// by keys that the sample missed, it splits those and moves their rows; no other row moves.
+func (e *engine) rebalance(job *plan.Job, exchanges []*shuffle.Exchange) (bool, error) {
+	if !job.Shuffle.Adaptive || job.Reducers == 1 {
+		return false, nil
+	}
+	loads, totals := make([]float64, job.Reducers), [2]float64{}
+	for input, exchange := range exchanges {
+		for p := range loads {
+			loads[p] += float64(exchange.Load(p))
+			totals[input] += float64(exchange.Load(p))
+		}
+	}
+	total := totals[0] + totals[1]
+	fair := total / float64(min(e.plan.Resources.Workers(), job.Reducers))
+	var hot []suspect
+	for p, load := range loads {
+		if load > overloadRatio*fair && load > fair+overloadRows {
+			found, err := e.inspect(job, exchanges, p, hotShareOfMean*total/float64(job.Reducers))
+			if hot = append(hot, found...); err != nil {
+				return false, err
+			}
+		}
+	}
+	if len(hot) == 0 {
+		return false, nil
+	}
+	moved := arrangeHot(hot, loads)
+	adopt(job, hot, moved, totals)
+	for input, exchange := range exchanges {
+		if err := e.reroute(job, input, exchange, hot, moved); err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// inspect counts the keys in a sample of one reducer's rows, and returns those with enough rows.
+func (e *engine) inspect(job *plan.Job, exchanges []*shuffle.Exchange, p int, enough float64) ([]suspect, error) {
+	var seen []suspect
+	index := map[uint64]int{}
+	var keys vector.Batch
+	var hashes []uint64
+	for input, exchange := range exchanges {
+		stride, skip := int(exchange.Load(p)/inspectedRows)|1, 0
+		err := exchange.Partition(p).Read(e.ctx, func(b *vector.Batch) error {
+			for hashes = hashing.Rows(hashes, keys.Pick(b, job.Inputs[input].Keys)); skip < b.Rows; skip += stride {
+				if _, ok := index[hashes[skip]]; !ok {
+					index[hashes[skip]] = len(seen)
+					seen = append(seen, suspect{KeyLoad: plan.KeyLoad{Hash: hashes[skip]}, key: keys.Values(skip), partition: p})
+				}
+				seen[index[hashes[skip]]].Rows[input] += float64(stride)
+			}
+			skip -= b.Rows
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	var hot []suspect
+	for _, s := range seen {
+		for k, value := range s.key {
+			s.unmatched = s.unmatched || value.Null && job.ReduceJoin() != nil && !job.ReduceJoin().MatchesNull(k)
+		}
+		split := slices.ContainsFunc(job.Shuffle.Placed, func(p plan.Placement) bool { return p.Hash == s.Hash && len(p.Reducers) > 1 })
+		if s.Rows[0]+s.Rows[1] >= enough && !split && (!s.unmatched || !job.Shuffle.SpreadNulls) {
+			hot = append(hot, s)
+		}
+	}
+	return hot, nil
+}
+
+func arrangeHot(hot []suspect, loads []float64) plan.Layout {
+	var keys []plan.KeyLoad
+	for _, s := range hot {
+		loads[s.partition] = max(loads[s.partition]-s.Rows[0]-s.Rows[1], 0)
+		if !s.unmatched {
+			keys = append(keys, s.KeyLoad)
+		}
+	}
+	return plan.Layout{Placed: plan.Arrange(keys, 0, loads).Placed}
+}
+
+// adopt writes the change into the plan.
+func adopt(job *plan.Job, hot []suspect, moved plan.Layout, totals [2]float64) {
+	placement := func(layout plan.Layout, hash uint64) int {
+		return slices.IndexFunc(layout.Placed, func(p plan.Placement) bool { return p.Hash == hash })
+	}
+	job.Shuffle.Placed = append(slices.DeleteFunc(slices.Clone(job.Shuffle.Placed), func(p plan.Placement) bool {
+		return placement(moved, p.Hash) >= 0
+	}), moved.Placed...)
+	strategy := plan.Salted
+	if job.ReduceJoin() != nil {
+		strategy, job.Shuffle.SpreadNulls = plan.SkewJoin, true
+	}
+	for _, s := range hot {
+		key := plan.HotKey{Key: s.key, Hash: s.Hash, Ways: job.Reducers}
+		if s.Rows[1] > s.Rows[0] {
+			key.Input = 1
+		}
+		if key.Share = min(s.Rows[key.Input]/totals[key.Input], 1); !s.unmatched {
+			key.Ways = len(moved.Placed[placement(moved, s.Hash)].Reducers)
+		}
+		var spelled []string
+		for _, value := range s.key {
+			spelled = append(spelled, function.Quote(value))
+		}
+		noteChange(job, "key (%s) turned out to have %.0f%% of the rows of its input, and was spread over %d reducers",
+			strings.Join(spelled, ", "), 100*key.Share, key.Ways)
+		if d := job.Decision; d != nil {
+			d.Switch(strategy)
+			d.HotKeys = append(slices.DeleteFunc(d.HotKeys, func(k plan.HotKey) bool { return k.Hash == key.Hash }), key)
+		}
+	}
+}
+
+// reroute sends the rows of the overloaded partitions through the new layout.
+func (e *engine) reroute(job *plan.Job, input int, exchange *shuffle.Exchange, hot []suspect, moved plan.Layout) error {
+	var inputs []taskInput
+	for _, s := range hot {
+		for _, rows := range exchange.Take(s.partition).Cut(e.plan.Resources.Tasks()) {
+			inputs = append(inputs, taskInput{stored: []shuffle.Rows{rows}, partition: s.partition})
+		}
+	}
+	route := hashRoute(job, input)
+	route.Hash.Layout, route.Hash.OthersStay = moved, true
+	out := &sink{exchange: exchange, route: route}
+	err := e.drain(&stream{waves: []*wave{{job: job, inputs: func() []taskInput { return inputs }}}}, out)
+	actual(job).ShuffleRows += out.rows
+	return err
+}

@@ -1,0 +1,135 @@
+package local
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+
+	"mrq/exec/internal/operator"
+	"mrq/exec/internal/task"
+	"mrq/internal/plan"
+)
+
+// cut is a place in a pipeline where, against the plan, the rows must be shuffled.
+type cut struct {
+	at int
+	// job makes the job that does so, from the input that ends at the cut and the operators after.
+	job func(before *plan.Input, reduce []*plan.Op) *plan.Job
+	// inputs gives that job's streams, from the one that ends at the cut.
+	inputs func(before *stream) func(int) (*stream, error)
+}
+
+// extend adds operators to a stream, building the tables of broadcast joins, until one cannot run
+// where the plan put it.
+func (e *engine) extend(job *plan.Job, s *stream, ops []*plan.Op) (*cut, error) {
+	for at, op := range ops {
+		var c *cut
+		var err error
+		switch {
+		case op.Reshuffle != nil && s.scattered:
+			c = e.reshuffle(op)
+		case op.Join != nil:
+			c, err = e.broadcast(job, s, op)
+		}
+		if c != nil {
+			c.at = at
+		}
+		if c != nil || err != nil {
+			return c, err
+		}
+		s.add(op)
+	}
+	return nil, nil
+}
+
+func noteChange(job *plan.Job, format string, args ...any) {
+	actual(job).Changes = append(actual(job).Changes, fmt.Sprintf(format, args...))
+}
+
+// broadcast builds the table of a broadcast join. If the side has outgrown its budget, it cuts the
+// pipeline for a shuffle join instead, which reads the rows that were collected.
+func (e *engine) broadcast(job *plan.Job, s *stream, op *plan.Op) (*cut, error) {
+	join, resources := op.Join, e.plan.Resources
+	side, err := e.input(job, join.Broadcast)
+	if err != nil {
+		return nil, err
+	}
+	collected := &sink{exchange: e.newExchange(job, 1), route: &task.Route{}}
+	if err := e.drain(side, collected); err != nil {
+		return nil, err
+	}
+	rows := collected.exchange.Partition(0)
+	size, budget, setting := operator.TableBytes(rows), resources.BroadcastMemory()-e.held, "memory_limit"
+	if op.Decision.Forced == "" && len(join.Keys[0]) > 0 && resources.BroadcastLimit < budget {
+		budget, setting = resources.BroadcastLimit, "broadcast_limit"
+	}
+	if size > budget && rows.Count() > 1 {
+		why := fmt.Sprintf("broadcast became shuffle: the side has %s rows and takes %s, and %s allows it %s",
+			humanize.Comma(rows.Count()), humanize.Bytes(uint64(size)), setting, humanize.Bytes(uint64(max(budget, 0))))
+		return e.shuffleInstead(op, e.stored(job, collected.exchange), float64(size), why), nil
+	}
+	defer collected.exchange.Close()
+	if err := e.store.Hold(size); err != nil {
+		return nil, err
+	}
+	e.held += size
+	s.release = append(s.release, func() {
+		e.held -= size
+		e.store.Release(size)
+		delete(e.tables, join)
+	})
+	e.tables[join], err = operator.BuildJoinTable(e.ctx, join, rows)
+	return nil, err
+}
+
+func (e *engine) shuffleInstead(op *plan.Op, side *stream, size float64, why string) *cut {
+	join := op.Join
+	return &cut{
+		job: func(before *plan.Input, reduce []*plan.Op) *plan.Job {
+			job := &plan.Job{Inputs: make([]*plan.Input, 2), Reduce: reduce, Decision: op.Decision,
+				Reducers: e.plan.Resources.ReducersFor(max(op.Rows.Estimate, size/plan.TableBytes(1, 0)), size),
+				Shuffle:  &plan.Shuffle{Routing: plan.ByHash, Adaptive: true}}
+			job.Inputs[join.BroadcastSide], job.Inputs[1-join.BroadcastSide] = join.Broadcast, before
+			job.Inputs[0].Keys, job.Inputs[1].Keys = join.Keys[0], join.Keys[1]
+			job.Decision.Switch(plan.ShuffleJoin)
+			join.Broadcast, op.Decision = nil, nil
+			noteChange(job, "%s", why)
+			return job
+		},
+		inputs: func(before *stream) func(int) (*stream, error) {
+			return func(i int) (*stream, error) {
+				if i == join.BroadcastSide {
+					return side, nil
+				}
+				return before, nil
+			}
+		},
+	}
+}
+
+func (e *engine) reshuffle(op *plan.Op) *cut {
+	return &cut{
+		job: func(before *plan.Input, reduce []*plan.Op) *plan.Job {
+			before.Keys = op.Reshuffle.Keys
+			job := &plan.Job{Inputs: []*plan.Input{before}, Reduce: reduce, Decision: op.Decision,
+				Reducers: 1, Shuffle: &plan.Shuffle{Routing: plan.Gather}}
+			if len(before.Keys) > 0 {
+				job.Reducers = e.plan.Job(before.Job).Reducers
+				job.Shuffle = &plan.Shuffle{Routing: plan.ByHash, Salt: op.Reshuffle.Salt, Adaptive: op.Aggregate != nil}
+			}
+			op.Reshuffle, op.Decision = nil, nil
+			noteChange(job, "this shuffle was added: a change of plan before it left a key's rows in several reducers")
+			return job
+		},
+		inputs: func(before *stream) func(int) (*stream, error) {
+			return func(int) (*stream, error) { return before, nil }
+		},
+	}
+}
+
+func noteStoppedCombining(job *plan.Job, out *sink) {
+	noteChange(job, "%d of %d map tasks stopped combining, which was not shrinking their rows", out.stoppedCombining, out.tasks)
+	if job.Decision.Strategy == plan.Combiner && 2*out.stoppedCombining > out.tasks {
+		job.Decision.Switch(plan.Direct)
+	}
+}

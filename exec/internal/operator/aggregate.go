@@ -1,0 +1,116 @@
+package operator
+
+import (
+	"mrq/internal/plan"
+	"mrq/internal/vector"
+)
+
+// aggregateParts is how many parts a full aggregate's groups are divided into.
+const aggregateParts = 32
+
+// aggregator groups in a reducer, and gives each key once. When it is full its states go to an
+// overflow, each part of which another aggregator merges at the end.
+type aggregator struct {
+	env      Env
+	groups   *groups
+	depth    int
+	overflow *overflow
+	keys     keyed
+	next     vector.Consumer
+}
+
+func (a *aggregator) Push(b *vector.Batch) error {
+	if a.groups.add(b); a.depth < deepestOverflow && a.groups.exceeds(a.env.Memory) {
+		return a.spill()
+	}
+	return nil
+}
+
+func (a *aggregator) spill() error {
+	if a.overflow == nil {
+		a.overflow = newOverflow(a.env, aggregateParts, a.depth)
+	}
+	keys := plan.Positions(0, len(a.groups.spec.Keys))
+	return a.groups.drain(func(states *vector.Batch) error {
+		a.keys.load(states, keys)
+		return a.overflow.add(states, a.keys.hashes)
+	})
+}
+
+func (a *aggregator) Finish() error {
+	switch spec := a.groups.spec; {
+	case a.overflow != nil:
+		return a.mergeOverflow()
+	case spec.Stage == plan.Partial:
+		return a.groups.drain(a.next)
+	case len(spec.Keys) == 0:
+		// With no GROUP BY there is one group, even of no rows.
+		a.groups.table.Keys.Rows = 1
+		for _, accumulator := range a.groups.accumulators {
+			accumulator.Grow(1)
+		}
+	}
+	if a.env.Strays == nil {
+		return a.groups.each(a.emit)
+	}
+	return a.emitAllButSplit()
+}
+
+func (a *aggregator) emit(numbers []int32) error {
+	results, err := a.groups.resultsOf(numbers)
+	if err != nil || results.Rows == 0 {
+		return err
+	}
+	return a.next(results)
+}
+
+// emitAllButSplit sends the states of salted keys to the follow-up job. Every other key is whole
+// here, and is finished at once.
+func (a *aggregator) emitAllButSplit() error {
+	split := map[uint64]bool{}
+	for _, placement := range a.env.Strays.Layout.Placed {
+		split[placement.Hash] = len(placement.Reducers) > 1
+	}
+	keys, all := a.groups.table.Keys, plan.Positions(0, len(a.groups.spec.Keys))
+	var view vector.Batch
+	var whole, partial []int32
+	return a.groups.each(func(numbers []int32) error {
+		view.View(keys, int(numbers[0]), int(numbers[0])+len(numbers))
+		a.keys.load(&view, all)
+		whole, partial = whole[:0], partial[:0]
+		for i, hash := range a.keys.hashes {
+			if split[hash] {
+				partial = append(partial, numbers[i])
+			} else {
+				whole = append(whole, numbers[i])
+			}
+		}
+		if len(partial) > 0 {
+			if err := a.env.Strays.Push(a.groups.statesOf(keys, partial)); err != nil {
+				return err
+			}
+		}
+		return a.emit(whole)
+	})
+}
+
+func (a *aggregator) mergeOverflow() error {
+	defer a.overflow.exchange.Close()
+	if err := a.spill(); err != nil {
+		return err
+	}
+	if err := a.overflow.seal(); err != nil {
+		return err
+	}
+	merging := a.groups.spec.Merging(a.groups.spec.Stage)
+	for p := range aggregateParts {
+		part := &aggregator{env: a.env, groups: newGroups(merging, a.groups.columns), depth: a.depth + 1, next: a.next}
+		if err := a.overflow.exchange.Partition(p).Read(a.env.Ctx, part.Push); err != nil {
+			return err
+		}
+		if err := part.Finish(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,40 @@
+package operator
+
+import "mrq/internal/vector"
+
+// When an adaptive combiner gives up. Early on, even keys that will repeat are mostly new, so only
+// keys that almost never repeat are judged then.
+const (
+	earlyRows, earlyRatio = 1 << 15, 0.985
+	lateRows, lateRatio   = 1 << 19, 0.8
+	// combinerMemory bounds a combiner's table: one far larger than the cache is slower than the
+	// shuffle that it saves.
+	combinerMemory = 128 << 20
+)
+
+// combiner pre-aggregates in a map task. It never spills: when full, it hands on its groups early.
+type combiner struct {
+	env    Env
+	groups *groups
+	rows   int // since it was last empty
+	next   vector.Consumer
+}
+
+func (c *combiner) Push(b *vector.Batch) error {
+	if *c.env.StoppedCombining {
+		return c.next(c.groups.alone(b))
+	}
+	c.groups.add(b)
+	c.rows += b.Rows
+	full, ratio := c.groups.exceeds(min(c.env.Memory, combinerMemory)), float64(c.groups.len())/float64(c.rows)
+	futile := c.rows >= earlyRows && ratio > earlyRatio || (full || c.rows >= lateRows) && ratio > lateRatio
+	if *c.env.StoppedCombining = futile && c.groups.spec.Adaptive; full || *c.env.StoppedCombining {
+		return c.Finish()
+	}
+	return nil
+}
+
+func (c *combiner) Finish() error {
+	c.rows = 0
+	return c.groups.drain(c.next)
+}

@@ -1,0 +1,128 @@
+package operator
+
+import (
+	"mrq/internal/aggregate"
+	"mrq/internal/hashing"
+	"mrq/internal/plan"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// groups is a hash table of keys with the state of each aggregate for each.
+type groups struct {
+	spec         *plan.Aggregate
+	columns      []types.Type // of the operator's output
+	table        *hashing.Table
+	accumulators []aggregate.Accumulator
+	stateWidths  []int
+
+	keys            keyed
+	args            vector.Batch
+	numbers         []int32
+	states, results *vector.Batch
+}
+
+func newGroups(spec *plan.Aggregate, columns []types.Type) *groups {
+	keys := columns[:len(spec.Keys):len(spec.Keys)]
+	g := &groups{spec: spec, columns: columns, table: hashing.NewTable(keys), results: vector.NewBatch(columns)}
+	states := keys
+	for _, call := range spec.Calls {
+		signature := call.Signature()
+		g.accumulators = append(g.accumulators, signature.New())
+		g.stateWidths = append(g.stateWidths, len(signature.State))
+		states = append(states, signature.State...)
+	}
+	g.states = vector.NewBatch(states)
+	return g
+}
+
+func (g *groups) len() int { return g.table.Len() }
+
+// exceeds reports whether the groups should give up their memory. They may double before the next
+// check, so half the limit is enough.
+func (g *groups) exceeds(limit int64) bool {
+	size := g.table.Footprint()
+	for _, a := range g.accumulators {
+		size += a.Footprint()
+	}
+	return size > limit/2 && g.len() > fewestToSpill
+}
+
+func (g *groups) add(b *vector.Batch) {
+	if len(g.spec.Keys) == 0 {
+		g.table.Keys.Rows, g.numbers = 1, vector.Sized(g.numbers, b.Rows)
+		clear(g.numbers)
+	} else {
+		g.keys.load(b, g.spec.Keys)
+		g.numbers = g.table.Insert(g.numbers, &g.keys.batch, g.keys.hashes)
+	}
+	g.accumulate(b, g.len())
+}
+
+func (g *groups) accumulate(b *vector.Batch, count int) {
+	for i, call := range g.spec.Calls {
+		a, args := g.accumulators[i], g.args.Pick(b, call.Args).Cols
+		if a.Grow(count); call.Merge {
+			a.Merge(g.numbers, args)
+		} else {
+			a.Update(g.numbers, args)
+		}
+	}
+}
+
+// alone returns the state of each row as a group of its own. There must be no other groups.
+func (g *groups) alone(b *vector.Batch) *vector.Batch {
+	for _, a := range g.accumulators {
+		a.Reset()
+	}
+	g.numbers = vector.Sequence(g.numbers, b.Rows)
+	g.accumulate(b, b.Rows)
+	return g.statesOf(g.keys.batch.Pick(b, g.spec.Keys), g.numbers)
+}
+
+func (g *groups) statesOf(keys *vector.Batch, numbers []int32) *vector.Batch {
+	g.states.Rows = len(numbers)
+	for i, col := range keys.Cols {
+		g.states.Cols[i].Gather(col, numbers)
+	}
+	cols := g.states.Cols[len(keys.Cols):]
+	for i, a := range g.accumulators {
+		a.State(numbers, cols[:g.stateWidths[i]])
+		cols = cols[g.stateWidths[i]:]
+	}
+	return g.states
+}
+
+func (g *groups) resultsOf(numbers []int32) (*vector.Batch, error) {
+	g.results.Rows = len(numbers)
+	for i, col := range g.table.Keys.Cols {
+		g.results.Cols[i].Gather(col, numbers)
+	}
+	for i, a := range g.accumulators {
+		if err := a.Result(numbers, g.results.Cols[len(g.spec.Keys)+i]); err != nil {
+			return nil, err
+		}
+	}
+	return g.results, nil
+}
+
+// each visits the groups' numbers, a batch at a time.
+func (g *groups) each(visit func(numbers []int32) error) error {
+	for from := 0; from < g.len(); from += vector.BatchRows {
+		g.numbers = vector.Sized(g.numbers, min(vector.BatchRows, g.len()-from))
+		for i := range g.numbers {
+			g.numbers[i] = int32(from + i)
+		}
+		if err := visit(g.numbers); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// drain hands on the state of every group, and starts afresh.
+func (g *groups) drain(next vector.Consumer) error {
+	err := g.each(func(numbers []int32) error { return next(g.statesOf(g.table.Keys, numbers)) })
+	*g = *newGroups(g.spec, g.columns)
+	return err
+}

@@ -1,0 +1,116 @@
+package operator
+
+import (
+	"slices"
+
+	"mrq/internal/hashing"
+	"mrq/internal/plan"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// joinRows assembles some columns of both sides of a join.
+type joinRows struct {
+	columns   []int // numbered through the left side, then the right
+	leftWidth int
+	gathered  *vector.Batch
+	out       vector.Batch
+}
+
+func newJoinRows(join *plan.Join, columns []int) *joinRows {
+	all := types.Of(slices.Concat(join.Sides[0], join.Sides[1]))
+	return &joinRows{columns: columns, leftWidth: len(join.Sides[0]), gathered: vector.NewBatch(plan.Pick(all, columns))}
+}
+
+// gather takes the given rows of each side: all of them for nil, and NULLs for hashing.Missing.
+func (j *joinRows) gather(sides [2]*vector.Batch, rows [2][]int32) *vector.Batch {
+	j.out.Rows, j.out.Cols = max(len(rows[0]), len(rows[1])), append(j.out.Cols[:0], j.gathered.Cols...)
+	missing := [2]bool{slices.Contains(rows[0], hashing.Missing), slices.Contains(rows[1], hashing.Missing)}
+	for i, column := range j.columns {
+		side := 0
+		if column >= j.leftWidth {
+			side, column = 1, column-j.leftWidth
+		}
+		switch src := sides[side].Cols[column]; {
+		case rows[side] == nil:
+			j.out.Cols[i] = src
+		case missing[side]:
+			j.out.Cols[i].GatherOrNull(src, rows[side])
+		default:
+			j.out.Cols[i].Gather(src, rows[side])
+		}
+	}
+	return &j.out
+}
+
+// joinOutput gives a join's rows: its pairs, and the rows that are judged by having a partner.
+type joinOutput struct {
+	join          *plan.Join
+	rows          *joinRows
+	empty         [2]*vector.Batch
+	kept, copies  []int32
+	absent        []int32
+	marks, ticket *vector.Vector
+	strays        *Strays
+	next          vector.Consumer
+}
+
+func newJoinOutput(join *plan.Join, strays *Strays, next vector.Consumer) *joinOutput {
+	return &joinOutput{join: join, rows: newJoinRows(join, join.Output), strays: strays, next: next,
+		empty: [2]*vector.Batch{vector.NewBatch(types.Of(join.Sides[0])), vector.NewBatch(types.Of(join.Sides[1]))},
+		marks: vector.New(types.Boolean), ticket: vector.New(types.BigInt)}
+}
+
+func (o *joinOutput) pairs(sides [2]*vector.Batch, rows [2][]int32) error {
+	return o.next(o.rows.gather(sides, rows))
+}
+
+// judge gives the rows of one side that the join keeps, knowing which have a partner.
+//
+// A row with a ticket, in a column after its own, was copied to several reducers, and may have a
+// partner in another. Padding it here could pad it twice, so its verdict goes to the follow-up job.
+func (o *joinOutput) judge(side int, b *vector.Batch, matched []bool) error {
+	kind, tickets := o.join.Kind, b.Cols[len(o.join.Sides[side]):]
+	o.kept, o.copies = o.kept[:0], o.copies[:0]
+	for row, found := range matched {
+		if len(tickets) > 0 && tickets[0].Ints[row] != 0 {
+			o.copies = append(o.copies, int32(row))
+		} else if kind == plan.Mark || found == (kind == plan.Semi) {
+			o.kept = append(o.kept, int32(row))
+		}
+	}
+	if len(o.copies) > 0 {
+		verdicts := o.alone(side, b, o.copies)
+		o.ticket.Gather(tickets[0], o.copies)
+		verdicts.Cols = append(verdicts.Cols, o.ticket, o.marksOf(matched, o.copies))
+		if err := o.strays.Push(verdicts); err != nil {
+			return err
+		}
+	}
+	if len(o.kept) == 0 {
+		return nil
+	}
+	out := o.alone(side, b, o.kept)
+	if kind == plan.Mark {
+		out.Cols = append(out.Cols, o.marksOf(matched, o.kept))
+	}
+	return o.next(out)
+}
+
+// alone assembles rows of one side, with NULLs for the other.
+func (o *joinOutput) alone(side int, b *vector.Batch, rows []int32) *vector.Batch {
+	for len(o.absent) < len(rows) {
+		o.absent = append(o.absent, hashing.Missing)
+	}
+	return o.rows.gather(bySide(side, b, o.empty[1-side]), bySide(side, rows, o.absent[:len(rows)]))
+}
+
+func (o *joinOutput) marksOf(matched []bool, rows []int32) *vector.Vector {
+	o.marks.Resize(len(rows))
+	for i, row := range rows {
+		if o.marks.Ints[i] = 0; matched[row] {
+			o.marks.Ints[i] = 1
+		}
+	}
+	return o.marks
+}

@@ -1,0 +1,124 @@
+// Package operator holds the operators that a task's rows pass through, one to a file.
+package operator
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"mrq/exec/internal/shuffle"
+	"mrq/internal/explode"
+	"mrq/internal/hashing"
+	"mrq/internal/plan"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// Operator takes batches and hands its own to the consumer that it was made with.
+type Operator interface {
+	Push(*vector.Batch) error
+	// Finish says that no more rows will come, and hands on any that were held back.
+	Finish() error
+}
+
+// ErrEnough tells a source that no more rows are wanted. It is not a failure.
+var ErrEnough = errors.New("enough rows")
+
+// Env is what an operator may use.
+type Env struct {
+	Ctx     context.Context
+	Memory  int64 // for this operator alone
+	Store   *shuffle.Store
+	Spilled *atomic.Int64
+	Tables  map[*plan.Join]*JoinTable // the broadcast sides
+	Strays  *Strays                   // set for the operator whose keys were split
+
+	StoppedCombining *bool
+}
+
+// Strays is where a reducer sends what it cannot finish alone, for the follow-up job.
+type Strays struct {
+	Layout plan.Layout
+	Push   vector.Consumer
+}
+
+// New makes the operator that op describes. A join of two inputs is no step of a pipeline, but the
+// start of one: see JoinPartitions.
+func New(env Env, op *plan.Op, next vector.Consumer) (Operator, error) {
+	columns := types.Of(op.Columns)
+	switch {
+	case op.Select != nil:
+		return newSelector(op.Select, next)
+	case op.Expand != nil:
+		return newExpander(op.Expand, next)
+	case op.Explode != nil:
+		return explode.New(op.Explode, columns, next)
+	case op.Join != nil:
+		return newProber(env, op.Join, env.Tables[op.Join], 1-op.Join.BroadcastSide, next)
+	case op.Aggregate != nil && op.Aggregate.Stage == plan.Combine:
+		return &combiner{env: env, groups: newGroups(op.Aggregate, columns), next: next}, nil
+	case op.Aggregate != nil:
+		return &aggregator{env: env, groups: newGroups(op.Aggregate, columns), next: next}, nil
+	case op.Sort != nil:
+		return newSorter(env, op.Sort, columns, next), nil
+	case op.Limit != nil:
+		return &limiter{skip: op.Limit.Offset, left: op.Limit.Count, next: next}, nil
+	}
+	return nil, errors.New("the plan has an operator that this version does not know")
+}
+
+// HoldsRows reports whether op needs a share of its task's memory.
+func HoldsRows(op *plan.Op) bool {
+	return op.Aggregate != nil || op.Sort != nil || op.Join != nil && op.Join.Broadcast == nil
+}
+
+// streaming is embedded by the operators that hold nothing back.
+type streaming struct{}
+
+func (streaming) Finish() error { return nil }
+
+// Bounds on how an operator that is out of memory divides its work.
+const (
+	deepestOverflow = 8
+	// fewestToSpill keeps a tiny memory limit from dividing work into single rows.
+	fewestToSpill = 256
+)
+
+// overflow divides rows by key into parts that can be worked through one at a time.
+type overflow struct {
+	exchange *shuffle.Exchange
+	writer   *shuffle.Writer
+	seed     uint64
+	parts    []int32
+}
+
+// newOverflow uses another hash at each depth, since all the rows agree in those before.
+func newOverflow(env Env, parts, depth int) *overflow {
+	exchange := env.Store.NewExchange(parts, env.Spilled)
+	return &overflow{exchange: exchange, writer: exchange.NewWriter(env.Memory / 2), seed: uint64(depth + 1)}
+}
+
+func (o *overflow) add(b *vector.Batch, hashes []uint64) error {
+	o.parts = vector.Sized(o.parts, len(hashes))
+	for i, hash := range hashes {
+		o.parts[i] = int32(hashing.Scale(hashing.Remix(hash, o.seed), o.exchange.Partitions()))
+	}
+	return o.writer.Add(b, nil, o.parts)
+}
+
+func (o *overflow) seal() error {
+	runs, err := o.writer.Finish()
+	o.exchange.Commit(runs)
+	o.writer = nil
+	return err
+}
+
+// keyed is a batch's key columns and their hashes, in buffers that are used again.
+type keyed struct {
+	batch  vector.Batch
+	hashes []uint64
+}
+
+func (k *keyed) load(b *vector.Batch, columns []int) {
+	k.hashes = hashing.Rows(k.hashes, k.batch.Pick(b, columns))
+}

@@ -1,0 +1,146 @@
+package operator
+
+import (
+	"bytes"
+	"errors"
+	"math"
+
+	"mrq/exec/internal/shuffle"
+	"mrq/exec/internal/sortkey"
+	"mrq/internal/plan"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// sortBuffer is rows with their keys.
+type sortBuffer struct {
+	env     Env
+	rows    *vector.Batch
+	keys    *vector.Vector
+	encoder sortkey.Encoder
+	sorter  sortkey.Sorter
+	out     *vector.Batch
+}
+
+func newSortBuffer(env Env, order []plan.SortKey, columns []types.Type) *sortBuffer {
+	return &sortBuffer{env: env, rows: vector.NewBatch(columns), keys: vector.New(types.Text),
+		encoder: sortkey.Encoder{Order: order}, out: vector.NewBatch(columns)}
+}
+
+func (s *sortBuffer) bytes() int64 {
+	return s.rows.Used() + int64(len(s.keys.Bytes)+s.rows.Rows*(8+sortkey.RowBytes))
+}
+
+// drain hands on the first rows in order, and empties the buffer.
+func (s *sortBuffer) drain(limit int64, next vector.Consumer) error {
+	defer s.rows.Reset()
+	defer s.keys.Reset()
+	order, err := s.sorter.Order(s.env.Ctx, s.keys)
+	for order = order[:min(int64(len(order)), limit)]; len(order) > 0 && err == nil; order = order[s.out.Rows:] {
+		s.out.Gather(s.rows, order[:min(len(order), vector.BatchRows)])
+		err = next(s.out)
+	}
+	return err
+}
+
+// sorter sorts a task's rows, in sorted runs on disk if they outgrow its memory. With a limit, it
+// drops the rows that can no longer be among the first.
+type sorter struct {
+	env     Env
+	spec    *plan.Sort
+	columns []types.Type
+	limit   int64
+	buffer  *sortBuffer
+
+	cutoff  []byte // the key of the last row within the limit so far
+	arrived *vector.Vector
+	better  []int32
+
+	spilled *shuffle.Exchange
+	runs    []shuffle.Rows
+	next    vector.Consumer
+}
+
+func newSorter(env Env, spec *plan.Sort, columns []types.Type, next vector.Consumer) *sorter {
+	s := &sorter{env: env, spec: spec, columns: columns, limit: spec.Limit, next: next,
+		buffer: newSortBuffer(env, spec.Keys, columns), arrived: vector.New(types.Text)}
+	if s.limit == 0 {
+		s.limit = math.MaxInt64
+	}
+	return s
+}
+
+func (s *sorter) Push(b *vector.Batch) error {
+	s.take(b)
+	held := int64(s.buffer.rows.Rows)
+	switch {
+	case held/2 >= s.limit && held >= vector.BatchRows:
+		return s.prune()
+	case s.buffer.bytes() > s.env.Memory/2 && held > fewestToSpill:
+		return s.spill(func(write vector.Consumer) error { return s.buffer.drain(s.limit, write) })
+	}
+	return nil
+}
+
+func (s *sorter) take(b *vector.Batch) {
+	if s.cutoff == nil {
+		s.buffer.rows.Append(b, 0, b.Rows)
+		s.buffer.encoder.Append(s.buffer.keys, b)
+		return
+	}
+	s.arrived.Reset()
+	s.buffer.encoder.Append(s.arrived, b)
+	s.better = s.better[:0]
+	for row := range b.Rows {
+		if bytes.Compare(s.arrived.Text(row), s.cutoff) < 0 {
+			s.better = append(s.better, int32(row))
+		}
+	}
+	s.buffer.rows.AppendRows(b, s.better)
+	s.buffer.keys.AppendRows(s.arrived, s.better)
+}
+
+func (s *sorter) prune() error {
+	full := s.buffer
+	s.buffer, s.cutoff = newSortBuffer(s.env, s.spec.Keys, s.columns), nil
+	err := full.drain(s.limit, func(b *vector.Batch) error {
+		s.take(b)
+		return nil
+	})
+	if err == nil {
+		s.cutoff = bytes.Clone(s.buffer.keys.Text(s.buffer.rows.Rows - 1))
+	}
+	return err
+}
+
+// spill stores the sorted rows that produce gives as one more run.
+func (s *sorter) spill(produce func(vector.Consumer) error) error {
+	if s.spilled == nil {
+		s.spilled = s.env.Store.NewExchange(1, s.env.Spilled)
+	}
+	writer := s.spilled.NewWriterTo(0, s.env.Memory)
+	produceErr := produce(writer.Push)
+	written, err := writer.Finish()
+	s.spilled.Commit(written)
+	s.runs = append(s.runs, shuffle.RowsOf(written))
+	return errors.Join(produceErr, err)
+}
+
+func (s *sorter) Finish() error {
+	if s.spilled == nil {
+		return s.buffer.drain(s.limit, s.next)
+	}
+	defer s.spilled.Close()
+	if err := s.spill(func(write vector.Consumer) error { return s.buffer.drain(s.limit, write) }); err != nil {
+		return err
+	}
+	s.buffer = newSortBuffer(s.env, s.spec.Keys, s.columns)
+	for width := int(max(s.env.Memory/bytesPerMergedRun, fewestMergedRuns)); len(s.runs) > width; {
+		first := s.runs[:width]
+		s.runs = s.runs[width:]
+		if err := s.spill(func(write vector.Consumer) error { return merge(first, s.buffer, write) }); err != nil {
+			return err
+		}
+	}
+	return merge(s.runs, s.buffer, (&limiter{left: s.limit, next: s.next}).Push)
+}

@@ -1,0 +1,73 @@
+package operator
+
+import (
+	"bytes"
+	"math"
+	"sort"
+
+	"mrq/exec/internal/shuffle"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// How many runs are merged at once.
+const (
+	bytesPerMergedRun = 1 << 20
+	fewestMergedRuns  = 4
+)
+
+// mergeHead is the batch at which one sorted run stands.
+type mergeHead struct {
+	cursor *shuffle.Cursor
+	rows   *vector.Batch
+	keys   *vector.Vector
+	at     int
+}
+
+// merge gives the rows of sorted runs in order, a round at a time and with no heap. No row still to
+// be read sorts before the least of the heads' last keys, so each round sorts all that precede it.
+func merge(runs []shuffle.Rows, buffer *sortBuffer, next vector.Consumer) error {
+	heads := make([]*mergeHead, len(runs))
+	for i, run := range runs {
+		heads[i] = &mergeHead{cursor: run.Cursor(), keys: vector.New(types.Text)}
+	}
+	for len(heads) > 0 {
+		var bound []byte
+		live := heads[:0]
+		for _, head := range heads {
+			if err := head.refill(buffer); err != nil {
+				return err
+			}
+			if head.rows == nil {
+				continue
+			}
+			if last := head.keys.Text(head.rows.Rows - 1); len(live) == 0 || bytes.Compare(last, bound) < 0 {
+				bound = last
+			}
+			live = append(live, head)
+		}
+		heads = live
+		for _, head := range heads {
+			end := sort.Search(head.rows.Rows, func(row int) bool { return bytes.Compare(head.keys.Text(row), bound) > 0 })
+			buffer.rows.Append(head.rows, head.at, end)
+			buffer.keys.Append(head.keys, head.at, end)
+			head.at = end
+		}
+		if err := buffer.drain(math.MaxInt64, next); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (h *mergeHead) refill(buffer *sortBuffer) (err error) {
+	if h.at < h.keys.Len() {
+		return nil
+	}
+	if h.rows, err = h.cursor.Next(buffer.env.Ctx); h.rows != nil {
+		h.at = 0
+		h.keys.Reset()
+		buffer.encoder.Append(h.keys, h.rows)
+	}
+	return err
+}

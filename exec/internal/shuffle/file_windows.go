@@ -1,0 +1,14 @@
+package shuffle
+
+import (
+	"crypto/rand"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/windows"
+)
+
+func createFleeting(dir string) (*os.File, error) {
+	const flags = os.O_RDWR | os.O_CREATE | os.O_EXCL | windows.O_FILE_FLAG_DELETE_ON_CLOSE
+	return os.OpenFile(filepath.Join(dir, "mrq-spill-"+rand.Text()), flags, 0o600)
+}

@@ -1,0 +1,126 @@
+package shuffle
+
+import (
+	"context"
+
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// Run is rows that one writer wrote together, sorted by partition.
+type Run struct {
+	first  int     // the partition that starts[0] is for
+	starts []int32 // each partition's first row, and then the count of all
+	bytes  int64   // in memory
+	types  []types.Type
+	taken  map[int]bool
+
+	batch   *vector.Batch // nil once spilled
+	file    *spillFile
+	offsets []int64 // of each partition's blocks, and then the end
+}
+
+func (r *Run) count(p int) int {
+	i := p - r.first
+	if i < 0 || i+1 >= len(r.starts) || r.taken[p] {
+		return 0
+	}
+	return int(r.starts[i+1] - r.starts[i])
+}
+
+// segment is one partition of one run.
+type segment struct {
+	run       *Run
+	partition int
+}
+
+// Rows is stored rows, which can be read any number of times.
+type Rows []segment
+
+// RowsOf returns the rows of runs that a writer gave to partition 0.
+func RowsOf(runs []*Run) Rows {
+	rows := make(Rows, len(runs))
+	for i, run := range runs {
+		rows[i] = segment{run, 0}
+	}
+	return rows
+}
+
+// Count is the number of rows.
+func (r Rows) Count() (count int64) {
+	for _, s := range r {
+		count += int64(s.run.count(s.partition))
+	}
+	return count
+}
+
+// Bytes is about the memory that the rows take.
+func (r Rows) Bytes() (bytes int64) {
+	for _, s := range r {
+		bytes += s.run.bytes * int64(s.run.count(s.partition)) / int64(s.run.starts[len(s.run.starts)-1])
+	}
+	return bytes
+}
+
+// Cut divides the rows, in order, into at most so many parts.
+func (r Rows) Cut(parts int) []Rows {
+	parts = min(parts, len(r))
+	cut := make([]Rows, parts)
+	for i := range cut {
+		cut[i] = r[i*len(r)/parts : (i+1)*len(r)/parts]
+	}
+	return cut
+}
+
+// Read hands all the rows to consume, in the order in which they were committed.
+func (r Rows) Read(ctx context.Context, consume vector.Consumer) error {
+	cursor := r.Cursor()
+	for {
+		batch, err := cursor.Next(ctx)
+		if batch == nil || err != nil {
+			return err
+		}
+		if err := consume(batch); err != nil {
+			return err
+		}
+	}
+}
+
+// Cursor reads rows a batch at a time.
+type Cursor struct {
+	rest    Rows
+	run     *Run
+	at, end int64 // rows of a run in memory, bytes of a spilled one
+	view    vector.Batch
+	decoder decoder
+}
+
+// Cursor returns a cursor at the first row.
+func (r Rows) Cursor() *Cursor { return &Cursor{rest: r} }
+
+// Next returns a batch that is valid until the next call, or nil at the end.
+func (c *Cursor) Next(ctx context.Context) (*vector.Batch, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	for c.at == c.end {
+		if len(c.rest) == 0 {
+			return nil, nil
+		}
+		run, i := c.rest[0].run, c.rest[0].partition-c.rest[0].run.first
+		if c.run, c.rest = run, c.rest[1:]; run.batch != nil {
+			c.at, c.end = int64(run.starts[i]), int64(run.starts[i+1])
+		} else {
+			c.at, c.end = run.offsets[i], run.offsets[i+1]
+		}
+	}
+	if c.run.batch == nil {
+		batch, size, err := c.decoder.read(c.run.file, c.at, c.end, c.run.types)
+		c.at += size
+		return batch, err
+	}
+	from := c.at
+	c.at = min(from+vector.BatchRows, c.end)
+	c.view.View(c.run.batch, int(from), int(c.at))
+	return &c.view, nil
+}

@@ -1,0 +1,128 @@
+package shuffle
+
+import (
+	"slices"
+
+	"mrq/internal/vector"
+)
+
+// Bounds on a run. A small one is sorted within the cache, but should leave each partition a batch
+// that is worth handling.
+const (
+	smallestRun       = 1 << 20
+	largestRun        = 16 << 20
+	bytesPerPartition = 32 << 10
+)
+
+// Writer adds rows to an exchange for one task.
+type Writer struct {
+	exchange *Exchange
+	runBytes int64
+	only     int // the partition of every row, or -1
+
+	staged     *vector.Batch
+	partitions []int32 // of the staged rows
+	sorted     *vector.Batch
+	order      []int32
+	encoder    encoder
+	runs       []*Run
+}
+
+// NewWriter returns a writer whose buffers take about so much memory at most.
+func (e *Exchange) NewWriter(memory int64) *Writer {
+	runBytes := min(max(smallestRun, int64(e.partitions)*bytesPerPartition), largestRun, memory/4)
+	return &Writer{exchange: e, runBytes: runBytes, only: -1}
+}
+
+// NewWriterTo returns a writer of one partition, which takes rows by Push and keeps their order.
+func (e *Exchange) NewWriterTo(partition int, memory int64) *Writer {
+	return &Writer{exchange: e, runBytes: min(smallestRun, memory/4), only: partition}
+}
+
+// Push adds rows to the writer's one partition.
+func (w *Writer) Push(b *vector.Batch) error { return w.Add(b, nil, nil) }
+
+// Add adds the given rows of b, or all if rows is nil, each to its partition.
+func (w *Writer) Add(b *vector.Batch, rows, partitions []int32) error {
+	if w.staged == nil {
+		w.staged = vector.NewBatch(b.Types())
+	}
+	if rows == nil {
+		w.staged.Append(b, 0, b.Rows)
+	} else {
+		w.staged.AppendRows(b, rows)
+	}
+	w.partitions = append(w.partitions, partitions...)
+	if w.staged.Used()+int64(w.staged.Rows) < w.runBytes {
+		return nil
+	}
+	return w.flush()
+}
+
+// Finish returns the runs written. They must be committed or discarded, even after an error.
+func (w *Writer) Finish() ([]*Run, error) {
+	err := w.flush()
+	return w.Abandon(), err
+}
+
+// Abandon returns the runs written so far, to be discarded.
+func (w *Writer) Abandon() []*Run {
+	runs := w.runs
+	w.runs = nil
+	return runs
+}
+
+func (w *Writer) flush() error {
+	if w.staged == nil || w.staged.Rows == 0 {
+		return nil
+	}
+	run := &Run{bytes: w.staged.Used(), types: w.staged.Types()}
+	w.runs = append(w.runs, run)
+	inMemory, rows := w.exchange.store.tryHold(run.bytes), w.staged
+	if w.only >= 0 {
+		if run.first, run.starts = w.only, []int32{0, int32(rows.Rows)}; inMemory {
+			rows = rows.Clone()
+		}
+	} else {
+		if rows = w.sorted; inMemory || rows == nil {
+			rows = vector.NewBatch(run.types)
+		}
+		run.starts = w.sortInto(rows)
+	}
+	w.partitions = w.partitions[:0]
+	defer w.staged.Reset()
+	if inMemory {
+		run.batch = rows
+		return nil
+	}
+	w.sorted = rows
+	return w.encoder.spill(run, rows, &w.exchange.file)
+}
+
+// sortInto is a counting sort of the staged rows by partition.
+func (w *Writer) sortInto(sorted *vector.Batch) (starts []int32) {
+	starts = make([]int32, w.exchange.partitions+1)
+	for _, p := range w.partitions {
+		starts[p+1]++
+	}
+	for p := range w.exchange.partitions {
+		starts[p+1] += starts[p]
+	}
+	next := slices.Clone(starts)
+	w.order = vector.Sized(w.order, len(w.partitions))
+	for row, p := range w.partitions {
+		w.order[next[p]] = int32(row)
+		next[p]++
+	}
+	sorted.Reset()
+	sorted.AppendRows(w.staged, w.order)
+	return starts
+}
+
+func (e *Exchange) evict(run *Run) error {
+	if err := new(encoder).spill(run, run.batch, &e.file); err != nil {
+		return err
+	}
+	e.Discard([]*Run{run})
+	return nil
+}

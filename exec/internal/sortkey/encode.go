@@ -1,0 +1,126 @@
+// Package sortkey turns rows into byte strings that order as the rows do, and sorts those.
+package sortkey
+
+import (
+	"encoding/binary"
+	"math"
+
+	"mrq/internal/plan"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// Each value starts with a byte that places NULLs. No key is a prefix of another.
+const (
+	nullFirst = 0
+	present   = 1
+	nullLast  = 2
+	signBit   = 1 << 63
+	wordBytes = 8
+)
+
+// Encoder makes keys for an ordering.
+type Encoder struct {
+	Order   []plan.SortKey
+	ends    []int
+	scratch []byte
+}
+
+// Append adds the key of each row of b to keys, a TEXT vector.
+func (e *Encoder) Append(keys *vector.Vector, b *vector.Batch) {
+	e.ends = vector.Sized(e.ends, b.Rows)
+	clear(e.ends)
+	for _, key := range e.Order {
+		e.measure(b.Cols[key.Column])
+	}
+	at := len(keys.Bytes)
+	keys.Spans = vector.Extended(keys.Spans, b.Rows)
+	spans := keys.Spans[len(keys.Spans)-b.Rows:]
+	for i, length := range e.ends {
+		spans[i], e.ends[i] = vector.NewSpan(at, length), at
+		at += length
+	}
+	keys.Bytes = vector.Extended(keys.Bytes, at+wordBytes-len(keys.Bytes))[:at]
+	for _, key := range e.Order {
+		e.write(keys.Bytes, b.Cols[key.Column], key)
+	}
+}
+
+func (e *Encoder) measure(v *vector.Vector) {
+	layout := v.Type.Layout()
+	for i := range e.ends {
+		switch {
+		case v.IsNull(i):
+			e.ends[i]++
+		case layout == types.Ints || layout == types.Floats:
+			e.ends[i] += 1 + wordBytes
+		case layout == types.Bytes:
+			e.ends[i] += 2 + v.Spans[i].Len()
+		default:
+			e.scratch = appendValue(e.scratch[:0], v, i)
+			e.ends[i] += 1 + len(e.scratch)
+		}
+	}
+}
+
+func (e *Encoder) write(keys []byte, v *vector.Vector, key plan.SortKey) {
+	null, flip, ints := byte(nullLast), uint64(signBit), v.Type.Layout() == types.Ints
+	if key.NullsFirst {
+		null = nullFirst
+	}
+	if key.Desc {
+		flip = ^flip
+	}
+	for i, at := range e.ends {
+		switch keys[at] = present; {
+		case v.IsNull(i):
+			keys[at], e.ends[i] = null, at+1
+		case ints:
+			binary.BigEndian.PutUint64(keys[at+1:], uint64(v.Ints[i])^flip)
+			e.ends[i] = at + 1 + wordBytes
+		default:
+			value := appendValue(keys[at+1:at+1], v, i)
+			if e.ends[i] = at + 1 + len(value); key.Desc {
+				for k := range value {
+					value[k] = ^value[k]
+				}
+			}
+		}
+	}
+}
+
+func appendValue(dst []byte, v *vector.Vector, i int) []byte {
+	switch v.Type.Layout() {
+	case types.Ints:
+		return binary.BigEndian.AppendUint64(dst, uint64(v.Ints[i])^signBit)
+	case types.Floats:
+		return binary.BigEndian.AppendUint64(dst, orderedBits(v.Floats[i]))
+	case types.Wides:
+		dst = binary.BigEndian.AppendUint64(dst, uint64(v.Wides[i].Hi)^signBit)
+		return binary.BigEndian.AppendUint64(dst, v.Wides[i].Lo)
+	case types.Bytes:
+		// Adding one to each byte frees zero to end the text. UTF-8 has no byte that would wrap.
+		for _, c := range v.Text(i) {
+			dst = append(dst, c+1)
+		}
+		return append(dst, 0)
+	}
+	for e := v.Spans[i].Start(); e < v.Spans[i].End(); e++ {
+		if v.Elems.IsNull(e) {
+			dst = append(dst, nullLast)
+		} else {
+			dst = appendValue(append(dst, present), v.Elems, e)
+		}
+	}
+	return append(dst, 0)
+}
+
+func orderedBits(f float64) uint64 {
+	switch {
+	case math.IsNaN(f):
+		return math.MaxUint64
+	case f < 0:
+		return ^math.Float64bits(f)
+	}
+	return math.Float64bits(f) | signBit
+}

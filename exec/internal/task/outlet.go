@@ -1,0 +1,61 @@
+package task
+
+import (
+	"mrq/exec/internal/shuffle"
+	"mrq/internal/plan"
+	"mrq/internal/vector"
+)
+
+// Route says which partition each of a task's rows goes to. With nothing set, all go to the first.
+type Route struct {
+	Hash *HashRoute
+	// Order and Bounds route by range. Without Bounds, the rows wait in one partition and up to
+	// twice SampleSize of their keys are reported, from which the bounds will be chosen.
+	Order      []plan.SortKey
+	Bounds     [][]byte
+	SampleSize int
+	// InPlace keeps a reducer's rows in the partition with its own number.
+	InPlace bool
+}
+
+// outlet writes a task's rows to an exchange.
+type outlet struct {
+	writer *shuffle.Writer
+	push   vector.Consumer
+	runs   *[]*shuffle.Run
+}
+
+func newOutlet(t *task, route *Route, exchange *shuffle.Exchange, runs *[]*shuffle.Run) *outlet {
+	o := &outlet{runs: runs}
+	switch {
+	case route.InPlace:
+		o.writer = exchange.NewWriterTo(t.spec.Partition, t.share())
+		o.push = o.writer.Push
+	case exchange.Partitions() == 1:
+		o.writer = exchange.NewWriterTo(0, t.share())
+		if o.push = o.writer.Push; route.SampleSize > 0 {
+			t.report.Sample = newKeySample(route, t.spec.ID)
+			o.push = func(b *vector.Batch) error {
+				t.report.Sample.add(b)
+				return o.writer.Push(b)
+			}
+		}
+	case route.Hash != nil:
+		o.writer = exchange.NewWriter(t.share())
+		o.push = newHashRouter(route.Hash, t.spec, exchange.Partitions(), o.writer).push
+	default:
+		o.writer = exchange.NewWriter(t.share())
+		o.push = newRangeRouter(route, t.spec.ID, o.writer).push
+	}
+	return o
+}
+
+// close reports the runs, and returns the task's error or else its own.
+func (o *outlet) close(err error) error {
+	if err != nil {
+		*o.runs = o.writer.Abandon()
+		return err
+	}
+	*o.runs, err = o.writer.Finish()
+	return err
+}

@@ -1,0 +1,186 @@
+package task
+
+import (
+	"math/bits"
+
+	"mrq/exec/internal/shuffle"
+	"mrq/internal/hashing"
+	"mrq/internal/plan"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// HashRoute routes rows by the hash of their keys.
+type HashRoute struct {
+	Keys, Salt  []int
+	Layout      plan.Layout
+	Input       int        // which of the job's
+	Join        *plan.Join // that the reducers run, if any
+	SpreadNulls bool
+	// Ticketed adds a column that is the same in the copies of a row, and 0 if it has no others.
+	Ticketed bool
+	// OthersStay keeps the keys that Layout does not place in the task's own partition.
+	OthersStay bool
+}
+
+const (
+	partitionSeed   = 0
+	slotsPerReducer = 128
+	ticketBits      = 36 // count the rows of one task; the bits above tell the tasks apart
+)
+
+type hashRouter struct {
+	*HashRoute
+	writer   *shuffle.Writer
+	reducers int
+	stay     int32
+	cold     []int32 // reducers, each as often as its share of the cold keys; nil if they are even
+	placed   []int32 // open-addressed by hash: an index of Layout.Placed, plus one
+	turns    []uint64
+	nullTurn uint64
+	ticket   int64
+
+	keys, salt, widened vector.Batch
+	hashes, salts       []uint64
+	unmatchable         []bool
+	rows, partitions    []int32
+	tickets             *vector.Vector
+}
+
+func newHashRouter(route *HashRoute, spec *Spec, reducers int, writer *shuffle.Writer) *hashRouter {
+	r := &hashRouter{HashRoute: route, writer: writer, reducers: reducers, stay: int32(spec.Partition),
+		tickets: vector.New(types.BigInt), ticket: int64(spec.ID) << ticketBits, nullTurn: uint64(spec.ID) << ticketBits}
+	r.placed = make([]int32, 1<<bits.Len(uint(16*len(route.Layout.Placed))))
+	for i, placement := range route.Layout.Placed {
+		r.placed[r.slotOf(placement.Hash)] = int32(i + 1)
+		// Tasks start at different turns, or all their first rows would meet in one reducer.
+		r.turns = append(r.turns, uint64(spec.ID))
+	}
+	var total float64
+	for reducer, share := range route.Layout.Cold {
+		for total += share; float64(len(r.cold))+0.5 < total*slotsPerReducer*float64(reducers); {
+			r.cold = append(r.cold, int32(reducer))
+		}
+	}
+	return r
+}
+
+func (r *hashRouter) slotOf(hash uint64) int {
+	at := hashing.Scale(hash, len(r.placed))
+	for r.placed[at] != 0 && r.Layout.Placed[r.placed[at]-1].Hash != hash {
+		at = (at + 1) & (len(r.placed) - 1)
+	}
+	return at
+}
+
+func (r *hashRouter) coldReducer(hash uint64) int32 {
+	if r.cold != nil {
+		return r.cold[hashing.Scale(hashing.Remix(hash, partitionSeed), len(r.cold))]
+	}
+	return int32(hashing.Scale(hashing.Remix(hash, partitionSeed), r.reducers))
+}
+
+func (r *hashRouter) push(b *vector.Batch) error {
+	r.hashes = hashing.Rows(r.hashes, r.keys.Pick(b, r.Keys))
+	anyUnmatchable := r.findUnmatchable()
+	if !anyUnmatchable && len(r.Layout.Placed) == 0 && !r.OthersStay {
+		r.partitions = vector.Sized(r.partitions, b.Rows)
+		for i, hash := range r.hashes {
+			r.partitions[i] = r.coldReducer(hash)
+		}
+		return r.writer.Add(b, nil, r.partitions)
+	}
+	if r.Ticketed {
+		b = r.withTickets(b)
+	}
+	if len(r.Salt) > 0 {
+		r.salts = hashing.Rows(r.salts, r.salt.Pick(b, r.Salt))
+	}
+	r.rows, r.partitions = r.rows[:0], r.partitions[:0]
+	for i, hash := range r.hashes {
+		switch placed := r.placed[r.slotOf(hash)]; {
+		case anyUnmatchable && r.unmatchable[i]:
+			r.sendUnmatchable(i, hash)
+		case placed != 0:
+			r.sendPlaced(i, int(placed-1))
+		case r.OthersStay:
+			r.send(i, r.stay)
+		default:
+			r.send(i, r.coldReducer(hash))
+		}
+		// Copies can multiply a batch many times over.
+		if len(r.rows) >= 2*vector.BatchRows || i == b.Rows-1 && len(r.rows) > 0 {
+			if err := r.writer.Add(b, r.rows, r.partitions); err != nil {
+				return err
+			}
+			r.rows, r.partitions = r.rows[:0], r.partitions[:0]
+		}
+	}
+	return nil
+}
+
+func (r *hashRouter) send(row int, reducer int32) {
+	r.rows, r.partitions = append(r.rows, int32(row)), append(r.partitions, reducer)
+}
+
+// findUnmatchable marks the rows of a join's input that have a NULL where NULL matches nothing.
+func (r *hashRouter) findUnmatchable() (found bool) {
+	for k, col := range r.keys.Cols {
+		if r.Join == nil || !col.HasNulls() || r.Join.MatchesNull(k) {
+			continue
+		}
+		if !found {
+			found, r.unmatchable = true, vector.Sized(r.unmatchable, r.keys.Rows)
+			clear(r.unmatchable)
+		}
+		for i, null := range col.Nulls {
+			r.unmatchable[i] = r.unmatchable[i] || null
+		}
+	}
+	return found
+}
+
+func (r *hashRouter) sendUnmatchable(row int, hash uint64) {
+	switch {
+	case !r.Join.Kind.KeepsUnmatched(r.Input):
+	case r.SpreadNulls:
+		r.nullTurn++
+		r.send(row, r.coldReducer(r.nullTurn))
+	default:
+		r.send(row, r.coldReducer(hash))
+	}
+}
+
+func (r *hashRouter) sendPlaced(row, index int) {
+	placement := &r.Layout.Placed[index]
+	ways, copies := placement.Ways[r.Input], placement.Ways[1-r.Input]
+	var pick int
+	if len(r.Salt) > 0 {
+		pick = hashing.Scale(hashing.Remix(r.salts[row], placement.Hash), ways)
+	} else {
+		r.turns[index]++
+		pick = int(r.turns[index] % uint64(ways))
+	}
+	first, step := pick*copies, 1
+	if r.Input == 1 {
+		first, step = pick, ways
+	}
+	for c := range copies {
+		r.send(row, int32(placement.Reducers[first+c*step]))
+	}
+	if r.Ticketed && copies > 1 {
+		r.ticket++
+		r.tickets.Ints[row] = r.ticket
+	}
+}
+
+// withTickets adds the ticket column, keeping the tickets of rows that are routed a second time.
+func (r *hashRouter) withTickets(b *vector.Batch) *vector.Batch {
+	width := len(r.Join.Sides[r.Input])
+	r.tickets.Resize(b.Rows)
+	if clear(r.tickets.Ints); len(b.Cols) > width {
+		copy(r.tickets.Ints, b.Cols[width].Ints)
+	}
+	r.widened.Rows, r.widened.Cols = b.Rows, append(append(r.widened.Cols[:0], b.Cols[:width]...), r.tickets)
+	return &r.widened
+}

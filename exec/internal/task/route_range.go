@@ -1,0 +1,186 @@
+package task
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"math/bits"
+	"slices"
+
+	"mrq/exec/internal/shuffle"
+	"mrq/exec/internal/sortkey"
+	"mrq/internal/hashing"
+	"mrq/internal/plan"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// rangeKeys makes sort keys that end in a hash of the row's place. Rows that tie can then fall on
+// both sides of a bound, so that a hot value is spread over neighbouring reducers.
+type rangeKeys struct {
+	encoder sortkey.Encoder
+	order   []plan.SortKey
+	place   uint64
+	noise   *vector.Vector
+	widened vector.Batch
+}
+
+func newRangeKeys(order []plan.SortKey, taskID int) rangeKeys {
+	return rangeKeys{order: order, place: uint64(taskID) << ticketBits, noise: vector.New(types.BigInt)}
+}
+
+func (k *rangeKeys) append(keys *vector.Vector, b *vector.Batch) {
+	if k.encoder.Order == nil {
+		k.encoder.Order = append(slices.Clone(k.order), plan.SortKey{Column: len(b.Cols)})
+	}
+	k.noise.Resize(b.Rows)
+	for i := range k.noise.Ints {
+		k.place++
+		k.noise.Ints[i] = int64(hashing.Remix(k.place, partitionSeed))
+	}
+	k.widened.Rows, k.widened.Cols = b.Rows, append(append(k.widened.Cols[:0], b.Cols...), k.noise)
+	k.encoder.Append(keys, &k.widened)
+}
+
+// KeySample is the sort keys of one row in every so many.
+type KeySample struct {
+	keys   *vector.Vector
+	stride int
+
+	maker  rangeKeys
+	size   int
+	skip   int
+	draws  uint64
+	rows   []int32
+	picked *vector.Batch
+}
+
+// longestSampledKey cuts the keys of a sample; a prefix serves as a bound as well.
+const longestSampledKey = 256
+
+func newKeySample(route *Route, taskID int) *KeySample {
+	return &KeySample{keys: vector.New(types.Text), stride: 1, maker: newRangeKeys(route.Order, taskID), size: route.SampleSize}
+}
+
+func (s *KeySample) add(b *vector.Batch) {
+	// Steps vary about the stride, so that data with a period can't fall in step with them.
+	for s.rows = s.rows[:0]; s.skip < b.Rows; s.draws++ {
+		s.rows = append(s.rows, int32(s.skip))
+		s.skip += 1 + hashing.Scale(hashing.Remix(s.draws, partitionSeed), 2*s.stride-1)
+	}
+	if s.skip -= b.Rows; s.picked == nil {
+		s.picked = vector.NewBatch(b.Types())
+	}
+	s.picked.Gather(b, s.rows)
+	s.maker.append(s.keys, s.picked)
+	for s.keys.Len() >= 2*s.size || len(s.keys.Bytes) > 4*s.size*longestSampledKey {
+		s.thin()
+	}
+}
+
+func (s *KeySample) thin() {
+	kept := vector.New(types.Text)
+	s.rows = s.rows[:0]
+	for i, span := range s.keys.Spans {
+		s.keys.Spans[i] = vector.NewSpan(span.Start(), min(span.Len(), longestSampledKey))
+		if s.keys.Len() < 2*s.size || i%2 == 0 {
+			s.rows = append(s.rows, int32(i))
+		}
+	}
+	if len(s.rows) < s.keys.Len() {
+		s.stride *= 2
+	}
+	kept.AppendRows(s.keys, s.rows)
+	s.keys = kept
+}
+
+// ChooseBounds returns the keys that cut the sampled rows into so many equal ranges.
+func ChooseBounds(ctx context.Context, samples []*KeySample, ranges int) ([][]byte, error) {
+	keys := vector.New(types.Text)
+	var weights []int
+	total := 0
+	for _, sample := range samples {
+		keys.Append(sample.keys, 0, sample.keys.Len())
+		weights = append(weights, slices.Repeat([]int{sample.stride}, sample.keys.Len())...)
+		total += sample.stride * sample.keys.Len()
+	}
+	order, err := new(sortkey.Sorter).Order(ctx, keys)
+	var bounds [][]byte
+	below := 0
+	for _, row := range order {
+		for len(bounds) < ranges-1 && below*ranges >= (len(bounds)+1)*total {
+			bounds = append(bounds, bytes.Clone(keys.Text(int(row))))
+		}
+		below += weights[row]
+	}
+	// Keys that were cut are prefixes of others, which the radix sort may leave in either order.
+	slices.SortFunc(bounds, bytes.Compare)
+	return bounds, err
+}
+
+type rangeRouter struct {
+	bounds     [][]byte
+	shared     int         // the bytes that all the bounds start with
+	heads      [][2]uint64 // the next bytes of each
+	maker      rangeKeys
+	keys       *vector.Vector
+	partitions []int32
+	writer     *shuffle.Writer
+}
+
+func newRangeRouter(route *Route, taskID int, writer *shuffle.Writer) *rangeRouter {
+	r := &rangeRouter{bounds: route.Bounds, maker: newRangeKeys(route.Order, taskID), keys: vector.New(types.Text), writer: writer}
+	if len(r.bounds) > 0 {
+		for first, last := r.bounds[0], r.bounds[len(r.bounds)-1]; r.shared < min(len(first), len(last)) && first[r.shared] == last[r.shared]; {
+			r.shared++
+		}
+	}
+	for _, bound := range r.bounds {
+		r.heads = append(r.heads, head(bound[r.shared:]))
+	}
+	return r
+}
+
+func head(key []byte) [2]uint64 {
+	if len(key) < 16 {
+		var padded [16]byte
+		copy(padded[:], key)
+		return [2]uint64{binary.BigEndian.Uint64(padded[:]), binary.BigEndian.Uint64(padded[8:])}
+	}
+	return [2]uint64{binary.BigEndian.Uint64(key), binary.BigEndian.Uint64(key[8:])}
+}
+
+func (r *rangeRouter) push(b *vector.Batch) error {
+	r.keys.Reset()
+	r.maker.append(r.keys, b)
+	r.partitions = vector.Sized(r.partitions, b.Rows)
+	for i := range r.partitions {
+		r.partitions[i] = int32(r.boundsUpTo(r.keys.Text(i)))
+	}
+	return r.writer.Add(b, nil, r.partitions)
+}
+
+// boundsUpTo counts the bounds that key has reached. Its search has no branch to mispredict, except
+// where a key and a bound agree in their heads.
+func (r *rangeRouter) boundsUpTo(key []byte) int {
+	if len(r.bounds) == 0 {
+		return 0
+	}
+	if order := bytes.Compare(key[:min(r.shared, len(key))], r.bounds[0][:r.shared]); order != 0 {
+		return max(order, 0) * len(r.bounds)
+	}
+	own := head(key[r.shared:])
+	reached := func(i int) int {
+		if own == r.heads[i] {
+			return min(bytes.Compare(key, r.bounds[i])+1, 1)
+		}
+		_, borrow := bits.Sub64(own[1], r.heads[i][1], 0)
+		_, borrow = bits.Sub64(own[0], r.heads[i][0], borrow)
+		return int(1 - borrow)
+	}
+	base := 0
+	for n := len(r.bounds); n > 1; n -= n / 2 {
+		base += n / 2 * reached(base+n/2-1)
+	}
+	return base + reached(base)
+}

@@ -1,0 +1,165 @@
+// Package task runs one task: rows from a source, through operators, to partitions or the result.
+//
+// A task is deterministic, and changes nothing that others see. What it wrote counts only once its
+// engine commits the Report, so any task can be run again.
+package task
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"mrq/exec/internal/operator"
+	"mrq/exec/internal/shuffle"
+	"mrq/internal/format"
+	"mrq/internal/plan"
+	"mrq/internal/source"
+	"mrq/internal/vector"
+)
+
+// Spec describes a task, as plain data. With neither Scan nor Values, it reads Env.Stored.
+type Spec struct {
+	ID        int // unique in its query, and the same when the task is run again
+	Scan      *plan.Scan
+	Split     source.Split
+	Values    *plan.Values
+	Partition int // of a reducer
+	Ops       []*plan.Op
+	Route     *Route // nil if the rows are the query's result
+	Divert    *Divert
+	Memory    int64
+}
+
+// Divert says which operator of a reducer sees split keys, and where it sends their rows.
+type Divert struct {
+	Op     int
+	Layout plan.Layout
+	Route  *Route
+}
+
+// Env is a task's inputs and outputs.
+type Env struct {
+	Stored      []shuffle.Rows // one for each input of a reducer
+	Tables      map[*plan.Join]*operator.JoinTable
+	Out, Strays *shuffle.Exchange
+	Result      vector.Consumer
+	Store       *shuffle.Store
+	Spilled     *atomic.Int64
+}
+
+// Report is what a task did.
+type Report struct {
+	Read             source.Outcome
+	Rows             []int64 // from the source, then from each operator
+	Out, Strays      []*shuffle.Run
+	Sample           *KeySample
+	StoppedCombining bool
+}
+
+// Run runs a task. Its report holds runs to commit or discard, even after an error.
+func Run(ctx context.Context, spec *Spec, env Env) (report *Report, err error) {
+	t := &task{ctx: ctx, spec: spec, env: env, report: &Report{Rows: make([]int64, len(spec.Ops)+1)}}
+	defer func() {
+		if fault := recover(); fault != nil {
+			report, err = t.report, fmt.Errorf("internal error in a task: %v", fault)
+		}
+	}()
+	var outlets []*outlet
+	open := func(route *Route, exchange *shuffle.Exchange, runs *[]*shuffle.Run) vector.Consumer {
+		outlets = append(outlets, newOutlet(t, route, exchange, runs))
+		return outlets[len(outlets)-1].push
+	}
+	last := env.Result
+	if spec.Route != nil {
+		last = open(spec.Route, env.Out, &t.report.Out)
+	}
+	if spec.Divert != nil {
+		t.strays = &operator.Strays{Layout: spec.Divert.Layout, Push: open(spec.Divert.Route, env.Strays, &t.report.Strays)}
+	}
+	err = t.run(last)
+	for _, o := range outlets {
+		err = o.close(err)
+	}
+	return t.report, err
+}
+
+type task struct {
+	ctx    context.Context
+	spec   *Spec
+	env    Env
+	strays *operator.Strays
+	report *Report
+}
+
+// share divides the task's memory evenly among its outlet and the operators that hold rows.
+func (t *task) share() int64 {
+	holders := int64(1)
+	for _, op := range t.spec.Ops {
+		if operator.HoldsRows(op) {
+			holders++
+		}
+	}
+	return t.spec.Memory / holders
+}
+
+func (t *task) operatorEnv(op int) operator.Env {
+	env := operator.Env{Ctx: t.ctx, Memory: t.share(), Store: t.env.Store, Spilled: t.env.Spilled,
+		Tables: t.env.Tables, StoppedCombining: &t.report.StoppedCombining}
+	if t.spec.Divert != nil && t.spec.Divert.Op == op {
+		env.Strays = t.strays
+	}
+	return env
+}
+
+// counted also looks for cancellation, so that every operator's loop sees it once a batch.
+func (t *task) counted(step int, next vector.Consumer) vector.Consumer {
+	return func(b *vector.Batch) error {
+		if err := t.ctx.Err(); err != nil || b.Rows == 0 {
+			return err
+		}
+		t.report.Rows[step] += int64(b.Rows)
+		return next(b)
+	}
+}
+
+func (t *task) run(next vector.Consumer) error {
+	first := 0
+	if len(t.env.Stored) == 2 {
+		first = 1 // the join of the two is the source
+	}
+	operators := make([]operator.Operator, len(t.spec.Ops))
+	for i := len(operators) - 1; i >= first; i-- {
+		op, err := operator.New(t.operatorEnv(i), t.spec.Ops[i], t.counted(i+1, next))
+		if err != nil {
+			return err
+		}
+		operators[i], next = op, op.Push
+	}
+	if err := t.produce(t.counted(first, next)); err != nil && !errors.Is(err, operator.ErrEnough) {
+		return err
+	}
+	for _, op := range operators[first:] {
+		if err := op.Finish(); err != nil && !errors.Is(err, operator.ErrEnough) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *task) produce(next vector.Consumer) (err error) {
+	switch spec := t.spec; {
+	case spec.Scan != nil:
+		t.report.Read, err = format.Read(t.ctx, spec.Scan.Table, spec.Split, spec.Scan.Columns, next)
+		return err
+	case spec.Values != nil:
+		rows := vector.NewBatch(spec.Values.Types)
+		for _, row := range spec.Values.Rows {
+			rows.AppendValues(row)
+		}
+		return rows.Each(0, rows.Rows, next)
+	case len(t.env.Stored) == 2:
+		return operator.JoinPartitions(t.operatorEnv(0), spec.Ops[0].Join, [2]shuffle.Rows(t.env.Stored), next)
+	}
+	return t.env.Stored[0].Read(t.ctx, next)
+}

@@ -1,0 +1,53 @@
+package plan
+
+import "mrq/internal/types"
+
+// Strategy is a way to run a join or an aggregate.
+type Strategy string
+
+// The strategies.
+const (
+	BroadcastJoin Strategy = "broadcast"
+	ShuffleJoin   Strategy = "shuffle"
+	SkewJoin      Strategy = "skew"
+
+	Direct   Strategy = "direct"
+	Combiner Strategy = "combiner"
+	Salted   Strategy = "salted"
+)
+
+// The kinds of decision.
+const (
+	JoinDecision      = "join"
+	AggregateDecision = "aggregate"
+)
+
+// Decision is a choice of strategy, with its reasons.
+type Decision struct {
+	Kind     string               `json:"kind"`
+	Subject  string               `json:"subject"`          // as in "Join with pd"
+	Inputs   []string             `json:"inputs,omitempty"` // the names of a join's sides
+	Strategy Strategy             `json:"strategy"`
+	Planned  Strategy             `json:"planned,omitempty"` // set if another ran
+	Forced   string               `json:"forced,omitempty"`  // the setting or hint that chose it
+	Reasons  []string             `json:"reasons"`
+	Costs    map[Strategy]float64 `json:"costs"` // of the legal ones, relative to the cheapest
+	HotKeys  []HotKey             `json:"hot_keys,omitempty"`
+}
+
+// Switch records that another strategy ran.
+func (d *Decision) Switch(to Strategy) {
+	if d.Planned == "" && to != d.Strategy {
+		d.Planned = d.Strategy
+	}
+	d.Strategy = to
+}
+
+// HotKey is a key with a large share of the rows of one input.
+type HotKey struct {
+	Key   []types.Value `json:"key"`
+	Hash  uint64        `json:"hash,string"`
+	Share float64       `json:"share"`
+	Input int           `json:"input"`
+	Ways  int           `json:"ways,omitempty"` // the reducers that it is spread over, if it is split
+}

@@ -1,0 +1,170 @@
+package plan
+
+import (
+	"mrq/internal/expr"
+	"mrq/internal/types"
+)
+
+// Op is one operator of a pipeline. One of its first fields is set.
+type Op struct {
+	Select    *Select    `json:"select,omitempty"`
+	Explode   *Explode   `json:"explode,omitempty"`
+	Expand    *Expand    `json:"expand,omitempty"`
+	Join      *Join      `json:"join,omitempty"`
+	Aggregate *Aggregate `json:"aggregate,omitempty"`
+	Sort      *Sort      `json:"sort,omitempty"`
+	Limit     *Limit     `json:"limit,omitempty"`
+
+	Columns  []types.Column `json:"columns"` // of its output
+	Rows     Rows           `json:"rows"`
+	Label    string         `json:"label,omitempty"`    // what it works on, in the query's words
+	Decision *Decision      `json:"decision,omitempty"` // why it needs no shuffle of its own
+
+	// Reshuffle is set where the operator counts on its reducer holding all the rows of each key.
+	// It is the shuffle to put before it if a change of plan has scattered them.
+	Reshuffle *Reshuffle `json:"reshuffle,omitempty"`
+}
+
+// Reshuffle is a shuffle that is held in reserve: by hash, or with no keys to one reducer.
+type Reshuffle struct {
+	Keys []int `json:"keys"`
+	Salt []int `json:"salt,omitempty"`
+}
+
+// Select keeps the rows that pass Where, if that is set, and computes Exprs for them.
+type Select struct {
+	Where *expr.Expr   `json:"where,omitempty"`
+	Exprs []*expr.Expr `json:"exprs"`
+}
+
+// Explode gives a row for each element of the Arrays, which go side by side and are padded with
+// NULL. Its columns are Keep, then the element's position from 0 if asked for, then the elements.
+type Explode struct {
+	Keep     []int        `json:"keep"`
+	Arrays   []*expr.Expr `json:"arrays"`
+	Position bool         `json:"position,omitempty"`
+	Outer    bool         `json:"outer,omitempty"` // a row with no elements gives one of NULLs
+}
+
+// Expand gives each row once in each of several forms.
+type Expand struct {
+	Forms [][]*expr.Expr `json:"forms"`
+}
+
+// JoinKind says which rows a join gives.
+type JoinKind string
+
+// The kinds of join. The last three give each left row at most once, and none of the right.
+const (
+	Inner JoinKind = "inner"
+	Left  JoinKind = "left"
+	Right JoinKind = "right"
+	Full  JoinKind = "full"
+	Semi  JoinKind = "semi" // those with a partner
+	Anti  JoinKind = "anti" // those with none
+	Mark  JoinKind = "mark" // all, with a last column that says whether they have one
+)
+
+// Pairs reports whether the join gives a row for each pair that matches.
+func (k JoinKind) Pairs() bool { return k != Semi && k != Anti && k != Mark }
+
+// Judges reports whether rows of a side, 0 for the left, come out by whether they have a partner.
+func (k JoinKind) Judges(side int) bool {
+	if side == 1 {
+		return k == Right || k == Full
+	}
+	return k != Inner && k != Right
+}
+
+// KeepsUnmatched reports whether a row of a side that has no partner comes out.
+func (k JoinKind) KeepsUnmatched(side int) bool { return k.Judges(side) && k != Semi }
+
+// Join is a hash join. With a Broadcast it is a step of the other side's pipeline; without, it is
+// the first operator of a reducer, and joins the job's two inputs.
+type Join struct {
+	Kind     JoinKind          `json:"kind"`
+	Sides    [2][]types.Column `json:"sides"`
+	Keys     [2][]int          `json:"keys"`
+	NullSafe []bool            `json:"null_safe,omitempty"` // for each key, whether NULL matches NULL
+	Residual *expr.Expr        `json:"residual,omitempty"`  // over the left columns, then the right
+	Output   []int             `json:"output"`              // numbered likewise
+
+	Broadcast     *Input `json:"broadcast,omitempty"`
+	BroadcastSide int    `json:"broadcast_side,omitempty"`
+}
+
+// Stage is an aggregate's part in a chain of them.
+type Stage string
+
+// The stages. The first two give states, and Final gives results.
+const (
+	Combine Stage = "combine" // on the map side; it may give a key more than once
+	Partial Stage = "partial"
+	Final   Stage = "final"
+)
+
+// Aggregate groups rows. Its columns are the keys, then each call's result or state columns.
+type Aggregate struct {
+	Stage Stage  `json:"stage"`
+	Keys  []int  `json:"keys"`
+	Calls []Call `json:"calls"`
+	// Adaptive lets a combiner stop grouping when that does not shrink its input.
+	Adaptive bool `json:"adaptive,omitempty"`
+}
+
+// Call is one aggregate function.
+type Call struct {
+	Name   string       `json:"name"`
+	Params []types.Type `json:"params"`
+	Args   []int        `json:"args"`
+	Merge  bool         `json:"merge,omitempty"` // Args are the columns of a state
+}
+
+// Sort orders the rows of one task, and keeps only the first Limit if that is not 0.
+type Sort struct {
+	Keys  []SortKey `json:"keys"`
+	Limit int64     `json:"limit,omitempty"`
+}
+
+// SortKey is one column of an ordering.
+type SortKey struct {
+	Column     int  `json:"column"`
+	Desc       bool `json:"desc,omitempty"`
+	NullsFirst bool `json:"nulls_first,omitempty"`
+}
+
+// Limit skips Offset rows of one task, and then passes Count.
+type Limit struct {
+	Offset int64 `json:"offset,omitempty"`
+	Count  int64 `json:"count"`
+}
+
+// Positions returns count positions in a row, from first.
+func Positions(first, count int) []int {
+	positions := make([]int, count)
+	for i := range positions {
+		positions[i] = first + i
+	}
+	return positions
+}
+
+// Pick returns the items at the given positions.
+func Pick[T any](items []T, positions []int) []T {
+	picked := make([]T, len(positions))
+	for i, position := range positions {
+		picked[i] = items[position]
+	}
+	return picked
+}
+
+// Refs returns references to the columns at the given positions.
+func Refs(columns []types.Column, positions []int) []*expr.Expr {
+	refs := make([]*expr.Expr, len(positions))
+	for i, position := range positions {
+		refs[i] = expr.Ref(position, columns[position].Type, columns[position].Name)
+	}
+	return refs
+}
+
+// MatchesNull reports whether NULL matches NULL in the join's kth key.
+func (j *Join) MatchesNull(k int) bool { return k < len(j.NullSafe) && j.NullSafe[k] }

@@ -1,0 +1,68 @@
+package plan
+
+import "math"
+
+// Resources is what a plan may use. It divides the memory limit, so that the planner sizes its
+// reducers and broadcasts by the same shares that the executor enforces.
+type Resources struct {
+	Threads        int    `json:"threads"`
+	Memory         int64  `json:"memory"`
+	BroadcastLimit int64  `json:"broadcast_limit"`
+	Reducers       int    `json:"reducers,omitempty"` // if the user stated them
+	TempDir        string `json:"temp_dir,omitempty"`
+}
+
+// MaxReducers bounds the reducers of a shuffle, each of which costs every map task an index entry.
+const MaxReducers = 1 << 16
+
+const (
+	// leastTaskMemory is what a task needs for its buffers; with less, fewer run at once.
+	leastTaskMemory = 8 << 20
+	// reducerBytes is the data that a reducer should get, so that its tables stay near the cache.
+	reducerBytes = 2 << 20
+	// reducerRowsWorthATask is the load below which a reducer costs more to start than it saves.
+	reducerRowsWorthATask = 20_000
+	// autoReducers is where more reducers would cut each map task's output too fine.
+	autoReducers = 512
+)
+
+// Tasks is how many tasks run at once.
+func (r Resources) Tasks() int { return max(min(r.Threads, int(r.Memory/leastTaskMemory)), 1) }
+
+// Workers is how many reducers the plan takes to run at once.
+func (r Resources) Workers() int {
+	if r.Reducers > 0 {
+		return r.Reducers
+	}
+	return r.Tasks()
+}
+
+// SharedMemory is for shuffled rows and broadcast tables.
+func (r Resources) SharedMemory() int64 { return r.Memory / 2 }
+
+// BroadcastMemory is the part of SharedMemory that broadcast tables may take together.
+func (r Resources) BroadcastMemory() int64 { return r.Memory / 5 * 2 }
+
+// TaskMemory is for the operators of one task.
+func (r Resources) TaskMemory() int64 { return r.Memory / 5 * 2 / int64(r.Tasks()) }
+
+// ResultMemory is for results that wait for those before them to be written.
+func (r Resources) ResultMemory() int64 { return r.Memory / 10 }
+
+// ReducersFor returns the number of reducers for a keyed shuffle of so many rows, whose reducers
+// must together hold so many bytes.
+func (r Resources) ReducersFor(rows, held float64) int {
+	if r.Reducers > 0 {
+		return r.Reducers
+	}
+	// Several for each thread, so that the last to finish leaves the others idle only briefly.
+	busy := min(rows/reducerRowsWorthATask, float64(4*r.Tasks()))
+	fitting := min(held/float64(min(reducerBytes, r.TaskMemory()/4+1)), autoReducers, rows/1000)
+	return int(math.Ceil(max(busy, fitting, 1)))
+}
+
+// TableBytes is the size in memory of a hash table over rows that take so many bytes.
+func TableBytes(rows, bytes float64) float64 {
+	const slotsAndKey = 40
+	return bytes + rows*slotsAndKey
+}

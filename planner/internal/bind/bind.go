@@ -1,0 +1,147 @@
+// Package bind resolves the names and types of a syntax tree, and makes a logical plan of it.
+// Its errors are *ast.Error, so that they can be shown at their place in the script.
+package bind
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"mrq/internal/ast"
+	"mrq/internal/expr"
+	"mrq/internal/function"
+	"mrq/internal/source"
+	"mrq/internal/types"
+	"mrq/planner/internal/logical"
+)
+
+// Catalog finds tables.
+type Catalog interface {
+	// Table returns the table that a bare name stands for.
+	Table(ctx context.Context, name string) (*source.Table, error)
+	// Files opens the table at a path.
+	Files(ctx context.Context, location string, options []source.Option) (*source.Table, error)
+}
+
+type binder struct {
+	ctx     context.Context
+	catalog Catalog
+	ids     *logical.IDs
+	places  map[*expr.Expr]ast.Pos // where each reference to a column was written
+	notes   []string
+}
+
+// relation is a plan and its visible columns, in order and with their names.
+type relation struct {
+	node logical.Node
+	cols []*expr.Expr
+}
+
+// Query binds a query.
+func Query(ctx context.Context, q *ast.Query, catalog Catalog) (*logical.Query, error) {
+	b := newBinder(ctx, catalog)
+	r, err := b.query(q)
+	if err != nil {
+		return nil, err
+	}
+	return &logical.Query{Root: r.node, Columns: r.cols, IDs: b.ids, Notes: b.notes}, nil
+}
+
+// Describe returns the columns of an item of FROM, and its files if it is a plain table.
+func Describe(ctx context.Context, t ast.Table, catalog Catalog) (columns []types.Column, table *source.Table, err error) {
+	node, s, err := (&from{binder: newBinder(ctx, catalog)}).table(t)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, column := range s.columns {
+		columns = append(columns, types.Column{Name: column.name, Type: column.value.Type})
+	}
+	if scan, ok := (*node.Inputs()[0]).(*logical.Scan); ok {
+		table = scan.Table
+	}
+	return columns, table, nil
+}
+
+func newBinder(ctx context.Context, catalog Catalog) *binder {
+	return &binder{ctx: ctx, catalog: catalog, ids: new(logical.IDs), places: map[*expr.Expr]ast.Pos{}}
+}
+
+// at gives an error a place, unless it has one.
+func at(pos ast.Pos, err error) error {
+	if _, placed := errors.AsType[*ast.Error](err); err == nil || placed || errors.Is(err, context.Canceled) {
+		return err
+	}
+	return &ast.Error{Pos: pos, Message: err.Error()}
+}
+
+func unsupported(pos ast.Pos, what, instead string) error {
+	if instead == "" {
+		return ast.Errorf(pos, "%s is not supported", what)
+	}
+	return ast.Errorf(pos, "%s is not supported; %s", what, instead)
+}
+
+func (b *binder) query(q *ast.Query) (r relation, err error) {
+	switch {
+	case len(q.With) > 0:
+		return r, unsupported(q.Pos, "WITH", "use a subquery in FROM")
+	case len(q.DistributeBy)+len(q.SortBy) > 0:
+		return r, unsupported(q.Pos, "DISTRIBUTE, SORT or CLUSTER BY", "use ORDER BY")
+	}
+	switch body := q.Body.(type) {
+	case *ast.Select:
+		r, err = b.selection(body, q.OrderBy)
+	case *ast.Query:
+		if r, err = b.query(body); err == nil && len(q.OrderBy) > 0 {
+			r, err = b.ordered(r, q)
+		}
+	case *ast.SetOperation:
+		err = unsupported(body.Pos, string(body.Op), "")
+	default:
+		err = unsupported(body.Position(), "VALUES", "")
+	}
+	if err != nil || q.Limit == nil && q.Offset == nil {
+		return r, err
+	}
+	limit := &logical.Limit{Over: logical.Over{In: r.node}}
+	if limit.Count, err = b.count(q.Limit, "LIMIT", math.MaxInt64); err == nil {
+		limit.Offset, err = b.count(q.Offset, "OFFSET", 0)
+	}
+	if r.node = limit; limit.Count == 0 {
+		r.node = logical.Where(r.node, expr.AnyOf())
+	}
+	return r, err
+}
+
+// ordered sorts a finished relation, as SELECT * FROM it ORDER BY would.
+func (b *binder) ordered(r relation, q *ast.Query) (relation, error) {
+	s := &ast.Select{Pos: q.Pos, Items: []ast.Item{{Expr: &ast.Star{Pos: q.Pos}}}}
+	return b.newBlock(s, r.node, scopeOf("", r.cols)).bind(q.OrderBy)
+}
+
+// constant binds an expression that may refer to no column.
+func (b *binder) constant(e ast.Expr, clause string, t types.Type) (types.Value, error) {
+	bound, err := b.scalarContext(&scope{}, clause).expr(e)
+	if err == nil {
+		bound, err = expr.NewCast(bound, t, function.Strict)
+	}
+	if err != nil {
+		return types.Value{}, at(e.Position(), err)
+	}
+	value, err := bound.Constant()
+	return value, at(e.Position(), err)
+}
+
+func (b *binder) count(e ast.Expr, clause string, absent int64) (int64, error) {
+	if e == nil {
+		return absent, nil
+	}
+	switch value, err := b.constant(e, clause, types.BigInt); {
+	case err != nil || value.Null:
+		return absent, err
+	case value.Int < 0:
+		return 0, ast.Errorf(e.Position(), "%s cannot be negative", clause)
+	default:
+		return value.Int, nil
+	}
+}

@@ -1,0 +1,195 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+
+	"mrq/internal/ast"
+	"mrq/internal/expr"
+	"mrq/internal/function"
+	"mrq/internal/types"
+)
+
+// largestExpr bounds an expression's nodes once BETWEEN, CASE and aliases have repeated operands,
+// which can multiply at each level of nesting.
+const largestExpr = 1 << 20
+
+// exprContext is a place where expressions stand, and what they may do there.
+type exprContext struct {
+	*binder
+	scope  *scope
+	clause string // for messages
+	block  *block // nil where no alias of a select list can be seen
+
+	mayAggregate, mayExplode bool
+	// prefersAliases is set after grouping, where a column that is no key is of no use.
+	prefersAliases bool
+}
+
+func (b *binder) scalarContext(s *scope, clause string) exprContext {
+	return exprContext{binder: b, scope: s, clause: clause}
+}
+
+func (c exprContext) expr(e ast.Expr) (bound *expr.Expr, err error) {
+	switch e := e.(type) {
+	case *ast.Literal:
+		bound = expr.Const(e.Value)
+	case *ast.Column:
+		bound, err = c.column(e)
+	case *ast.Operation:
+		bound, err = c.operation(e)
+	case *ast.Call:
+		bound, err = c.call(e)
+	case *ast.Case:
+		bound, err = c.caseOf(e)
+	case *ast.Cast:
+		bound, err = c.cast(e)
+	case *ast.Interval:
+		err = unsupported(e.Pos, "INTERVAL", "add or subtract a number of days")
+	case *ast.Subquery:
+		err = unsupported(e.Pos, "a subquery outside FROM", "use a join")
+	default:
+		err = ast.Errorf(e.Position(), "* cannot be used here")
+	}
+	return bound, at(e.Position(), err)
+}
+
+func (c exprContext) exprs(list []ast.Expr) (bound []*expr.Expr, err error) {
+	bound = make([]*expr.Expr, len(list))
+	for i, e := range list {
+		if bound[i], err = c.expr(e); err != nil {
+			return nil, err
+		}
+	}
+	return bound, nil
+}
+
+func checkRepeatable(e *expr.Expr, times int) error {
+	if limit := largestExpr/times + 1; e.Size(limit) >= limit && times > 1 && e.Op != expr.Column {
+		return fmt.Errorf("the expression is too large: written out, it has over %d parts", largestExpr)
+	}
+	return nil
+}
+
+func (c exprContext) condition(e ast.Expr) (*expr.Expr, error) {
+	bound, err := c.expr(e)
+	if err == nil {
+		bound, err = asCondition(bound)
+	}
+	return bound, at(e.Position(), err)
+}
+
+func asCondition(e *expr.Expr) (*expr.Expr, error) {
+	if e.Type.IsTime() || e.Type.Kind == types.KindArray {
+		return nil, fmt.Errorf("a condition must be BOOLEAN, and this is %s", e.Type)
+	}
+	return expr.NewCast(e, types.Boolean, function.Strict)
+}
+
+func (c exprContext) column(column *ast.Column) (*expr.Expr, error) {
+	place, err := c.scope.find(column)
+	alias := -1
+	if c.block != nil && column.Table == "" {
+		alias = c.block.aliased(column.Name)
+	}
+	switch {
+	case alias >= 0 && (err != nil || place < 0 || c.prefersAliases && !c.block.isKey(c.scope.columns[place].value)):
+		return c.block.reuse(alias, c)
+	case err != nil:
+		return nil, err
+	case place < 0:
+		return nil, c.scope.unknown(column, c.block.aliases())
+	}
+	ref := c.scope.columns[place].shown(column.Table)
+	c.places[ref] = column.Pos
+	return ref, nil
+}
+
+func (c exprContext) cast(e *ast.Cast) (*expr.Expr, error) {
+	value, err := c.expr(e.Value)
+	if err != nil {
+		return nil, err
+	}
+	if e.Try {
+		return expr.NewCast(value, e.Type, function.Try)
+	}
+	return expr.NewCast(value, e.Type, function.Strict)
+}
+
+func (c exprContext) caseOf(e *ast.Case) (*expr.Expr, error) {
+	var operand *expr.Expr
+	var err error
+	if e.Operand != nil {
+		if operand, err = c.expr(e.Operand); err == nil {
+			err = checkRepeatable(operand, len(e.Whens))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	var conditions, values []*expr.Expr
+	for _, when := range e.Whens {
+		pair, err := c.exprs([]ast.Expr{when.If, when.Then})
+		if err == nil && operand != nil {
+			pair[0], err = compare("=", operand, pair[0])
+		}
+		if err != nil {
+			return nil, at(when.If.Position(), err)
+		}
+		conditions, values = append(conditions, pair[0]), append(values, pair[1])
+	}
+	otherwise := expr.Const(types.NullOf(types.Null))
+	if e.Else != nil {
+		if otherwise, err = c.expr(e.Else); err != nil {
+			return nil, err
+		}
+	}
+	return choose(conditions, append(values, otherwise))
+}
+
+// choose builds a CASE. There is one more value than conditions.
+func choose(conditions, values []*expr.Expr) (*expr.Expr, error) {
+	values, t, err := unify(values)
+	if err != nil {
+		return nil, err
+	}
+	e := &expr.Expr{Op: expr.Case, Type: t}
+	for i, condition := range conditions {
+		if condition, err = asCondition(condition); err != nil {
+			return nil, err
+		}
+		e.Args = append(e.Args, condition, values[i])
+	}
+	e.Args = append(e.Args, values[len(conditions)])
+	return expr.Simplify(e), nil
+}
+
+func coalesce(values []*expr.Expr) (*expr.Expr, error) {
+	values, t, err := unify(values)
+	if err != nil {
+		return nil, err
+	}
+	return expr.Simplify(&expr.Expr{Op: expr.Coalesce, Type: t, Args: values}), nil
+}
+
+// unify converts alternatives to one type.
+func unify(values []*expr.Expr) (converted []*expr.Expr, t types.Type, err error) {
+	described := expr.Describe(values)
+	t, ok := function.Unify(described)
+	if !ok {
+		var kinds []string
+		for _, value := range values {
+			if name := value.Type.String(); value.Type != types.Null && !slices.Contains(kinds, name) {
+				kinds = append(kinds, name)
+			}
+		}
+		return nil, t, fmt.Errorf("values of types %s cannot be mixed; CAST them to one", shortList(kinds))
+	}
+	converted = make([]*expr.Expr, len(values))
+	for i, value := range values {
+		if converted[i], err = expr.NewCast(value, t, function.Strict); err != nil {
+			return nil, t, err
+		}
+	}
+	return converted, t, nil
+}

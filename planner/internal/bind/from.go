@@ -1,0 +1,190 @@
+package bind
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mrq/internal/ast"
+	"mrq/internal/expr"
+	"mrq/internal/plan"
+	"mrq/internal/source"
+	"mrq/internal/suggest"
+	"mrq/internal/types"
+	"mrq/planner/internal/logical"
+)
+
+// from binds one FROM clause.
+type from struct {
+	*binder
+	items []*logical.Named // for hints to find
+}
+
+// readers are the table functions that read files, with the format that each states.
+var readers = map[string]string{
+	"read_csv": "csv", "read_csv_auto": "csv", "read_lines": "lines",
+	"read_json": "json", "read_json_auto": "json", "read_parquet": "parquet",
+}
+
+func oneRow() logical.Node { return &logical.Values{Rows: [][]types.Value{{}}} }
+
+func (f *from) table(t ast.Table) (logical.Node, *scope, error) {
+	switch t := t.(type) {
+	case *ast.TableName, *ast.TableFunction:
+		if call, ok := t.(*ast.TableFunction); ok && isExploder(call.Name) {
+			return f.lateral(oneRow(), &scope{}, &ast.Call{Pos: call.Pos, Name: call.Name, Args: call.Args}, call.Alias, false)
+		}
+		return f.scan(t)
+	case *ast.Derived:
+		if t.Lateral {
+			return nil, nil, unsupported(t.Pos, "a LATERAL subquery", "use a join")
+		}
+		r, err := f.query(t.Query)
+		if err != nil {
+			return nil, nil, err
+		}
+		return f.name(r, "", t.Alias)
+	case *ast.Join:
+		return f.join(t)
+	case *ast.LateralView:
+		node, s, err := f.table(t.Input)
+		if err != nil {
+			return nil, nil, err
+		}
+		return f.lateral(node, s, t.Call, t.Alias, t.Outer)
+	}
+	return oneRow(), &scope{}, nil
+}
+
+func (b *binder) open(t ast.Table) (table *source.Table, name string, alias ast.Alias, err error) {
+	switch t := t.(type) {
+	case *ast.TableName:
+		if name, alias = t.Name, t.Alias; t.Path {
+			table, err = b.catalog.Files(b.ctx, t.Name, nil)
+		} else {
+			table, err = b.catalog.Table(b.ctx, t.Name)
+		}
+	case *ast.TableFunction:
+		alias = t.Alias
+		table, name, err = b.read(t)
+	}
+	name, _, _ = strings.Cut(filepath.Base(name), ".")
+	return table, name, alias, at(t.Position(), err)
+}
+
+func (b *binder) read(call *ast.TableFunction) (*source.Table, string, error) {
+	format, ok := readers[call.Name]
+	if !ok {
+		return nil, "", ast.Errorf(call.Pos, "unknown table function %s%s", call.Name, suggest.Hint(call.Name, slices.Sorted(maps.Keys(readers))))
+	}
+	if len(call.Args) != 1 {
+		return nil, "", ast.Errorf(call.Pos, "%s takes one path, and then options as name = value", call.Name)
+	}
+	path, err := b.constant(call.Args[0], call.Name, types.Text)
+	if err != nil {
+		return nil, "", err
+	}
+	options := []source.Option{{Name: "format", Value: format}}
+	for _, option := range call.Options {
+		options = append(options, source.Option{Name: option.Name, Value: option.Value})
+	}
+	table, err := b.catalog.Files(b.ctx, path.Text, options)
+	return table, path.Text, err
+}
+
+func (f *from) scan(t ast.Table) (logical.Node, *scope, error) {
+	table, name, alias, err := f.open(t)
+	if err != nil {
+		return nil, nil, err
+	}
+	scan := &logical.Scan{Table: table, Fields: plan.Positions(0, len(table.Columns))}
+	for i, column := range table.Columns {
+		if i < len(alias.Columns) {
+			column.Name = alias.Columns[i].Text
+		}
+		scan.Cols = append(scan.Cols, f.ids.New(column.Type, column.Name))
+	}
+	node, s, err := f.name(relation{scan, scan.Cols}, name, alias)
+	if err == nil {
+		node.(*logical.Named).Table = name
+	}
+	return node, s, err
+}
+
+// name applies an alias to an item of FROM.
+func (f *from) name(r relation, name string, alias ast.Alias) (logical.Node, *scope, error) {
+	s, err := aliased(r.cols, name, alias)
+	if err != nil {
+		return nil, nil, err
+	}
+	item := &logical.Named{Over: logical.Over{In: r.node}, Name: cmp.Or(alias.Name.Text, name)}
+	f.items = append(f.items, item)
+	return item, s, nil
+}
+
+func aliased(cols []*expr.Expr, name string, alias ast.Alias) (*scope, error) {
+	if len(alias.Columns) > len(cols) {
+		return nil, ast.Errorf(alias.Columns[len(cols)].Pos, "%d column names are given, but there are only %d columns", len(alias.Columns), len(cols))
+	}
+	s := scopeOf(cmp.Or(alias.Name.Text, name), cols)
+	for i, column := range alias.Columns {
+		s.columns[i].name = column.Text
+	}
+	return s, nil
+}
+
+func isExploder(name string) bool {
+	return slices.Contains([]string{"unnest", "explode", "explode_outer", "posexplode", "posexplode_outer"}, name)
+}
+
+// lateral explodes arrays that are computed from the columns to the left.
+func (f *from) lateral(in logical.Node, left *scope, call *ast.Call, alias ast.Alias, outer bool) (logical.Node, *scope, error) {
+	if !isExploder(call.Name) {
+		return nil, nil, unsupported(call.Pos, "LATERAL VIEW "+call.Name, "use explode or posexplode")
+	}
+	node := &logical.Explode{Over: logical.Over{In: in}, Outer: outer || strings.HasSuffix(call.Name, "_outer")}
+	array, err := f.scalarContext(left, "FROM").array(call)
+	if err != nil {
+		return nil, nil, err
+	}
+	name := "col"
+	if call.Name == "unnest" {
+		name = cmp.Or(alias.Name.Text, call.Name)
+	}
+	if strings.HasPrefix(call.Name, "pos") {
+		node.Position, name = f.ids.New(types.BigInt, "pos"), "val"
+	}
+	node.Arrays = []logical.Def{{Col: f.ids.New(array.Type.Elem(), name), Expr: array}}
+	added, err := aliased(node.Added(), call.Name, alias)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, column := range added.columns {
+		column.value.Name = column.name
+	}
+	return node, left.joined(added), nil
+}
+
+// hint applies a hint that names tables.
+func (f *from) hint(hint ast.Hint, strategy plan.Strategy) error {
+	if len(hint.Args) == 0 {
+		return ast.Errorf(hint.Name.Pos, "the hint %s needs a table, as in %[1]s(t)", hint.Name.Text)
+	}
+	for _, arg := range hint.Args {
+		i := slices.IndexFunc(f.items, func(item *logical.Named) bool { return strings.EqualFold(item.Name, arg.Text) })
+		if i < 0 {
+			i = slices.IndexFunc(f.items, func(item *logical.Named) bool { return strings.EqualFold(item.Table, arg.Text) })
+		}
+		if i < 0 {
+			var names []string
+			for _, item := range f.items {
+				names = append(names, item.Name)
+			}
+			return ast.Errorf(arg.Pos, "the hint names %s, which is not in this FROM%s", arg.Text, suggest.Hint(arg.Text, names))
+		}
+		f.items[i].Hint = strategy
+	}
+	return nil
+}

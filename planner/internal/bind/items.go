@@ -1,0 +1,154 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"mrq/internal/ast"
+	"mrq/internal/expr"
+	"mrq/internal/types"
+	"mrq/planner/internal/logical"
+)
+
+// item is one column of a select list.
+type item struct {
+	name    string
+	isAlias bool
+	hidden  bool // only ORDER BY needs it
+	value   *expr.Expr
+}
+
+// bindItems binds the select list from left to right, so that an item may use the aliases before it.
+func (k *block) bindItems() error {
+	c := k.context("SELECT")
+	c.mayAggregate, c.mayExplode = true, true
+	for _, written := range k.stmt.Items {
+		if star, ok := written.Expr.(*ast.Star); ok {
+			if err := k.expand(star, c); err != nil {
+				return err
+			}
+			continue
+		}
+		value, err := c.expr(written.Expr)
+		if err != nil {
+			return err
+		}
+		it := &item{name: written.Alias.Text, isAlias: written.Alias.Text != "", value: value}
+		if !it.isAlias {
+			it.name = k.defaultName(written.Expr)
+		}
+		k.items = append(k.items, it)
+	}
+	return nil
+}
+
+func (k *block) defaultName(e ast.Expr) string {
+	column, ok := e.(*ast.Column)
+	if !ok {
+		return ast.Format(e)
+	}
+	if place, err := k.scope.find(column); err == nil && place >= 0 {
+		return k.scope.columns[place].name
+	}
+	return column.Name
+}
+
+func (k *block) expand(star *ast.Star, c exprContext) error {
+	if err := k.scope.checkTable(star.Pos, star.Table); err != nil {
+		return err
+	}
+	first := len(k.items)
+	for _, column := range k.scope.columns {
+		if column.visibleAs(star.Table) {
+			k.items = append(k.items, &item{name: column.name, value: column.shown("")})
+			k.places[k.items[len(k.items)-1].value] = star.Pos
+		}
+	}
+	matches := func(name ast.Name) (func(*item) bool, error) {
+		test := func(it *item) bool { return strings.EqualFold(it.name, name.Text) }
+		if !slices.ContainsFunc(k.items[first:], test) {
+			return nil, k.scope.unknown(&ast.Column{Pos: name.Pos, Table: star.Table, Name: name.Text}, nil)
+		}
+		return test, nil
+	}
+	for _, name := range star.Exclude {
+		excluded, err := matches(name)
+		if err != nil {
+			return err
+		}
+		k.items = k.items[:first+len(slices.DeleteFunc(k.items[first:], excluded))]
+	}
+	for _, replacement := range star.Replace {
+		replaced, err := matches(replacement.Alias)
+		if err == nil {
+			k.items[first+slices.IndexFunc(k.items[first:], replaced)].value, err = c.expr(replacement.Expr)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(k.items) == first && len(k.stmt.Items) == 1 {
+		return ast.Errorf(star.Pos, "* stands for no columns here")
+	}
+	return nil
+}
+
+// aliased returns the item that has an alias, or -1.
+func (k *block) aliased(name string) int {
+	return slices.IndexFunc(k.items, func(it *item) bool { return it.isAlias && strings.EqualFold(it.name, name) })
+}
+
+// onlyItemNamed returns the item that has a name, or -1 if none has, or several that differ.
+func (k *block) onlyItemNamed(name string) int {
+	found := -1
+	for i, it := range k.items {
+		if it.hidden || !strings.EqualFold(it.name, name) {
+			continue
+		}
+		if found >= 0 && !expr.Equal(k.items[found].value, it.value) {
+			return -1
+		}
+		found = i
+	}
+	return found
+}
+
+func (k *block) aliases() (names []string) {
+	if k == nil {
+		return nil
+	}
+	for _, it := range k.items {
+		if it.isAlias {
+			names = append(names, it.name)
+		}
+	}
+	return names
+}
+
+// ordinal returns the item that e counts to, or -1 if e is no integer.
+func (k *block) ordinal(e ast.Expr, clause string) (int, error) {
+	literal, ok := e.(*ast.Literal)
+	if !ok || literal.Value.Type != types.BigInt {
+		return -1, nil
+	}
+	if n := literal.Value.Int; n < 1 || n > int64(len(k.items)) || k.items[n-1].hidden {
+		return -1, ast.Errorf(literal.Pos, "%s %d: the select list has no such column", clause, n)
+	}
+	return int(literal.Value.Int) - 1, nil
+}
+
+// reuse returns an item's value for use in another clause, if that clause may hold it.
+func (k *block) reuse(i int, c exprContext) (*expr.Expr, error) {
+	it := k.items[i]
+	switch {
+	case !c.mayAggregate && k.aggregated().Touches(it.value):
+		return nil, fmt.Errorf("%s is an aggregate, which cannot be used in %s", it.name, c.clause)
+	case !c.mayExplode && logical.Used(logical.Cols(k.arrays)...).Touches(it.value):
+		return nil, fmt.Errorf("%s comes from unnest, which cannot be used in %s; put it in a subquery", it.name, c.clause)
+	}
+	return it.value, checkRepeatable(it.value, aliasRepeats)
+}
+
+// aliasRepeats is how often an alias may be used in one expression and stay within largestExpr.
+const aliasRepeats = 16

@@ -1,0 +1,139 @@
+package bind
+
+import (
+	"fmt"
+	"strings"
+
+	"mrq/internal/ast"
+	"mrq/internal/expr"
+	"mrq/internal/function"
+	"mrq/internal/types"
+)
+
+// operatorFunctions names the function behind an operator, where that is not its own spelling.
+var operatorFunctions = map[ast.Op]string{
+	ast.NotDistinct: "<=>", ast.IsNull: "isnull", ast.Subscript: "element_at",
+}
+
+func (c exprContext) operation(o *ast.Operation) (*expr.Expr, error) {
+	if o.Op == ast.And || o.Op == ast.Or || o.Op == ast.Not {
+		return c.logic(o)
+	}
+	args, err := c.exprs(o.Args)
+	if err != nil {
+		return nil, err
+	}
+	switch o.Op {
+	case ast.Equal, ast.NotEqual, ast.Less, ast.LessEqual, ast.Greater, ast.GreaterEqual:
+		return compare(string(o.Op), args[0], args[1])
+	case ast.Between:
+		return between(args[0], args[1], args[2])
+	case ast.In:
+		return in(args[0], args[1:])
+	}
+	name, ok := operatorFunctions[o.Op]
+	if !ok {
+		name = strings.ToLower(string(o.Op))
+	}
+	if _, ok := function.Lookup(name); !ok {
+		return nil, unsupported(o.Pos, "the operator "+string(o.Op), "")
+	}
+	return expr.NewCall(name, args...)
+}
+
+func (c exprContext) logic(o *ast.Operation) (_ *expr.Expr, err error) {
+	conditions := make([]*expr.Expr, len(o.Args))
+	for i, arg := range o.Args {
+		if conditions[i], err = c.condition(arg); err != nil {
+			return nil, err
+		}
+	}
+	switch o.Op {
+	case ast.And:
+		return expr.AllOf(conditions...), nil
+	case ast.Or:
+		return expr.AnyOf(conditions...), nil
+	}
+	return expr.NewCall("not", conditions...)
+}
+
+func compare(op string, x, y *expr.Expr) (*expr.Expr, error) {
+	e, err := expr.NewCall(op, x, y)
+	if err != nil {
+		return nil, fmt.Errorf("cannot compare %s with %s; CAST converts a value", x.Type, y.Type)
+	}
+	return e, nil
+}
+
+func between(value, low, high *expr.Expr) (*expr.Expr, error) {
+	if err := checkRepeatable(value, 2); err != nil {
+		return nil, err
+	}
+	above, err := compare(">=", value, low)
+	if err != nil {
+		return nil, err
+	}
+	below, err := compare("<=", value, high)
+	if err != nil {
+		return nil, err
+	}
+	return expr.AllOf(above, below), nil
+}
+
+// in is an OR of equalities, in which the literals that compare in one type become one lookup.
+func in(value *expr.Expr, list []*expr.Expr) (*expr.Expr, error) {
+	var alternatives []*expr.Expr
+	lookups := map[types.Type]*types.Value{}
+	for _, item := range list {
+		t, key, ok := lookupKey(value, item)
+		if !ok {
+			equal, err := compare("=", value, item)
+			if err != nil {
+				return nil, err
+			}
+			alternatives = append(alternatives, equal)
+			continue
+		}
+		if lookups[t] == nil {
+			lookups[t] = &types.Value{Type: types.ArrayOf(t)}
+			lookup, err := lookupIn(value, lookups[t])
+			if err != nil {
+				return nil, err
+			}
+			alternatives = append(alternatives, lookup)
+		}
+		lookups[t].List = append(lookups[t].List, key)
+	}
+	return expr.AnyOf(alternatives...), checkRepeatable(value, len(alternatives))
+}
+
+// lookupKey converts a literal to the type in which it is compared with value.
+func lookupKey(value, item *expr.Expr) (t types.Type, key types.Value, ok bool) {
+	if item.Op != expr.Literal || item.IsNull() || value.Op == expr.Literal {
+		return t, key, false
+	}
+	if t, ok = function.ComparedAs(value.Arg(), item.Arg()); !ok && (value.Type != types.Text || !t.IsNumber()) {
+		return t, key, false
+	}
+	converted, err := expr.NewCast(item, t, function.Strict)
+	if err != nil || converted.Op != expr.Literal {
+		return t, key, false
+	}
+	return t, *converted.Value, true
+}
+
+// lookupIn tests value against a list that is still being filled, and so must not be folded.
+func lookupIn(value *expr.Expr, list *types.Value) (*expr.Expr, error) {
+	t, mode := list.Type.Elem(), function.Strict
+	if value.Type == types.Text && t.IsNumber() {
+		mode = function.Exact
+	}
+	converted, err := expr.NewCast(value, t, mode)
+	lookup := &expr.Expr{Op: expr.In, Type: types.Boolean, Args: []*expr.Expr{converted}, Value: list}
+	if err != nil || mode == function.Strict {
+		return lookup, err
+	}
+	// Text that is no number equals none: the answer is NULL only if the text is.
+	known, err := expr.NewCall("<>", value, value)
+	return &expr.Expr{Op: expr.Coalesce, Type: types.Boolean, Args: []*expr.Expr{lookup, known}}, err
+}

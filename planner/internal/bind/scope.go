@@ -1,0 +1,101 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	"mrq/internal/ast"
+	"mrq/internal/expr"
+	"mrq/internal/suggest"
+)
+
+// scope is the columns that FROM offers.
+type scope struct{ columns []named }
+
+type named struct {
+	table, name string
+	value       *expr.Expr
+	// qualifiedOnly hides a column of USING, which the merged column stands for.
+	qualifiedOnly bool
+}
+
+func scopeOf(table string, cols []*expr.Expr) *scope {
+	s := &scope{}
+	for _, col := range cols {
+		s.columns = append(s.columns, named{table: table, name: col.Name, value: col})
+	}
+	return s
+}
+
+func (s *scope) joined(other *scope) *scope { return &scope{slices.Concat(s.columns, other.columns)} }
+
+func (n named) visibleAs(table string) bool {
+	if table == "" {
+		return !n.qualifiedOnly
+	}
+	return strings.EqualFold(n.table, table)
+}
+
+// find returns the position of a column, or -1 if there is none.
+func (s *scope) find(c *ast.Column) (int, error) {
+	found := -1
+	for i, column := range s.columns {
+		if !column.visibleAs(c.Table) || !strings.EqualFold(column.name, c.Name) {
+			continue
+		}
+		if found < 0 {
+			found = i
+		} else if first := s.columns[found]; first.table != column.table && first.table != "" && column.table != "" {
+			return 0, ast.Errorf(c.Pos, "column %s is ambiguous; write %s.%s or %s.%s", c.Name, first.table, first.name, column.table, column.name)
+		} else if !expr.Equal(first.value, column.value) {
+			return 0, ast.Errorf(c.Pos, "column %s is ambiguous; give the columns of that name different aliases", c.Name)
+		}
+	}
+	return found, nil
+}
+
+func (s *scope) tables() (tables []string) {
+	for _, column := range s.columns {
+		if column.table != "" && !slices.Contains(tables, column.table) {
+			tables = append(tables, column.table)
+		}
+	}
+	return tables
+}
+
+func (s *scope) checkTable(pos ast.Pos, table string) error {
+	if table == "" || slices.ContainsFunc(s.columns, func(n named) bool { return n.visibleAs(table) }) {
+		return nil
+	}
+	hint := suggest.Hint(table, s.tables())
+	if hint == "" && len(s.tables()) > 0 {
+		hint = "; FROM has " + shortList(s.tables())
+	}
+	return ast.Errorf(pos, "unknown table %s%s", table, hint)
+}
+
+// unknown explains why no column has a name. Aliases are other names that would have served.
+func (s *scope) unknown(c *ast.Column, aliases []string) error {
+	if err := s.checkTable(c.Pos, c.Table); err != nil {
+		return err
+	}
+	var names []string
+	for _, column := range s.columns {
+		if column.visibleAs(c.Table) {
+			names = append(names, column.name)
+		}
+	}
+	hint := suggest.Hint(c.Name, slices.Concat(names, aliases))
+	if hint == "" && len(names) > 0 {
+		hint = "; the columns are " + shortList(names)
+	}
+	return ast.Errorf(c.Pos, "unknown column %s%s", ast.Format(c), hint)
+}
+
+func shortList(names []string) string {
+	const shown = 8
+	if len(names) > shown {
+		return strings.Join(names[:shown], ", ") + ", ..."
+	}
+	return strings.Join(names, ", ")
+}

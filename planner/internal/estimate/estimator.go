@@ -1,0 +1,176 @@
+package estimate
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"mrq/internal/explode"
+	"mrq/internal/expr"
+	"mrq/internal/format"
+	"mrq/internal/hashing"
+	"mrq/internal/plan"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+	"mrq/planner/internal/logical"
+)
+
+// Bounds on samples, which keep planning quick whatever the input.
+const (
+	baseSampleBytes       = 2 << 20
+	sampleBytesPerReducer = 8 << 10 // many reducers make smaller keys matter
+	mostSampleBytes       = 8 << 20
+	mostDerivedRows       = 1 << 17 // of the sample after a join or an explode
+	largestValues         = 32 << 20
+	// unknownElements is the length of an array that the sample doesn't have.
+	unknownElements = 4
+)
+
+var errFull = errors.New("the sample is large enough")
+
+// Estimator estimates nodes, each once.
+type Estimator struct {
+	ctx         context.Context
+	sampleBytes int64
+	known       map[logical.Node]*Relation
+}
+
+// New returns an estimator for a plan with the given resources.
+func New(ctx context.Context, resources plan.Resources) *Estimator {
+	bytes := min(max(baseSampleBytes, int64(resources.Reducers)*sampleBytesPerReducer), mostSampleBytes)
+	return &Estimator{ctx: ctx, sampleBytes: bytes, known: map[logical.Node]*Relation{}}
+}
+
+// Of estimates a node, which must not change afterwards.
+func (e *Estimator) Of(n logical.Node) (*Relation, error) {
+	if r, ok := e.known[n]; ok {
+		return r, nil
+	}
+	var inputs []*Relation
+	for _, input := range n.Inputs() {
+		r, err := e.Of(*input)
+		if err != nil {
+			return nil, err
+		}
+		inputs = append(inputs, r)
+	}
+	r, err := e.derive(n, inputs)
+	if err != nil {
+		return nil, err
+	}
+	e.known[n] = r
+	return r, e.ctx.Err()
+}
+
+func (e *Estimator) derive(n logical.Node, inputs []*Relation) (*Relation, error) {
+	switch n := n.(type) {
+	case *logical.Scan:
+		sample, err := format.Sample(e.ctx, n.Table, n.Fields, e.sampleBytes)
+		if err != nil {
+			return nil, err
+		}
+		return (&Relation{Rows: sample.Total, Exact: sample.Complete, sample: sample.Rows, cols: n.Cols, places: sample.Places}).measure(), nil
+	case *logical.Values:
+		return literal(n), nil
+	case *logical.Filter:
+		return inputs[0].filter(n.Cond), nil
+	case *logical.Project:
+		return inputs[0].project(n.Defs), nil
+	case *logical.Explode:
+		return inputs[0].explode(n), nil
+	case *logical.Aggregate:
+		return inputs[0].group(n.Keys), nil
+	case *logical.Join:
+		return Joined(n.Kind, [2]*Relation(inputs), logical.SplitCondition(n.Cond, logical.OutputOf(n.Sides[0]), logical.OutputOf(n.Sides[1]))), nil
+	case *logical.Limit:
+		return inputs[0].scaled(min(max(inputs[0].Rows-float64(n.Offset), 0), float64(n.Count))), nil
+	}
+	return inputs[0], nil
+}
+
+func typesOf(cols []*expr.Expr) []types.Type {
+	list := make([]types.Type, len(cols))
+	for i, col := range cols {
+		list[i] = col.Type
+	}
+	return list
+}
+
+func literal(n *logical.Values) *Relation {
+	sample := vector.NewBatch(typesOf(n.Cols))
+	for _, row := range n.Rows {
+		sample.AppendValues(row)
+	}
+	return (&Relation{Rows: float64(sample.Rows), Exact: true, sample: sample, cols: n.Cols, places: make([]int32, sample.Rows)}).measure()
+}
+
+// explode runs over as large a share of the sample as keeps the result small.
+func (r *Relation) explode(n *logical.Explode) *Relation {
+	arrays := r.evalAll(logical.Exprs(n.Arrays))
+	if arrays == nil || r.sample.Rows == 0 {
+		return r.scaled(r.Rows * unknownElements)
+	}
+	total := 0
+	for row := range arrays.Rows {
+		longest := 0
+		for _, array := range arrays.Cols {
+			if !array.IsNull(row) {
+				longest = max(longest, array.Spans[row].Len())
+			}
+		}
+		if total += longest; longest == 0 && n.Outer {
+			total++
+		}
+	}
+	// The row number goes through the explode as a column, to say where each new row came from.
+	numbered := vector.NewBatch(append(arrays.Types(), types.BigInt))
+	step := total/mostDerivedRows + 1
+	for row := 0; row < arrays.Rows; row += step {
+		for i, array := range arrays.Cols {
+			numbered.Cols[i].Append(array, row, row+1)
+		}
+		numbered.Cols[len(arrays.Cols)].AppendValue(types.IntValue(int64(row)))
+		numbered.Rows++
+	}
+	spec := &plan.Explode{Keep: []int{len(arrays.Cols)}, Position: n.Position != nil, Outer: n.Outer}
+	for i, array := range arrays.Cols {
+		spec.Arrays = append(spec.Arrays, expr.Ref(i, array.Type, ""))
+	}
+	added := vector.NewBatch(append([]types.Type{types.BigInt}, typesOf(n.Added())...))
+	exploder, err := explode.New(spec, added.Types(), func(b *vector.Batch) error {
+		if added.Append(b, 0, b.Rows); added.Rows > 2*mostDerivedRows {
+			return errFull
+		}
+		return nil
+	})
+	if err == nil {
+		err = exploder.Push(numbered)
+	}
+	parents := make([]int32, added.Rows)
+	for i, row := range added.Cols[0].Ints {
+		parents[i] = int32(row)
+	}
+	out := r.pick(parents, float64(total)*r.weight())
+	out.Exact = r.Exact && step == 1 && err == nil
+	out.sample.Cols, out.cols = append(out.sample.Cols, added.Cols[1:]...), slices.Concat(r.cols, n.Added())
+	return out.measure()
+}
+
+// group keeps one row of the sample for each key. What the aggregates come to stays unknown.
+func (r *Relation) group(keys []logical.Def) *Relation {
+	if len(keys) == 0 {
+		return literal(&logical.Values{Rows: [][]types.Value{{}}})
+	}
+	groups := r.Keys(logical.Exprs(keys)).Distinct
+	keyed := r.project(keys)
+	var firsts []int32
+	seen := map[uint64]bool{}
+	for row, hash := range hashing.Rows(nil, keyed.sample) {
+		if !seen[hash] {
+			seen[hash], firsts = true, append(firsts, int32(row))
+		}
+	}
+	out := keyed.pick(firsts, groups)
+	out.Exact = r.Exact && len(keyed.cols) == len(keys)
+	return out
+}

@@ -1,0 +1,189 @@
+package estimate
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"mrq/internal/expr"
+	"mrq/internal/hashing"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// Keys is how a relation's rows fall among the values of some expressions, taken as a whole.
+type Keys struct {
+	Rows, Distinct float64
+	Frequent       []Key // the most frequent first
+	// runs is how often the key changes from one row to the next. In a file that is sorted by the
+	// key, it is about Distinct.
+	runs float64
+}
+
+// Key is one value of a key.
+type Key struct {
+	Hash   uint64
+	Rows   float64
+	sample *vector.Batch
+	row    int
+}
+
+// Values boxes the key.
+func (k Key) Values() []types.Value { return k.sample.Values(k.row) }
+
+// HasNull reports whether the key is NULL in a column for which matters returns true.
+func (k Key) HasNull(matters func(column int) bool) bool {
+	for c, col := range k.sample.Cols {
+		if col.IsNull(k.row) && matters(c) {
+			return true
+		}
+	}
+	return false
+}
+
+// A key's share can be trusted once it has been seen so often, at so many places. One place is not
+// enough, however many rows it has: in a sorted file, every key looks hot where it lies.
+const (
+	frequentRows   = 6
+	frequentPlaces = 3
+)
+
+// tally is what the sample shows of one key.
+type tally struct {
+	first, rows, places, lastPlace int32
+}
+
+// tallied numbers the keys of a sample.
+type tallied struct {
+	keys    *vector.Batch
+	hashes  []uint64
+	table   *hashing.Table
+	numbers []int32
+	tallies []tally
+}
+
+func (r *Relation) tally(keys *vector.Batch) *tallied {
+	t := &tallied{keys: keys, hashes: hashing.Rows(nil, keys), table: hashing.NewTable(keys.Types())}
+	t.numbers = t.table.Insert(nil, keys, t.hashes)
+	t.tallies = make([]tally, t.table.Len())
+	for row, number := range t.numbers {
+		seen := &t.tallies[number]
+		if seen.rows == 0 {
+			seen.first = int32(row)
+		}
+		if seen.rows++; seen.rows == 1 || seen.lastPlace != r.places[row] {
+			seen.places, seen.lastPlace = seen.places+1, r.places[row]
+		}
+	}
+	return t
+}
+
+func (r *Relation) isFrequent(t tally) bool {
+	return r.Exact || t.rows >= frequentRows && t.places >= frequentPlaces
+}
+
+// Keys estimates the distinct and frequent values of expressions.
+func (r *Relation) Keys(exprs []*expr.Expr) Keys {
+	values := r.evalAll(exprs)
+	if values == nil || values.Rows == 0 {
+		return r.corrected(Keys{Rows: r.Rows, Distinct: r.Rows, runs: r.Rows}, exprs)
+	}
+	return r.corrected(r.keysOf(r.tally(values)), exprs)
+}
+
+func (r *Relation) keysOf(t *tallied) Keys {
+	keys := Keys{Rows: r.Rows, Distinct: float64(len(t.tallies))}
+	var once, twice, changes float64
+	for _, seen := range t.tallies {
+		switch seen.places {
+		case 1:
+			once++
+		case 2:
+			twice++
+		}
+		if r.isFrequent(seen) {
+			keys.Frequent = append(keys.Frequent, Key{t.hashes[seen.first], float64(seen.rows) * r.weight(), t.keys, int(seen.first)})
+		}
+	}
+	slices.SortStableFunc(keys.Frequent, func(a, b Key) int { return cmp.Compare(b.Rows, a.Rows) })
+	neighbours := 0.0
+	for row := 1; row < len(t.numbers); row++ {
+		if r.places[row] == r.places[row-1] {
+			if neighbours++; t.numbers[row] != t.numbers[row-1] {
+				changes++
+			}
+		}
+	}
+	keys.runs = r.Rows * (changes + 1) / (neighbours + 1)
+	if share := 1 / r.weight(); !r.Exact && share < 1 && once > 0 {
+		// Chao and Lin's estimate of the keys never seen, from those seen at one place and at two.
+		unseen := once * once / (2*twice + once*share/(1-share))
+		keys.Distinct = max(keys.Distinct, min(keys.Distinct+unseen, keys.runs))
+	}
+	keys.Distinct = min(keys.Distinct, r.Rows)
+	return keys
+}
+
+// corrected draws on the origins, where they know more of a key than the sample does.
+func (r *Relation) corrected(keys Keys, exprs []*expr.Expr) Keys {
+	for _, origin := range r.origins {
+		known := slices.DeleteFunc(slices.Clone(exprs), func(e *expr.Expr) bool { return !origin.knows(e) })
+		values := origin.evalAll(known)
+		if len(known) == 0 || values == nil || values.Rows == 0 {
+			continue
+		}
+		distinct := origin.keysOf(origin.tally(values)).Distinct
+		if len(known) == len(exprs) && r.sample.Rows < thinSample {
+			keys.Distinct = min(distinct, r.Rows)
+		} else {
+			keys.Distinct = max(keys.Distinct, drawn(distinct, r.Rows))
+		}
+		keys.runs = max(keys.runs, keys.Distinct)
+	}
+	return keys
+}
+
+// drawn is the distinct values among so many draws from equally likely ones.
+func drawn(values, draws float64) float64 { return -values * math.Expm1(-draws/max(values, 1)) }
+
+// DistinctIn estimates the distinct keys in a stretch of the rows, such as one map task reads.
+func (k Keys) DistinctIn(share float64) float64 {
+	distinct := (k.Distinct - float64(len(k.Frequent))) * (1 - math.Pow(1-share, max(k.Typical(), 1)))
+	for _, key := range k.Frequent {
+		distinct += 1 - math.Pow(1-share, key.Rows)
+	}
+	return min(distinct, k.runs*share+1, k.Rows*share)
+}
+
+// Hottest is the rows of the most frequent key, or of a typical one if none stands out.
+func (k Keys) Hottest() float64 {
+	if len(k.Frequent) > 0 {
+		return k.Frequent[0].Rows
+	}
+	return k.Rows / max(k.Distinct, 1)
+}
+
+// DistinctWithin estimates, for each frequent key, its share of the distinct values of a longer key
+// that starts with it. That is its load once a combiner has removed the repeats.
+func (r *Relation) DistinctWithin(keys, longer []*expr.Expr) map[uint64]float64 {
+	shares := map[uint64]float64{}
+	values := r.evalAll(longer)
+	if values == nil {
+		return shares
+	}
+	t := r.tally(values)
+	hashes := hashing.Rows(nil, &vector.Batch{Cols: values.Cols[:len(keys)], Rows: values.Rows})
+	for _, seen := range t.tallies {
+		shares[hashes[seen.first]] += 1 / float64(len(t.tallies))
+	}
+	return shares
+}
+
+// Typical is the mean rows of a key that is not frequent.
+func (k Keys) Typical() float64 {
+	rare := k.Rows
+	for _, key := range k.Frequent {
+		rare -= key.Rows
+	}
+	return max(rare, 0) / max(k.Distinct-float64(len(k.Frequent)), 1)
+}

@@ -1,0 +1,252 @@
+package physical
+
+import (
+	"slices"
+	"strings"
+
+	"mrq/internal/expr"
+	"mrq/internal/figure"
+	"mrq/internal/plan"
+	"mrq/internal/types"
+	"mrq/planner/internal/estimate"
+	"mrq/planner/internal/logical"
+)
+
+// aggregateCase is an aggregate whose strategy is still to be chosen.
+//
+// DISTINCT is a further grouping. The rows are first grouped by the keys and the distinct arguments
+// together, with the other aggregates' states carried along, and then by the keys alone.
+type aggregateCase struct {
+	*lowerer
+	node   *logical.Aggregate
+	p      *pipe
+	result *estimate.Relation
+
+	keyCols      []*expr.Expr
+	distinctCols []*expr.Expr
+	calls        []pendingCall
+
+	keys       estimate.Keys
+	fine       []estimate.Keys // by the keys and each list of distinct arguments; or by the keys
+	fineShares map[uint64]float64
+	rows       float64
+	width      float64 // of a row that enters
+	stateWidth float64 // of a group of the first grouping
+}
+
+// pendingCall is a call, and the columns that it reads next.
+type pendingCall struct {
+	logical.Call
+	params []types.Type
+	args   []*expr.Expr
+	merge  bool
+}
+
+func (l *lowerer) aggregate(n *logical.Aggregate, p *pipe, result *estimate.Relation) *pipe {
+	a := &aggregateCase{lowerer: l, node: n, p: p, result: result}
+	a.measure()
+	a.prepare()
+
+	d := &plan.Decision{Kind: plan.AggregateDecision, Subject: "Aggregate of all rows", HotKeys: hotKeys(a.keys, 0)}
+	if len(n.Keys) > 0 {
+		d.Subject = "Aggregate by " + expr.List(logical.Cols(n.Keys))
+		d.Reasons = []string{figure.Count(a.keys.Distinct, p.rows.Exact, "group") + " in " + figure.Rows(p.rows.Rows, p.rows.Exact)}
+	}
+	want := demanded(n.Hint, l.settings.AggregateStrategy, "aggregate_strategy")
+	// Of equal costs the first wins, and on a few rows a combiner is the safer guess.
+	options := []option{a.combiner(d), a.direct(d, want.strategy == ""), a.salted(want.strategy == plan.Salted)}
+	out := choose(d, options, want, "")
+	out.hint = ""
+	return out
+}
+
+// distinctArgs lists the different argument lists of the DISTINCT calls.
+func (a *aggregateCase) distinctArgs() (lists [][]*expr.Expr) {
+	for _, call := range a.node.Calls {
+		if call.Distinct && indexOfList(lists, call.Args) < 0 {
+			lists = append(lists, call.Args)
+		}
+	}
+	return lists
+}
+
+func indexOfList(lists [][]*expr.Expr, list []*expr.Expr) int {
+	return slices.IndexFunc(lists, func(other []*expr.Expr) bool { return slices.EqualFunc(other, list, expr.Equal) })
+}
+
+func (a *aggregateCase) measure() {
+	input, keys, lists := a.p.rows, logical.Exprs(a.node.Keys), a.distinctArgs()
+	a.keys, a.fineShares = input.Keys(keys), map[uint64]float64{}
+	a.rows = input.Rows * float64(max(len(lists), 1))
+	a.width = input.Width(slices.Concat(keys, slices.Concat(lists...))...)
+	a.stateWidth = a.width
+	for _, call := range a.node.Calls {
+		if !call.Distinct {
+			a.width += input.Width(call.Args...)
+			a.stateWidth += max(input.Width(call.Args...), 8) + 8
+		}
+	}
+	for _, list := range lists {
+		a.fine = append(a.fine, input.Keys(slices.Concat(keys, list)))
+	}
+	for i, list := range lists {
+		for hash, share := range input.DistinctWithin(keys, slices.Concat(keys, list)) {
+			a.fineShares[hash] += share * a.fine[i].Distinct / max(a.fineGroups(), 1)
+		}
+	}
+	if len(lists) == 0 {
+		a.fine = []estimate.Keys{a.keys}
+	}
+}
+
+func (a *aggregateCase) fineGroups() (groups float64) {
+	for _, keys := range a.fine {
+		groups += keys.Distinct
+	}
+	return groups
+}
+
+// prepare computes the keys and arguments as columns.
+func (a *aggregateCase) prepare() {
+	exprs := logical.Exprs(a.node.Keys)
+	for _, call := range a.node.Calls {
+		exprs = append(exprs, call.Args...)
+	}
+	cols := a.compute(a.p, nil, exprs)
+	a.keyCols, cols = cols[:len(a.node.Keys):len(a.node.Keys)], cols[len(a.node.Keys):]
+	var lists [][]*expr.Expr
+	for _, call := range a.node.Calls {
+		pending := pendingCall{Call: call, params: types.Of(columnsOf(call.Args)), args: cols[:len(call.Args)]}
+		if a.calls, cols = append(a.calls, pending), cols[len(call.Args):]; call.Distinct && indexOfList(lists, pending.args) < 0 {
+			lists = append(lists, pending.args)
+		}
+	}
+	if len(lists) > 1 {
+		a.expand(lists)
+	} else if len(lists) == 1 {
+		a.distinctCols = lists[0]
+	}
+}
+
+// expand gives each row once for each list of distinct arguments, with the other lists NULL, so
+// that one grouping removes the repeats of them all. Only the first form feeds the plain calls.
+func (a *aggregateCase) expand(lists [][]*expr.Expr) {
+	cols, spec := slices.Clone(a.keyCols), &plan.Expand{Forms: make([][]*expr.Expr, len(lists))}
+	for form := range spec.Forms {
+		spec.Forms[form] = a.p.locate(a.keyCols)
+	}
+	onlyIn := func(only int, values []*expr.Expr) (added []*expr.Expr) {
+		for _, value := range values {
+			added = append(added, a.ids.New(value.Type, value.Name))
+			for form := range spec.Forms {
+				e := expr.Const(types.NullOf(value.Type))
+				if form == only {
+					e = logical.Locate(value, a.p.cols)
+				}
+				spec.Forms[form] = append(spec.Forms[form], e)
+			}
+		}
+		cols = append(cols, added...)
+		return added
+	}
+	expanded := make([][]*expr.Expr, len(lists))
+	for form, list := range lists {
+		expanded[form] = onlyIn(form, list)
+	}
+	for i := range a.calls {
+		switch call := &a.calls[i]; {
+		case call.Distinct:
+			call.args = expanded[indexOfList(lists, call.args)]
+		case len(call.args) == 0:
+			call.args, call.params = onlyIn(0, []*expr.Expr{expr.Const(types.BoolValue(true))}), []types.Type{types.Boolean}
+		default:
+			call.args = onlyIn(0, call.args)
+		}
+	}
+	a.distinctCols = slices.Concat(expanded...)
+	a.p.add(&plan.Op{Expand: spec, Label: "each row, once for each of " + expr.List(a.distinctCols)}, cols, a.p.rows).Rows.Estimate = a.rows
+}
+
+// group adds one operator of the chain. Until the last, distinct arguments are keys.
+func (a *aggregateCase) group(stage plan.Stage, rows float64) *plan.Op {
+	keys := a.keyCols
+	if stage != plan.Final {
+		keys = slices.Concat(keys, a.distinctCols)
+	}
+	spec, cols := &plan.Aggregate{Stage: stage, Keys: a.p.positions(keys)}, slices.Clone(keys)
+	if stage == plan.Final {
+		cols = logical.Cols(a.node.Keys)
+	}
+	var names []string
+	for i := range a.calls {
+		call := &a.calls[i]
+		if call.Distinct && stage != plan.Final {
+			continue
+		}
+		step := plan.Call{Name: call.Name, Params: call.params, Args: a.p.positions(call.args), Merge: call.merge}
+		spec.Calls, names = append(spec.Calls, step), append(names, call.Col.Name)
+		if stage == plan.Final {
+			cols = append(cols, call.Col)
+			continue
+		}
+		call.args, call.merge = nil, true
+		for _, t := range step.Signature().State {
+			call.args = append(call.args, a.ids.New(t, call.Col.Name))
+		}
+		cols = append(cols, call.args...)
+	}
+	op := a.p.add(&plan.Op{Aggregate: spec, Label: strings.Join(names, ", ")}, cols, a.result)
+	if len(keys) > 0 {
+		op.Label = strings.TrimSpace(op.Label + " BY " + expr.List(keys))
+	}
+	op.Rows.Estimate = rows
+	return op
+}
+
+// finish adds the operators that see all the rows of each key, and returns the first.
+func (a *aggregateCase) finish() *plan.Op {
+	first := len(a.p.job.Reduce)
+	if len(a.distinctCols) > 0 {
+		a.group(plan.Partial, a.fineGroups())
+	}
+	a.group(plan.Final, a.result.Rows)
+	return a.p.job.Reduce[first]
+}
+
+// inReducers shuffles by the keys, and finishes there.
+func (a *aggregateCase) inReducers(d *plan.Decision, reducers int, layout plan.Layout) *pipe {
+	shuffle := &plan.Shuffle{Routing: plan.ByHash, Label: expr.List(a.keyCols), Layout: layout,
+		Salt: a.p.positions(a.distinctCols), SaltLabel: expr.List(a.distinctCols), Adaptive: d.Forced == ""}
+	input := a.p.close(a.p.positions(a.keyCols))
+	a.p = a.reduce(&plan.Job{Inputs: []*plan.Input{input}, Reducers: reducers, Shuffle: shuffle, Decision: d}, a.p)
+	a.finish()
+	if !layout.Splits() && len(a.keyCols) > 0 {
+		a.p.held = append(a.p.held, idsOf(logical.Cols(a.node.Keys)))
+	}
+	a.followUp(a.p)
+	return a.p
+}
+
+func (a *aggregateCase) tableBytes(groups float64) float64 {
+	return plan.TableBytes(groups, groups*a.stateWidth) / 2 // a group has no second copy of its key
+}
+
+// reducers is for so many shuffled rows. With no keys, all are one key.
+func (a *aggregateCase) reducers(rows float64, salted bool) int {
+	if len(a.keyCols) == 0 && !salted {
+		return 1
+	}
+	return a.plan.Resources.ReducersFor(rows, a.tableBytes(a.fineGroups()))
+}
+
+// shuffleTime prices a shuffle and its reducers, the busiest of which has a share of the rows.
+func (a *aggregateCase) shuffleTime(rows, width float64, reducers int, busiest float64) float64 {
+	phase := a.phase(reducers)
+	// A hot key fills its reducer's table only with distinct arguments.
+	busiestBytes := 1 / float64(reducers)
+	if len(a.distinctCols) > 0 {
+		busiestBytes = busiest
+	}
+	return phase.mapTime(shuffleCost(rows, width)) +
+		phase.reduceTime(rows, a.tableBytes(a.fineGroups()), rows*float64(len(a.calls))*stateRowCost, busiest, busiestBytes)
+}

@@ -1,0 +1,67 @@
+package physical
+
+import (
+	"fmt"
+
+	"mrq/internal/figure"
+	"mrq/internal/plan"
+)
+
+// combiner pre-aggregates in each map task, and has the reducers merge the states. That alone cures
+// a hot key for count or sum, since each task then sends the key once.
+func (a *aggregateCase) combiner(d *plan.Decision) option {
+	rows, cost := a.combining()
+	reducers := a.reducers(rows, false)
+	hottest := 0.0
+	for _, key := range a.combinedLoads(rows) {
+		hottest = max(hottest, key.Work()/max(rows, 1))
+	}
+	if len(a.keyCols) > 0 || len(a.distinctCols) > 0 {
+		d.Reasons = append(d.Reasons, fmt.Sprintf("a combiner in each of %s would shuffle %s, %s of them",
+			figure.Count(float64(a.p.tasks), true, "map task"), figure.Rows(rows, false), figure.Percent(rows/max(a.rows, 1))))
+	}
+	cost += a.shuffleTime(rows, a.stateWidth, reducers, a.phase(reducers).busiest(min(hottest, 1)))
+	return option{plan.Combiner, cost, false, func(d *plan.Decision) *pipe {
+		a.combine(d, rows)
+		return a.inReducers(d, reducers, plan.Layout{})
+	}}
+}
+
+// combining returns the rows that the combiners would give, and the time that they would take.
+func (a *aggregateCase) combining() (rows, cost float64) {
+	// A task that fills its memory starts afresh, as if it were several.
+	rounds := float64(a.p.tasks)
+	perRound := func() (groups float64) {
+		for _, keys := range a.fine {
+			groups += keys.DistinctIn(1 / rounds)
+		}
+		return groups
+	}
+	for perRound() > 1 && a.tableBytes(perRound()) > float64(a.plan.Resources.TaskMemory())/8 {
+		rounds *= 2
+	}
+	rows = min(perRound()*rounds, a.rows)
+	// Frequent keys stay in the cache, so the lookups that miss it are about those of new groups.
+	missing := min(2*rows, a.rows)
+	work := missing*lookupCost(a.tableBytes(perRound())) + (a.rows-missing)*cachedLookupCost +
+		(a.rows+rows)*float64(len(a.calls))*stateRowCost
+	return rows, a.phase(1).mapTime(work)
+}
+
+// combinedLoads is what each frequent key brings to the reducers, out of so many combined rows.
+func (a *aggregateCase) combinedLoads(rows float64) (loads []plan.KeyLoad) {
+	for _, key := range a.keys.Frequent {
+		load := min(key.Rows, float64(a.p.tasks))
+		if len(a.distinctCols) > 0 {
+			load = a.fineShares[key.Hash] * rows
+		}
+		loads = append(loads, plan.KeyLoad{Hash: key.Hash, Rows: [2]float64{load}})
+	}
+	return loads
+}
+
+func (a *aggregateCase) combine(d *plan.Decision, rows float64) {
+	a.p.close(nil)
+	op := a.group(plan.Combine, rows)
+	op.Aggregate.Adaptive, op.Rows.Exact = d.Forced == "", false
+}

@@ -1,0 +1,57 @@
+package physical
+
+import (
+	"mrq/internal/hashing"
+	"mrq/internal/plan"
+	"mrq/internal/vector"
+)
+
+// salted is two jobs. The first spreads each hot key over reducers by a salt, and the second merges
+// their states; every other key is finished by the first. It is legal for every aggregate.
+//
+// It earns its second job where a combiner can't shrink the state, as with count(DISTINCT x). The
+// salt is then a hash of x, so no x is in two reducers and the second job only adds. A filter on
+// the result comes after both jobs, as it must.
+func (a *aggregateCase) salted(forced bool) option {
+	var loads []plan.KeyLoad
+	for _, key := range a.keys.Frequent {
+		loads = append(loads, plan.KeyLoad{Hash: key.Hash, Rows: [2]float64{key.Rows * a.rows / max(a.keys.Rows, 1)}})
+	}
+	// No salt parts the rows that agree in their distinct arguments too; only a combiner helps those.
+	inseparable := 0.0
+	if len(a.distinctCols) > 0 {
+		for _, keys := range a.fine {
+			inseparable = max(inseparable, keys.Hottest()/max(a.rows, 1))
+		}
+	}
+	plain := a.salting(loads, a.rows, a.width, inseparable, forced)
+
+	rows, combiningCost := a.combining()
+	combined := a.salting(a.combinedLoads(rows), rows, a.stateWidth, 0, forced)
+	if combined.cost += combiningCost; combined.cost >= plain.cost {
+		return plain
+	}
+	build := combined.build
+	combined.build = func(d *plan.Decision) *pipe {
+		a.combine(d, rows)
+		return build(d)
+	}
+	return combined
+}
+
+func (a *aggregateCase) salting(loads []plan.KeyLoad, rows, width, inseparable float64, forced bool) option {
+	reducers := a.reducers(rows, true)
+	if forced && a.settings.Reducers == 0 {
+		reducers = max(reducers, 2)
+	}
+	if len(a.keyCols) == 0 {
+		loads = []plan.KeyLoad{{Hash: hashing.Rows(nil, &vector.Batch{Rows: 1})[0], Rows: [2]float64{rows}}}
+	}
+	layout, busiest := arrange(loads, max(rows, 1), reducers, forced || len(a.keyCols) == 0)
+	busiest = max(busiest, a.phase(reducers).busiest(inseparable))
+	cost := a.shuffleTime(rows, width, reducers, busiest) + a.phase(reducers).mapTime(rows*placeRowCost) + jobCost
+	return option{plan.Salted, cost, !layout.Splits(), func(d *plan.Decision) *pipe {
+		noteWays(d, layout)
+		return a.inReducers(d, reducers, layout)
+	}}
+}

@@ -1,0 +1,98 @@
+package physical
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"mrq/internal/plan"
+)
+
+// The cost model. A cost is the time that a strategy adds to a query, in nanoseconds of the machine
+// on which BenchmarkCosts in package exec measured these constants. Only their ratios matter.
+const (
+	shuffleRowCost  = 9.0  // to hash a row, route it and sort it into a run
+	shuffleByteCost = 0.55 // to copy a byte into a run and read it back
+	placeRowCost    = 3.0  // to look for a row's key among the placed ones
+	buildRowCost    = 8.0  // to add a row to a join table, beyond finding its slot
+	stateRowCost    = 2.0  // to update, or hand on, the state of one aggregate
+
+	// Finding a key costs more as its table outgrows each cache.
+	cachedLookupCost   = 7.0
+	uncachedLookupCost = 32.0
+	cachedTableBytes   = 512 << 10
+	uncachedTableBytes = 128 << 20
+
+	jobCost = 100_000.0 // to start a job's reducers
+)
+
+func shuffleCost(rows, width float64) float64 { return rows * (shuffleRowCost + width*shuffleByteCost) }
+
+func lookupCost(tableBytes float64) float64 {
+	outgrown := math.Log(max(tableBytes/cachedTableBytes, 1)) / math.Log(uncachedTableBytes/cachedTableBytes)
+	return cachedLookupCost + (uncachedLookupCost-cachedLookupCost)*min(outgrown, 1)
+}
+
+// phase prices the two halves of a job.
+type phase struct{ workers, reducers float64 }
+
+func (l *lowerer) phase(reducers int) phase {
+	return phase{float64(l.plan.Resources.Workers()), float64(reducers)}
+}
+
+// mapTime is the time for work that the map tasks share evenly.
+func (p phase) mapTime(work float64) float64 { return work / p.workers }
+
+// busiest is the share of the work that one reducer gets, if one key brings it so much.
+func (p phase) busiest(hottest float64) float64 { return hottest + (1-hottest)/p.reducers }
+
+// reduceTime is the time for reducers that together look up so many rows, in tables of so many
+// bytes, and do other work besides. A job is not done until its busiest reducer is.
+func (p phase) reduceTime(lookups, tableBytes, other, busiestWork, busiestBytes float64) float64 {
+	longest := busiestWork * (lookups*lookupCost(tableBytes*busiestBytes) + other)
+	rest := (1 - busiestWork) * (lookups*lookupCost(tableBytes/p.reducers) + other)
+	return jobCost + max(longest, (longest+rest)/min(p.workers, p.reducers))
+}
+
+// option is one strategy, priced for the case at hand.
+type option struct {
+	strategy plan.Strategy
+	cost     float64
+	barred   bool // legal, but only if it is forced
+	build    func(*plan.Decision) *pipe
+}
+
+// demand is a strategy that the user asked for.
+type demand struct {
+	strategy plan.Strategy
+	by       string
+}
+
+func demanded(hint, setting plan.Strategy, name string) demand {
+	if hint != "" {
+		return demand{hint, "a hint"}
+	}
+	return demand{setting, name}
+}
+
+// choose takes the demanded strategy if it is legal, or else the cheapest, and builds it.
+func choose(d *plan.Decision, options []option, want demand, whyIllegal string) *pipe {
+	d.Costs = map[plan.Strategy]float64{}
+	best := -1
+	for i, o := range options {
+		if d.Costs[o.strategy] = o.cost + 1; !o.barred && (best < 0 || o.cost < options[best].cost) {
+			best = i
+		}
+	}
+	cheapest := slices.Min(slices.Collect(maps.Values(d.Costs)))
+	for strategy, cost := range d.Costs {
+		d.Costs[strategy] = math.Round(100*cost/cheapest) / 100
+	}
+	if i := slices.IndexFunc(options, func(o option) bool { return o.strategy == want.strategy }); i >= 0 {
+		best, d.Forced = i, want.by
+	} else if want.strategy != "" {
+		d.Reasons = append(d.Reasons, want.by+" asks for "+string(want.strategy)+", which is not legal here: "+whyIllegal)
+	}
+	d.Strategy = options[best].strategy
+	return options[best].build(d)
+}

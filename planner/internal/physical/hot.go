@@ -1,0 +1,77 @@
+package physical
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"mrq/internal/plan"
+	"mrq/planner/internal/estimate"
+)
+
+const (
+	// A key is placed by its load once it has this share of a reducer's mean.
+	warmShareOfMean = 0.04
+	mostPlacedKeys  = 4096
+	// A key is named in EXPLAIN once it has this share of its input, and stands out from the rest.
+	hotShare       = 0.02
+	hotRatioToMean = 1.5
+	mostNamedKeys  = 5
+)
+
+// hotKeys names the keys of an input that a user should know of.
+func hotKeys(keys estimate.Keys, input int) (hot []plan.HotKey) {
+	for _, key := range keys.Frequent[:min(len(keys.Frequent), mostNamedKeys)] {
+		standsOut := keys.Distinct < 2 || key.Rows >= hotRatioToMean*keys.Rows/keys.Distinct || key.Rows >= keys.Rows/2
+		if key.Rows >= hotShare*keys.Rows && key.Rows > 1 && standsOut && len(key.Values()) > 0 {
+			hot = append(hot, plan.HotKey{Key: key.Values(), Hash: key.Hash, Share: key.Rows / keys.Rows, Input: input})
+		}
+	}
+	return hot
+}
+
+// arrange places the keys that are large enough to matter, out of so much work in all. If forced,
+// the hottest is split whatever its size, so that the strategy really runs.
+func arrange(keys []plan.KeyLoad, total float64, reducers int, forced bool) (layout plan.Layout, busiest float64) {
+	slices.SortStableFunc(keys, func(a, b plan.KeyLoad) int { return cmp.Compare(b.Work(), a.Work()) })
+	if forced && len(keys) == 0 {
+		keys = []plan.KeyLoad{{}}
+	}
+	cold, placed := total, 0
+	for ; placed < min(len(keys), mostPlacedKeys); placed++ {
+		key := &keys[placed]
+		if key.Force = forced && placed == 0; !key.Force && key.Work() < warmShareOfMean*total/float64(reducers) {
+			break
+		}
+		cold -= key.Work()
+	}
+	loads := make([]float64, reducers)
+	if layout = plan.Arrange(keys[:placed], max(cold, 0), loads); placed == 0 {
+		return layout, 1 / float64(reducers)
+	}
+	var sum float64
+	for _, load := range loads {
+		sum += load
+	}
+	return layout, slices.Max(loads) / sum
+}
+
+// noteWays records over how many reducers each named key is spread.
+func noteWays(d *plan.Decision, layout plan.Layout) {
+	for _, placement := range layout.Placed {
+		for i := range d.HotKeys {
+			if d.HotKeys[i].Hash == placement.Hash && len(placement.Reducers) > 1 {
+				d.HotKeys[i].Ways = len(placement.Reducers)
+			}
+		}
+	}
+}
+
+// imbalance says what plain hashing would do to the busiest reducer, if that is worth saying.
+func imbalance(busiest float64, reducers int) []string {
+	const notable = 1.5
+	if ratio := busiest * float64(reducers); ratio >= notable {
+		return []string{fmt.Sprintf("hashing rows as they are gives the busiest of %d reducers %.1f times the mean load", reducers, ratio)}
+	}
+	return nil
+}

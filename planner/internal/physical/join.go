@@ -1,0 +1,149 @@
+package physical
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"mrq/internal/expr"
+	"mrq/internal/plan"
+	"mrq/planner/internal/estimate"
+	"mrq/planner/internal/logical"
+)
+
+// joinCase is a join whose strategy is still to be chosen.
+type joinCase struct {
+	*lowerer
+	spec   *plan.Join
+	label  string
+	sides  [2]joinSide
+	cols   []*expr.Expr // of the result
+	result *estimate.Relation
+}
+
+type joinSide struct {
+	*pipe
+	keyCols []*expr.Expr
+	keys    estimate.Keys
+	width   float64
+}
+
+func (s joinSide) name() string { return cmp.Or(strings.Join(s.names, "+"), "the subquery") }
+
+func (s joinSide) tableBytes() float64 { return plan.TableBytes(s.rows.Rows, s.rows.Rows*s.width) }
+
+func (l *lowerer) join(n *logical.Join, inputs [2]*pipe, need logical.Set, result *estimate.Relation) *pipe {
+	split := logical.SplitCondition(n.Cond, logical.Used(inputs[0].cols...), logical.Used(inputs[1].cols...))
+	j := &joinCase{lowerer: l, result: result, spec: &plan.Join{Kind: n.Kind, NullSafe: split.NullSafe}}
+	for i, p := range inputs {
+		side := joinSide{pipe: p, keys: p.rows.Keys(split.Keys[i])}
+		side.keyCols = l.compute(p, need.With(split.Residual).Keep(p.cols), split.Keys[i])
+		side.width = p.rows.Width(p.cols...)
+		j.sides[i], j.spec.Sides[i], j.spec.Keys[i] = side, columnsOf(p.cols), p.positions(side.keyCols)
+	}
+	both := &pipe{cols: slices.Concat(inputs[0].cols, inputs[1].cols)}
+	if j.cols = need.Keep(both.cols); !n.Kind.Pairs() {
+		j.cols = need.Keep(inputs[0].cols)
+	}
+	if j.spec.Output = both.positions(j.cols); n.Mark != nil {
+		j.cols = append(j.cols, n.Mark)
+	}
+	if !split.Residual.IsTrue() {
+		j.spec.Residual = logical.Locate(split.Residual, both.cols)
+	}
+	if !n.Cond.IsTrue() {
+		j.label = "ON " + n.Cond.String()
+	}
+
+	want := demanded(j.hint(), l.settings.JoinStrategy, "join_strategy")
+	small := 1
+	if j.sides[0].tableBytes() < j.sides[1].tableBytes() {
+		small = 0
+	}
+	d := &plan.Decision{Kind: plan.JoinDecision, Subject: "Join with " + j.sides[small].name()}
+	for i, side := range j.sides {
+		d.Inputs = append(d.Inputs, side.name())
+		d.HotKeys = append(d.HotKeys, hotKeys(side.keys, i)...)
+	}
+	options, whyIllegal := j.broadcast(d), "a full join must see every row of both sides in one place"
+	if len(split.NullSafe) > 0 || len(options) == 0 {
+		options = append(options, j.shuffle(d))
+	}
+	if len(split.NullSafe) > 0 {
+		options = append(options, j.skew(want.strategy == plan.SkewJoin))
+	} else if want.strategy != plan.BroadcastJoin {
+		whyIllegal = "the join has no equality to partition by"
+	}
+	p := choose(d, options, want, whyIllegal)
+	p.names, p.hint = slices.Concat(inputs[0].names, inputs[1].names), ""
+	return p
+}
+
+// hint returns what a hint on either side asks for. One that would broadcast a side whose rows are
+// kept must not force the other, which may be huge, to be broadcast in its place.
+func (j *joinCase) hint() (hint plan.Strategy) {
+	for i, side := range j.sides {
+		if side.hint != plan.BroadcastJoin || !j.spec.Kind.Judges(i) || j.spec.Kind == plan.Full {
+			hint = cmp.Or(side.hint, hint)
+		}
+	}
+	return hint
+}
+
+// inReducers makes the job that both shuffle and skew run.
+func (j *joinCase) inReducers(d *plan.Decision, reducers int, shuffle *plan.Shuffle) *pipe {
+	shuffle.Routing, shuffle.Adaptive, shuffle.Label = plan.ByHash, d.Forced == "", expr.List(j.sides[0].keyCols)
+	job := &plan.Job{Reducers: reducers, Shuffle: shuffle, Decision: d}
+	for i, side := range j.sides {
+		job.Inputs = append(job.Inputs, side.close(j.spec.Keys[i]))
+	}
+	p := j.reduce(job, j.sides[0].pipe)
+	p.add(&plan.Op{Join: j.spec, Label: j.label}, j.cols, j.result)
+	return p
+}
+
+func (j *joinCase) reducers() int {
+	if len(j.spec.Keys[0]) == 0 {
+		return 1
+	}
+	rows := max(j.sides[0].rows.Rows+j.sides[1].rows.Rows, j.result.Rows)
+	return j.plan.Resources.ReducersFor(rows, min(j.sides[0].tableBytes(), j.sides[1].tableBytes()))
+}
+
+// reduceTime prices the reducers, of which the busiest has the given share of the work.
+func (j *joinCase) reduceTime(reducers int, busiest float64) float64 {
+	left, right := j.sides[0], j.sides[1]
+	other := min(left.rows.Rows, right.rows.Rows)*buildRowCost + j.result.Rows*stateRowCost
+	// A hot key adds few rows to its reducer's table, which is of the smaller side.
+	return j.phase(reducers).reduceTime(left.rows.Rows+right.rows.Rows, min(left.tableBytes(), right.tableBytes()),
+		other, busiest, 1/float64(reducers))
+}
+
+// loads returns what each frequent key brings to the reducers, apart from the rows whose NULL key
+// matches nothing; and the work of all rows.
+func (j *joinCase) loads() (keys []plan.KeyLoad, unmatchable, total float64) {
+	index := map[uint64]int{}
+	for i, side := range j.sides {
+		total += side.rows.Rows
+		for _, key := range side.keys.Frequent {
+			if key.HasNull(func(k int) bool { return !j.spec.MatchesNull(k) }) {
+				if j.spec.Kind.KeepsUnmatched(i) {
+					unmatchable += key.Rows
+				} else {
+					total -= key.Rows // the map side drops them
+				}
+				continue
+			}
+			if _, ok := index[key.Hash]; !ok {
+				load := plan.KeyLoad{Hash: key.Hash}
+				load.Rows[1-i] = j.sides[1-i].keys.Typical()
+				index[key.Hash], keys = len(keys), append(keys, load)
+			}
+			keys[index[key.Hash]].Rows[i] = key.Rows
+		}
+	}
+	for _, key := range keys {
+		total += key.Work() - key.Rows[0] - key.Rows[1]
+	}
+	return keys, unmatchable, max(total, 1)
+}

@@ -1,0 +1,67 @@
+package physical
+
+import (
+	"fmt"
+
+	"mrq/internal/figure"
+	"mrq/internal/plan"
+)
+
+// negligibleBytes is a table so small that nothing is gained by making it the other side.
+const negligibleBytes = 1 << 20
+
+// broadcast is the map-side join: one side becomes a table that every map task probes.
+//
+// A side whose rows are judged by having a partner can't be the table, since no one task would
+// know that none has. So it is legal for every join but a full one.
+func (j *joinCase) broadcast(d *plan.Decision) []option {
+	if j.spec.Kind == plan.Full {
+		return nil
+	}
+	limit := float64(min(j.plan.Resources.BroadcastLimit, j.plan.Resources.BroadcastMemory()))
+	side := j.broadcastSide(limit)
+	table, streamed := j.sides[side], j.sides[1-side]
+	if streamed.hint == plan.BroadcastJoin && table.hint != plan.BroadcastJoin {
+		d.Reasons = append(d.Reasons, fmt.Sprintf("the hint cannot broadcast %s, whose rows a %s join keeps", streamed.name(), j.spec.Kind))
+	}
+	size, verdict := table.tableBytes(), "within"
+	if size > limit {
+		verdict = "over"
+	}
+	d.Subject = "Join with " + table.name()
+	d.Reasons = append(d.Reasons, fmt.Sprintf("%s is %s, %s in memory: %s the broadcast limit of %s",
+		table.name(), figure.Rows(table.rows.Rows, table.rows.Exact), figure.Bytes(size), verdict, figure.Bytes(limit)))
+
+	// Every worker waits for the whole table to be built, however many there are.
+	cost := table.rows.Rows*(lookupCost(size)+buildRowCost+table.width*shuffleByteCost) +
+		j.phase(1).mapTime(streamed.lookupCost(size)+j.result.Rows*stateRowCost)
+	return []option{{plan.BroadcastJoin, cost, size > limit && len(j.spec.Keys[0]) > 0,
+		func(d *plan.Decision) *pipe { return j.onMapSide(d, side) }}}
+}
+
+// lookupCost is that of probing a table with every row. A frequent key stays in the cache.
+func (s joinSide) lookupCost(tableBytes float64) float64 {
+	rare := min(s.keys.Typical()*(s.keys.Distinct-float64(len(s.keys.Frequent))), s.rows.Rows)
+	return rare*lookupCost(tableBytes) + (s.rows.Rows-rare)*cachedLookupCost
+}
+
+// broadcastSide prefers the right side, which leaves the left streaming and in its order.
+func (j *joinCase) broadcastSide(limit float64) int {
+	left, right := j.sides[0], j.sides[1]
+	switch {
+	case j.spec.Kind.Judges(1):
+		return 0
+	case j.spec.Kind.Judges(0) || right.hint == plan.BroadcastJoin:
+		return 1
+	case left.hint == plan.BroadcastJoin || left.tableBytes() < right.tableBytes() && right.tableBytes() > min(negligibleBytes, limit):
+		return 0
+	}
+	return 1
+}
+
+func (j *joinCase) onMapSide(d *plan.Decision, side int) *pipe {
+	p := j.sides[1-side].pipe
+	j.spec.Broadcast, j.spec.BroadcastSide = j.sides[side].close(nil), side
+	p.add(&plan.Op{Join: j.spec, Label: j.label, Decision: d}, j.cols, j.result)
+	return p
+}

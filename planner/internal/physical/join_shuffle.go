@@ -1,0 +1,75 @@
+package physical
+
+import (
+	"slices"
+
+	"mrq/internal/plan"
+	"mrq/planner/internal/logical"
+)
+
+// shuffle is the reduce-side join: both sides are partitioned by key. It is always legal.
+func (j *joinCase) shuffle(d *plan.Decision) option {
+	reducers, inPlace, order := j.reducers(), -1, []int(nil)
+	for i, side := range j.sides {
+		if order = side.heldOrder(); order != nil {
+			reducers, inPlace = side.job.Reducers, i
+			break
+		}
+	}
+	keys, hottest, total := j.loads()
+	for _, key := range keys {
+		hottest = max(hottest, key.Work())
+	}
+	phase := j.phase(reducers)
+	busiest := phase.busiest(min(hottest/total, 1))
+	d.Reasons = append(d.Reasons, imbalance(busiest, reducers)...)
+	cost := j.reduceTime(reducers, busiest)
+	for i, side := range j.sides {
+		if i != inPlace {
+			cost += phase.mapTime(shuffleCost(side.rows.Rows, side.width))
+		}
+	}
+	return option{plan.ShuffleJoin, cost, false, func(d *plan.Decision) *pipe {
+		if inPlace >= 0 {
+			j.reorderKeys(order)
+			d.Reasons = append(d.Reasons, "the reducers already hold "+j.sides[inPlace].name()+" by this key, so only the other side moves")
+		}
+		p := j.inReducers(d, reducers, &plan.Shuffle{})
+		if inPlace >= 0 {
+			p.job.Inputs[inPlace].InPlace = true
+		}
+		// A side that is padded has NULL keys in every reducer, so only the other's key is held.
+		for i, side := range j.sides {
+			if !j.spec.Kind.KeepsUnmatched(1-i) && len(side.keyCols) > 0 {
+				p.held = append(p.held, idsOf(side.keyCols))
+			}
+		}
+		return p
+	}}
+}
+
+// heldOrder returns the order in which the side's keys must be hashed for its rows to be where a
+// shuffle would send them, or nil if none will do. The key must be the very same: rows that are
+// held by (a, b) are not held by a, nor hashed as by (a, b, c).
+func (s joinSide) heldOrder() []int {
+	if s.job == nil || s.job.Reducers == 1 || s.job.Shuffle.Routing != plan.ByHash || s.job.Rejoin > 0 || len(s.job.Shuffle.Placed) > 0 {
+		return nil
+	}
+	for _, key := range s.held {
+		order := make([]int, len(key))
+		for i, id := range key {
+			order[i] = logical.Index(s.keyCols, id)
+		}
+		if len(key) > 0 && slices.Equal(slices.Sorted(slices.Values(order)), plan.Positions(0, len(s.keyCols))) {
+			return order
+		}
+	}
+	return nil
+}
+
+func (j *joinCase) reorderKeys(order []int) {
+	j.spec.NullSafe = plan.Pick(j.spec.NullSafe, order)
+	for i := range j.sides {
+		j.spec.Keys[i], j.sides[i].keyCols = plan.Pick(j.spec.Keys[i], order), plan.Pick(j.sides[i].keyCols, order)
+	}
+}

@@ -1,0 +1,143 @@
+// Package physical lowers a logical plan to MapReduce jobs, choosing each strategy by its cost.
+//
+// The costs are in cost.go. Each strategy's legality, price and jobs are in a file of its name.
+package physical
+
+import (
+	"fmt"
+
+	"mrq/internal/expr"
+	"mrq/internal/format"
+	"mrq/internal/plan"
+	"mrq/internal/settings"
+	"mrq/internal/source"
+	"mrq/internal/types"
+	"mrq/planner/internal/estimate"
+	"mrq/planner/internal/logical"
+)
+
+type lowerer struct {
+	plan      *plan.Plan
+	settings  settings.Settings
+	estimator *estimate.Estimator
+	ids       *logical.IDs
+}
+
+// Lower makes the physical plan of q.
+func Lower(q *logical.Query, estimator *estimate.Estimator, options settings.Settings) (*plan.Plan, error) {
+	l := &lowerer{settings: options, estimator: estimator, ids: q.IDs,
+		plan: &plan.Plan{Version: plan.Version, Columns: columnsOf(q.Columns), Resources: options.Resources(), Notes: q.Notes}}
+	p, err := l.lower(q.Root, logical.Used(q.Columns...))
+	if err != nil {
+		return nil, err
+	}
+	p.selectRows(nil, logical.Pass(q.Columns), p.rows)
+	if p.job == nil {
+		if scan := p.input.Scan; scan != nil {
+			scan.Splits = l.splits(scan.Table, largestStreamedSplit)
+		}
+		p.job = l.plan.Add(&plan.Job{Inputs: []*plan.Input{p.input}})
+	}
+	l.plan.Result = p.job.ID
+	l.plan.Renumber()
+	return l.plan, nil
+}
+
+// lower returns a pipe that has at least those of n's columns that are in need.
+func (l *lowerer) lower(n logical.Node, need logical.Set) (*pipe, error) {
+	// Where nothing is to be chosen, only EXPLAIN wants the estimate; but a sample takes milliseconds.
+	relation, err := l.estimator.Of(n)
+	if err != nil {
+		return nil, err
+	}
+	if limit, ok := n.(*logical.Limit); ok {
+		return l.limit(limit, need, relation)
+	}
+	var inputs []*pipe
+	for _, input := range n.Inputs() {
+		p, err := l.lower(*input, logical.InputNeeds(n, need))
+		if err != nil {
+			return nil, err
+		}
+		inputs = append(inputs, p)
+	}
+	var p *pipe
+	if len(inputs) > 0 {
+		p = inputs[0]
+	}
+	switch n := n.(type) {
+	case *logical.Scan:
+		p = l.scan(n, relation)
+	case *logical.Values:
+		values := &plan.Values{Types: types.Of(columnsOf(n.Cols)), Rows: n.Rows}
+		p = &pipe{input: &plan.Input{Values: values, Rows: relation.Estimate()}, cols: n.Cols, rows: relation, tasks: 1}
+	case *logical.Named:
+		if p.hint = n.Hint; n.Name != "" {
+			p.names = []string{n.Name}
+		}
+	case *logical.Filter:
+		p.selectRows(n.Cond, logical.Pass(need.Keep(p.cols)), relation)
+	case *logical.Project:
+		p.selectRows(nil, n.Defs, relation)
+	case *logical.Explode:
+		explode(p, n, need, relation)
+	case *logical.Join:
+		p = l.join(n, [2]*pipe(inputs), need, relation)
+	case *logical.Aggregate:
+		p = l.aggregate(n, p, relation)
+	case *logical.Sort:
+		p = l.sort(n, p, need)
+	default:
+		return nil, fmt.Errorf("internal error: cannot plan a %T", n)
+	}
+	return p, nil
+}
+
+// Bounds on a split where split_size is auto. A large one lets a combiner shrink more. One that
+// streams to the result is small, because its rows wait in memory for their turn.
+const (
+	splitsPerThread      = 4
+	smallestSplit        = 1 << 20
+	largestSplit         = 128 << 20
+	largestStreamedSplit = 4 << 20
+	mostSplits           = 1 << 20
+)
+
+func (l *lowerer) splits(table *source.Table, largest int64) []source.Split {
+	var total int64
+	for _, file := range table.Files {
+		total += file.Size
+	}
+	size := l.settings.SplitSize
+	if size == 0 {
+		size = min(max(total/int64(splitsPerThread*l.plan.Resources.Tasks())+1, smallestSplit), largest)
+	}
+	return format.Splits(table, max(size, total/mostSplits))
+}
+
+func (l *lowerer) scan(n *logical.Scan, relation *estimate.Relation) *pipe {
+	scan := &plan.Scan{Table: n.Table, Columns: n.Fields, Names: namesOf(n.Cols), Splits: l.splits(n.Table, largestSplit)}
+	return &pipe{input: &plan.Input{Scan: scan, Rows: relation.Estimate()}, cols: n.Cols, rows: relation, tasks: max(len(scan.Splits), 1)}
+}
+
+func explode(p *pipe, n *logical.Explode, need logical.Set, relation *estimate.Relation) {
+	kept, arrays := need.Keep(p.cols), logical.Exprs(n.Arrays)
+	spec := &plan.Explode{Keep: p.positions(kept), Arrays: p.locate(arrays), Position: n.Position != nil, Outer: n.Outer}
+	p.add(&plan.Op{Explode: spec, Label: expr.List(arrays)}, append(kept, n.Added()...), relation)
+}
+
+func columnsOf(cols []*expr.Expr) []types.Column {
+	columns := make([]types.Column, len(cols))
+	for i, col := range cols {
+		columns[i] = types.Column{Name: col.Name, Type: col.Type}
+	}
+	return columns
+}
+
+func namesOf(cols []*expr.Expr) []string {
+	names := make([]string, len(cols))
+	for i, col := range cols {
+		names[i] = col.Name
+	}
+	return names
+}

@@ -1,0 +1,177 @@
+package rewrite
+
+import (
+	"slices"
+
+	"mrq/internal/expr"
+	"mrq/internal/plan"
+	"mrq/planner/internal/estimate"
+	"mrq/planner/internal/logical"
+)
+
+// largestInlined bounds a condition that moves below a projection, which copies definitions into it.
+const largestInlined = 2000
+
+// pushFilters moves each condition as near to its scan as it can go. Conditions that meet keep
+// their order, inner first, so one that guards another still does.
+func pushFilters(q *logical.Query, _ *estimate.Estimator) error {
+	q.Root = push(q.Root, nil)
+	return nil
+}
+
+// push returns n filtered by the conditions.
+func push(n logical.Node, conditions []*expr.Expr) logical.Node {
+	sinks := func(*expr.Expr) *expr.Expr { return nil }
+	switch n := n.(type) {
+	case *logical.Filter:
+		return push(n.In, append(factored(n.Cond), conditions...))
+	case *logical.Join:
+		return pushIntoJoin(n, conditions)
+	case *logical.Named, *logical.Sort:
+		sinks = func(e *expr.Expr) *expr.Expr { return e }
+	case *logical.Project:
+		sinks = func(e *expr.Expr) *expr.Expr { return inlined(e, n.Defs) }
+	case *logical.Explode:
+		sinks = func(e *expr.Expr) *expr.Expr { return inlined(e, logical.Pass(n.In.Output())) }
+	case *logical.Aggregate:
+		// A condition on the keys drops whole groups. Not so with no keys: there is a row even then.
+		if len(n.Keys) > 0 {
+			sinks = func(e *expr.Expr) *expr.Expr { return inlined(e, n.Keys) }
+		}
+	}
+	var below, above []*expr.Expr
+	for _, condition := range conditions {
+		if moved := sinks(condition); moved != nil && (above == nil || !moved.CanFail()) {
+			below = append(below, moved.Conjuncts()...)
+		} else {
+			above = append(above, condition)
+		}
+	}
+	for _, input := range n.Inputs() {
+		*input = push(*input, below)
+	}
+	return logical.Where(n, above...)
+}
+
+// inlined returns e in terms of the input of defs, or nil if it needs other columns than theirs.
+func inlined(e *expr.Expr, defs []logical.Def) *expr.Expr {
+	if !logical.Used(logical.Cols(defs)...).Covers(e) {
+		return nil
+	}
+	if moved := logical.Inline(e, defs); moved == e || moved.Size(largestInlined) < largestInlined {
+		return moved
+	}
+	return nil
+}
+
+func pushIntoJoin(j *logical.Join, where []*expr.Expr) logical.Node {
+	sides := [2]logical.Set{logical.OutputOf(j.Sides[0]), logical.OutputOf(j.Sides[1])}
+	j.Kind = narrowed(j.Kind, sides, where)
+	on := factored(j.Cond)
+	if j.Kind == plan.Inner {
+		on, where = append(on, where...), nil
+	}
+	var below [2][]*expr.Expr
+	// sink moves the conditions that need only one side, if that side allows it, and returns the rest.
+	sink := func(conditions []*expr.Expr, allows func(side int) bool) (rest []*expr.Expr) {
+		for _, condition := range conditions {
+			moved := false
+			for side, columns := range sides {
+				if !moved && allows(side) && columns.Covers(condition) {
+					below[side], moved = append(below[side], condition), true
+				}
+			}
+			if moved {
+				continue
+			}
+			rest = append(rest, condition)
+			for side, columns := range sides {
+				if weaker := implied(condition, columns); allows(side) && !weaker.IsTrue() {
+					below[side] = append(below[side], weaker)
+				}
+			}
+		}
+		return rest
+	}
+	// ON can't drop a row that is kept without a partner. WHERE can't go to a side that is padded:
+	// the rows that it dropped there would come back as NULLs.
+	on = sink(on, func(side int) bool { return !j.Kind.KeepsUnmatched(side) })
+	where = sink(where, func(side int) bool { return !j.Kind.KeepsUnmatched(1 - side) })
+	j.Cond = expr.AllOf(on...)
+	for side := range j.Sides {
+		j.Sides[side] = push(j.Sides[side], below[side])
+	}
+	return logical.Where(j, where...)
+}
+
+// narrowed drops the padding of an outer join where a condition above rejects padded rows anyway.
+func narrowed(kind plan.JoinKind, sides [2]logical.Set, where []*expr.Expr) plan.JoinKind {
+	if !kind.Pairs() {
+		return kind
+	}
+	var keeps [2]bool
+	for side := range keeps {
+		keeps[side] = kind.KeepsUnmatched(side) && !rejectsNulls(expr.AllOf(where...), sides[1-side])
+	}
+	return map[[2]bool]plan.JoinKind{{}: plan.Inner, {true, false}: plan.Left, {false, true}: plan.Right, {true, true}: plan.Full}[keeps]
+}
+
+// rejectsNulls reports whether a condition is never TRUE when all the given columns are NULL.
+func rejectsNulls(e *expr.Expr, columns logical.Set) bool {
+	rejects := func(arg *expr.Expr) bool { return rejectsNulls(arg, columns) }
+	switch {
+	case e.Op == expr.And:
+		return slices.ContainsFunc(e.Args, rejects)
+	case e.Op == expr.Or:
+		return !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !rejects(arg) })
+	case e.IsCall("not") && e.Args[0].IsCall("isnull"):
+		return nullWith(e.Args[0].Args[0], columns)
+	}
+	return nullWith(e, columns)
+}
+
+func nullWith(e *expr.Expr, columns logical.Set) bool {
+	if e.Op == expr.Column {
+		return columns[e.Column]
+	}
+	return e.IsStrict() && slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return nullWith(arg, columns) })
+}
+
+// factored returns the conjuncts of a condition, taking out of each OR what all its branches share.
+// A join key that is repeated in every branch becomes a key again.
+func factored(cond *expr.Expr) (conjuncts []*expr.Expr) {
+	for _, conjunct := range cond.Conjuncts() {
+		if conjunct.Op != expr.Or {
+			conjuncts = append(conjuncts, conjunct)
+			continue
+		}
+		branches := slices.Clone(conjunct.Args)
+		for _, candidate := range branches[0].Conjuncts() {
+			same := func(e *expr.Expr) bool { return expr.Equal(e, candidate) }
+			if candidate.CanFail() || slices.ContainsFunc(branches, func(b *expr.Expr) bool { return !slices.ContainsFunc(b.Conjuncts(), same) }) {
+				continue
+			}
+			conjuncts = append(conjuncts, candidate)
+			for i, branch := range branches {
+				branches[i] = expr.AllOf(slices.DeleteFunc(slices.Clone(branch.Conjuncts()), same)...)
+			}
+		}
+		conjuncts = append(conjuncts, expr.AnyOf(branches...).Conjuncts()...)
+	}
+	return conjuncts
+}
+
+// implied returns a condition on one side that an OR over both implies: (a AND x) OR (b AND y)
+// implies a OR b.
+func implied(e *expr.Expr, columns logical.Set) *expr.Expr {
+	if e.Op != expr.Or {
+		return expr.AllOf()
+	}
+	branches := make([]*expr.Expr, len(e.Args))
+	for i, branch := range e.Args {
+		branches[i] = expr.AllOf(slices.DeleteFunc(slices.Clone(branch.Conjuncts()), func(c *expr.Expr) bool {
+			return !columns.Covers(c) || c.CanFail()
+		})...)
+	}
+	return expr.AnyOf(branches...)
+}

@@ -1,0 +1,30 @@
+package rewrite
+
+import (
+	"mrq/planner/internal/estimate"
+	"mrq/planner/internal/logical"
+)
+
+// dropUnusedSorts removes a subquery's ORDER BY where an aggregate or another sort would undo it.
+// One under a LIMIT stays, since it decides which rows there are.
+func dropUnusedSorts(q *logical.Query, _ *estimate.Estimator) error {
+	var visit func(n *logical.Node, orderMatters bool)
+	visit = func(n *logical.Node, orderMatters bool) {
+		switch node := (*n).(type) {
+		case *logical.Sort:
+			if visit(&node.In, false); !orderMatters {
+				*n = node.In
+			}
+			return
+		case *logical.Limit:
+			orderMatters = true
+		case *logical.Aggregate:
+			orderMatters = false
+		}
+		for _, input := range (*n).Inputs() {
+			visit(input, orderMatters)
+		}
+	}
+	visit(&q.Root, true)
+	return nil
+}

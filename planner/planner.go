@@ -1,0 +1,41 @@
+// Package planner turns a syntax tree into a physical plan.
+//
+// A query passes through its internal packages in this order: bind makes a logical plan of it;
+// rewrite pushes filters down, prunes columns and orders joins; and physical prices each strategy
+// and cuts the plan into jobs. The last two draw on estimate, which runs the query over samples.
+package planner
+
+import (
+	"context"
+
+	"mrq/internal/ast"
+	"mrq/internal/plan"
+	"mrq/internal/settings"
+	"mrq/internal/source"
+	"mrq/internal/types"
+	"mrq/planner/internal/bind"
+	"mrq/planner/internal/estimate"
+	"mrq/planner/internal/physical"
+	"mrq/planner/internal/rewrite"
+)
+
+// Catalog finds the tables that a query names.
+type Catalog = bind.Catalog
+
+// Plan plans a query. It samples the tables, but runs nothing.
+func Plan(ctx context.Context, query *ast.Query, catalog Catalog, options settings.Settings) (*plan.Plan, error) {
+	bound, err := bind.Query(ctx, query, catalog)
+	if err != nil {
+		return nil, err
+	}
+	estimator := estimate.New(ctx, options.Resources())
+	if err := rewrite.Apply(bound, estimator); err != nil {
+		return nil, err
+	}
+	return physical.Lower(bound, estimator, options)
+}
+
+// Describe returns the columns of an item of FROM, and its files if it is not a subquery.
+func Describe(ctx context.Context, table ast.Table, catalog Catalog) ([]types.Column, *source.Table, error) {
+	return bind.Describe(ctx, table, catalog)
+}

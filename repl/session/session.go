@@ -1,0 +1,114 @@
+// Package session is mrq as a Go library. A Session holds tables and settings, and parses, plans and
+// runs statements. It has no terminal code, and serves one goroutine at a time.
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+
+	"mrq/internal/ast"
+	"mrq/internal/settings"
+	"mrq/parser"
+)
+
+// Session is the state that statements share. Nothing of it is stored.
+type Session struct {
+	settings  settings.Settings
+	tables    map[string]declared // by name in lower case
+	scriptDir string
+	notify    func(string)
+}
+
+// New returns a session with no tables and the default settings.
+func New() *Session {
+	return &Session{tables: map[string]declared{}, notify: func(string) {}}
+}
+
+// Set changes a setting, as SET does.
+func (s *Session) Set(name, value string) error { return s.settings.Set(name, value) }
+
+// SetScriptDir names a folder in which to look for files after the working folder; "" for none.
+func (s *Session) SetScriptDir(dir string) { s.scriptDir = dir }
+
+// OnNotice sets the function that is told what the user should know, such as of skipped rows.
+func (s *Session) OnNotice(notify func(string)) { s.notify = notify }
+
+// MemoryLimit is the value of memory_limit, in bytes.
+func (s *Session) MemoryLimit() int64 { return s.settings.Resources().Memory }
+
+// Statement is one parsed statement.
+type Statement struct {
+	tree   ast.Statement
+	script string
+}
+
+// Parse reads a script's statements. Each is read only once the one before has been handled, and
+// the first error ends the sequence.
+func (s *Session) Parse(script string) iter.Seq2[*Statement, error] {
+	return func(yield func(*Statement, error) bool) {
+		for from := ast.Pos(0); ; {
+			tree, next, err := parser.Parse(script, from, parser.Standard)
+			if err != nil {
+				yield(nil, placed(err, script))
+				return
+			}
+			if tree == nil || !yield(&Statement{tree, script}, nil) {
+				return
+			}
+			from = next
+		}
+	}
+}
+
+// Complete reports whether input ends with a whole statement, so that a prompt need read no more.
+func (s *Session) Complete(input string) bool { return parser.Complete(input, parser.Standard) }
+
+// placed shows an error at its place in the script, if it has one.
+func placed(err error, script string) error {
+	if fault, ok := errors.AsType[*ast.Error](err); ok {
+		return errors.New(fault.Render(script))
+	}
+	return err
+}
+
+// Prepare carries out a statement that gives no rows, such as SET, and plans one that does.
+func (s *Session) Prepare(ctx context.Context, statement *Statement) (result *Result, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			result, err = nil, fmt.Errorf("internal error: %v", fault)
+		}
+	}()
+	result, err = s.prepare(ctx, statement.tree)
+	return result, placed(err, statement.script)
+}
+
+func (s *Session) prepare(ctx context.Context, tree ast.Statement) (*Result, error) {
+	switch tree := tree.(type) {
+	case *ast.Query:
+		return s.query(ctx, tree)
+	case *ast.Explain:
+		return s.explain(ctx, tree)
+	case *ast.Set:
+		return &Result{}, at(tree.Name.Pos, s.Set(tree.Name.Text, tree.Value))
+	case *ast.Reset:
+		return &Result{}, at(tree.Name.Pos, s.Set(tree.Name.Text, "auto"))
+	case *ast.Show:
+		return s.show(tree)
+	case *ast.Describe:
+		return s.describe(ctx, tree)
+	case *ast.CreateTable:
+		return &Result{}, s.create(ctx, tree)
+	case *ast.Drop:
+		return &Result{}, s.drop(tree)
+	}
+	return nil, ast.Errorf(tree.Position(), "this statement is not supported")
+}
+
+func at(pos ast.Pos, err error) error {
+	if err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	return &ast.Error{Pos: pos, Message: err.Error()}
+}

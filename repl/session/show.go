@@ -1,0 +1,55 @@
+package session
+
+import (
+	"context"
+	"strings"
+
+	"mrq/internal/ast"
+	"mrq/internal/format"
+	"mrq/internal/settings"
+	"mrq/internal/types"
+	"mrq/planner"
+)
+
+func (s *Session) show(statement *ast.Show) (*Result, error) {
+	var rows [][]string
+	switch what := statement.What.Text; what {
+	case "tables":
+		for _, name := range s.declaredNames() {
+			rows = append(rows, []string{name})
+		}
+		return s.listing([]string{"name"}, rows), nil
+	case "settings", "all":
+		for _, setting := range settings.All {
+			value, err := s.settings.Get(setting.Name)
+			if err != nil {
+				return nil, err
+			}
+			rows = append(rows, []string{setting.Name, value, setting.Help})
+		}
+		return s.listing([]string{"name", "value", "meaning"}, rows), nil
+	default:
+		value, err := s.settings.Get(what)
+		return s.listing([]string{what}, [][]string{{value}}), at(statement.What.Pos, err)
+	}
+}
+
+// describe lists the columns. How the files are read goes in a notice, to keep the rows uniform.
+func (s *Session) describe(ctx context.Context, statement *ast.Describe) (*Result, error) {
+	columns, table, err := planner.Describe(ctx, statement.Table, s.newCatalog())
+	if err != nil {
+		return nil, err
+	}
+	if table != nil {
+		var options []string
+		for _, option := range format.Describe(table) {
+			options = append(options, option.Name+" = "+types.TextValue(option.Value).SQL())
+		}
+		s.notify(table.Name + " is read with " + strings.Join(options, ", "))
+	}
+	rows := make([][]string, len(columns))
+	for i, column := range columns {
+		rows[i] = []string{column.Name, column.Type.String()}
+	}
+	return s.listing([]string{"column", "type"}, rows), nil
+}

@@ -1,0 +1,106 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mrq/internal/ast"
+	"mrq/internal/format"
+	"mrq/internal/source"
+	"mrq/internal/suggest"
+	"mrq/internal/types"
+)
+
+// declared is a table of CREATE. Its files are looked at afresh by each query.
+type declared struct{ source.Definition }
+
+func (s *Session) dirs() []string {
+	if s.scriptDir == "" {
+		return []string{"."}
+	}
+	return []string{".", s.scriptDir}
+}
+
+func (s *Session) declaredNames() (names []string) {
+	for _, table := range s.tables {
+		names = append(names, table.Name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (s *Session) create(ctx context.Context, statement *ast.CreateTable) error {
+	name := statement.Name
+	if _, exists := s.tables[strings.ToLower(name.Text)]; exists && !statement.OrReplace {
+		if statement.IfNotExists {
+			return nil
+		}
+		return ast.Errorf(name.Pos, "table %s already exists; use CREATE OR REPLACE, or DROP it first", name.Text)
+	}
+	if statement.Storage != nil || statement.PartitionedBy != nil {
+		return ast.Errorf(statement.Pos, "ROW FORMAT, STORED AS and PARTITIONED BY are not supported; use OPTIONS")
+	}
+	def := source.Definition{Name: name.Text, Location: statement.Location, Dirs: s.dirs()}
+	for _, column := range statement.Columns {
+		if slices.ContainsFunc(def.Columns, func(c types.Column) bool { return strings.EqualFold(c.Name, column.Name.Text) }) {
+			return ast.Errorf(column.Name.Pos, "column %s is declared twice", column.Name.Text)
+		}
+		def.Columns = append(def.Columns, types.Column{Name: column.Name.Text, Type: column.Type})
+	}
+	for _, option := range statement.Options {
+		def.Options = append(def.Options, source.Option{Name: option.Name, Value: option.Value})
+	}
+	// A wrong path or option is reported here, where it was written. Notices wait for a query.
+	if _, err := format.Open(ctx, def, func(string) {}); err != nil {
+		return at(name.Pos, err)
+	}
+	s.tables[strings.ToLower(name.Text)] = declared{def}
+	return nil
+}
+
+// drop forgets a declaration. It never touches a file.
+func (s *Session) drop(statement *ast.Drop) error {
+	name := statement.Name
+	if _, exists := s.tables[strings.ToLower(name.Text)]; !exists && !statement.IfExists {
+		return ast.Errorf(name.Pos, "no table %s is declared%s", name.Text, suggest.Hint(name.Text, s.declaredNames()))
+	}
+	delete(s.tables, strings.ToLower(name.Text))
+	return nil
+}
+
+// catalog finds the tables of one query. It opens each once, however often the query names it.
+type catalog struct {
+	session *Session
+	opened  map[string]*source.Table
+}
+
+func (s *Session) newCatalog() *catalog { return &catalog{s, map[string]*source.Table{}} }
+
+func (c *catalog) open(ctx context.Context, def source.Definition) (table *source.Table, err error) {
+	key := fmt.Sprintf("%q %q %v %q", def.Name, def.Location, def.Bare, def.Options)
+	if table = c.opened[key]; table == nil {
+		table, err = format.Open(ctx, def, c.session.notify)
+		c.opened[key] = table
+	}
+	return table, err
+}
+
+func (c *catalog) Table(ctx context.Context, name string) (*source.Table, error) {
+	s := c.session
+	if table, ok := s.tables[strings.ToLower(name)]; ok {
+		return c.open(ctx, table.Definition)
+	}
+	table, err := c.open(ctx, source.Definition{Name: name, Location: name, Dirs: s.dirs(), Bare: true})
+	if errors.Is(err, format.ErrNotFound) {
+		return nil, fmt.Errorf("unknown table %s: it is not declared, and no file has that name%s",
+			name, suggest.Hint(name, append(s.declaredNames(), format.Names(s.dirs())...)))
+	}
+	return table, err
+}
+
+func (c *catalog) Files(ctx context.Context, location string, options []source.Option) (*source.Table, error) {
+	return c.open(ctx, source.Definition{Name: location, Location: location, Dirs: c.session.dirs(), Options: options})
+}
