@@ -4,6 +4,7 @@ package repl
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -122,18 +123,44 @@ func (sh *Shell) execute(ctx context.Context, statement *session.Statement) erro
 	count := ""
 	switch {
 	case err != nil:
+	case sh.options.Format == string(output.Parquet) && (result.Text() != "" || result.Columns() != nil && sh.results.used):
+		err = errors.New("a Parquet file holds the rows of one query, and nothing else")
 	case result.Text() != "":
 		_, err = io.WriteString(sh.results, strings.TrimSuffix(result.Text(), "\n")+"\n")
 	case result.Columns() == nil:
-	case sh.options.Format == tableFormat:
-		count, err = sh.printTable(ctx, result)
 	default:
-		err = sh.printEncoded(ctx, result)
+		count, err = sh.printRows(ctx, result)
 	}
 	if err == nil && sh.timer {
 		sh.say("%s%.3f s", count, time.Since(start).Seconds())
 	}
 	return err
+}
+
+// printRows prints a result, from the start again if its query has to be planned again.
+func (sh *Shell) printRows(ctx context.Context, result *session.Result) (count string, err error) {
+	format := output.Format(sh.options.Format)
+	if format == output.Markdown && sh.results.used {
+		// Without a blank line, Markdown reads two tables as one.
+		if _, err := io.WriteString(sh.results, "\n"); err != nil {
+			return "", err
+		}
+	}
+	undo, err := sh.results.mark()
+	if err != nil {
+		return "", err
+	}
+	err = result.Read(ctx, func() (err error) {
+		switch format {
+		case tableFormat:
+			count, err = sh.printTable(ctx, result)
+			return err
+		case output.Parquet:
+			return result.Drain(ctx, output.NewParquet(sh.results, result.Columns(), ""))
+		}
+		return sh.printEncoded(ctx, format, result)
+	}, undo)
+	return count, err
 }
 
 // printTable returns the count of rows, as the timer's line begins.
@@ -149,14 +176,7 @@ func (sh *Shell) printTable(ctx context.Context, result *session.Result) (count 
 	return fmt.Sprintf("%s %s in ", humanize.Comma(t.Rows()), english.PluralWord(int(t.Rows()), "row", "")), t.Close()
 }
 
-func (sh *Shell) printEncoded(ctx context.Context, result *session.Result) error {
-	format := output.Format(sh.options.Format)
-	if format == output.Markdown && sh.results.used {
-		// Without a blank line, Markdown reads two tables as one.
-		if _, err := io.WriteString(sh.results, "\n"); err != nil {
-			return err
-		}
-	}
+func (sh *Shell) printEncoded(ctx context.Context, format output.Format, result *session.Result) error {
 	w := output.NewWriter(sh.results, format, result.Columns(), output.Header(!sh.options.NoHeader))
 	if err := result.Encode(ctx, w); err != nil {
 		return err

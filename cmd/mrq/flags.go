@@ -63,7 +63,7 @@ func (in *invocation) flags() *pflag.FlagSet {
 	flags.StringVar(&in.format, "format", "",
 		"`NAME`: "+strings.Join(repl.Formats(), ", ")+"\n(default: table on a terminal, else tsv)")
 	flags.BoolVar(&in.noHeader, "no-header", false, "leave out the names of the columns")
-	flags.StringVarP(&in.output, "output", "o", "", "replace `FILE` with the results, on success")
+	flags.StringVarP(&in.output, "output", "o", "", "replace `FILE` with the results, on success;\nits extension sets the format and compression")
 	flags.Func("set", "the same as SET `name=value`; may be repeated", in.addSetting)
 	flags.BoolVarP(&in.help, "help", "h", false, "show this")
 	flags.BoolVar(&in.version, "version", false, "show the version")

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"mrq/internal/display"
-	"mrq/internal/storage"
+	"mrq/internal/output"
 	"mrq/repl"
 	"mrq/repl/session"
 )
@@ -49,9 +49,15 @@ func run(arguments []string) int {
 		Results: os.Stdout, Messages: os.Stderr, Format: in.format, NoHeader: in.noHeader, History: historyPath(),
 		BeforeStatement: func() { debug.SetMemoryLimit(softLimit(s.MemoryLimit())) },
 	}
-	var file *storage.Output
+	var file *output.File
 	if in.output != "" && in.output != "-" {
-		if file, err = storage.Create(in.output); err != nil {
+		if options.Format == "" {
+			named, err := output.FormatOf(in.output)
+			if options.Format = string(named); err != nil {
+				return complain(wrongUsage, err)
+			}
+		}
+		if file, err = output.CreateFile(in.output); err != nil {
 			return complain(failed, err)
 		}
 		defer file.Abort()

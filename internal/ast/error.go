@@ -12,6 +12,8 @@ import (
 type Error struct {
 	Pos     Pos
 	Message string
+	// UnknownColumn is the name that no table has, if that is the fault.
+	UnknownColumn string
 }
 
 // Errorf returns an *Error at pos.

@@ -14,13 +14,10 @@ import (
 	"mrq/internal/types"
 )
 
-// NullPartition is Hive's name for the folder of rows whose partition value is NULL.
-const NullPartition = "__HIVE_DEFAULT_PARTITION__"
-
 // partition is a column whose value is in the name of a key=value folder.
 type partition struct {
 	types.Column          // of type Null until inferred
-	values       []string // for each file
+	values       []string // for each file, as its folder has it
 }
 
 type partitions []partition
@@ -43,7 +40,7 @@ func findPartitions(t *source.Table, entries []storage.Entry, declared []types.C
 			if keyed[i] == nil {
 				keyed[i] = map[string]string{}
 			}
-			keyed[i][strings.ToLower(key)] = unescapeFolder(value)
+			keyed[i][strings.ToLower(key)] = value
 			if t.Options.PartitionBy == nil && indexFold(keys, key) < 0 {
 				keys = append(keys, key)
 			}
@@ -85,6 +82,9 @@ func unescapeFolder(name string) string {
 	return strings.ToValidUTF8(name, "\uFFFD")
 }
 
+// isNullFolder knows Hive's spelling, and DuckDB's.
+func isNullFolder(value string) bool { return value == source.NullPartition || value == "NULL" }
+
 // addColumns appends the partition columns to t, but for any that its files hold as well.
 func (parts partitions) addColumns(t *source.Table) error {
 	t.Options.PartitionBy = nil
@@ -97,8 +97,8 @@ func (parts partitions) addColumns(t *source.Table) error {
 		}
 		t.Columns, t.Options.PartitionBy = append(t.Columns, p.Column), append(t.Options.PartitionBy, p.Name)
 		for i, text := range p.values {
-			value, ok := types.Parse(p.Type, []byte(text))
-			if text == NullPartition || !ok && (t.Options.OnError == source.SetNull || text == "NULL") {
+			value, ok := types.Parse(p.Type, []byte(unescapeFolder(text)))
+			if isNullFolder(text) || !ok && t.Options.OnError == source.SetNull {
 				value = types.NullOf(p.Type)
 			} else if !ok {
 				return fmt.Errorf("%s: partition %s is %s, which is not a %s", t.Files[i].Path, p.Name, scan.Excerpt([]byte(text)), p.Type)
@@ -111,9 +111,10 @@ func (parts partitions) addColumns(t *source.Table) error {
 
 // infer returns the type in which every value is spelled again just as its folder has it.
 func (p *partition) infer() types.Type {
-	values := slices.DeleteFunc(slices.Compact(slices.Clone(p.values)), func(v string) bool { return v == NullPartition })
+	values := slices.DeleteFunc(slices.Compact(slices.Clone(p.values)), isNullFolder)
 	for _, t := range []types.Type{types.BigInt, types.Date, types.Timestamp, types.Boolean} {
 		if len(values) > 0 && !slices.ContainsFunc(values, func(text string) bool {
+			text = unescapeFolder(text)
 			value, ok := types.Parse(t, []byte(text))
 			return !ok || value.String() != text
 		}) {

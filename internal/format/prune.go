@@ -10,6 +10,9 @@ import (
 // Prune returns t without the files, and the Parquet row groups, that can have no row of interest.
 // mayMatch is asked about each, and given the bounds of any column's values there.
 func Prune(t *source.Table, mayMatch func(bounds func(column int) source.Bounds) bool) *source.Table {
+	if t.Format != parquetFormat.name && len(t.Columns) == t.Stored() {
+		return t
+	}
 	pruned := *t
 	pruned.Files = nil
 	for _, f := range t.Files {

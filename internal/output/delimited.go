@@ -34,6 +34,9 @@ const (
 )
 
 func delimitedDocument(columns []types.Column, o options) document {
+	if o.excel {
+		return excelDocument(columns, o)
+	}
 	newEncoder := func() Encoder { return newDelimited(columns, o) }
 	if o.noHeader {
 		return document{newEncoder: newEncoder}

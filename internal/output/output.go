@@ -48,7 +48,7 @@ type Writer interface {
 type Option func(*options)
 
 type options struct {
-	noHeader        bool
+	noHeader, excel bool
 	delimiter, null string
 	quote           byte
 }

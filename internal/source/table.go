@@ -106,6 +106,9 @@ type File struct {
 	Stamp  uint32     `json:"stamp,omitempty"`  // and a checksum of its footer
 }
 
+// NullPartition is Hive's name for the folder of rows whose partition value is NULL.
+const NullPartition = "__HIVE_DEFAULT_PARTITION__"
+
 // RowGroup is the unit in which a Parquet file is read.
 type RowGroup struct {
 	Index int   `json:"index"`

@@ -1,8 +1,10 @@
 package storage
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,7 +17,8 @@ type Output struct {
 	file   *os.File
 	path   string // as the user spelled it
 	target string // with links followed; "" for a device or pipe, which is written in place
-	draft  string // the hidden name that it has until then
+	draft  string // its hidden name until then; "" while it has none
+	size   int64
 	done   bool
 }
 
@@ -34,6 +37,16 @@ func Create(path string) (*Output, error) {
 		return nil, describe("write", path, err)
 	}
 	return out, nil
+}
+
+// Exists reports whether writing to path would replace a file or folder.
+func Exists(path string) bool {
+	target, err := followLinks(Resolve("", path))
+	if err != nil || isDescriptor(target) {
+		return false
+	}
+	info, err := os.Stat(target)
+	return err == nil && (info.IsDir() || info.Mode().IsRegular())
 }
 
 func (o *Output) open(path string) error {
@@ -57,9 +70,15 @@ func (o *Output) open(path string) error {
 		_ = probe.Close()
 		mode = old.Mode().Perm()
 	}
-	o.target, o.draft = target, draftName(target)
-	if o.file, err = os.OpenFile(o.draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil || !exists {
-		return err
+	if o.target, o.file = target, openUnnamed(filepath.Dir(target), mode); o.file == nil {
+		o.draft = draftName(target)
+		o.file, err = os.OpenFile(o.draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		if err != nil {
+			return err
+		}
+	}
+	if !exists {
+		return nil
 	}
 	return o.file.Chmod(mode) // undoes the umask
 }
@@ -96,10 +115,28 @@ func followLinks(path string) (string, error) {
 
 func (o *Output) Write(p []byte) (int, error) {
 	n, err := o.file.Write(p)
-	if err != nil {
+	if o.size += int64(n); err != nil {
 		err = describe("write", o.path, err)
 	}
 	return n, err
+}
+
+// Size is the number of bytes written.
+func (o *Output) Size() int64 { return o.size }
+
+// Rewind takes back all but the first size bytes. It fails for a device or pipe that has had more.
+func (o *Output) Rewind(size int64) error {
+	if size == o.size {
+		return nil
+	}
+	if o.target == "" {
+		return describe("rewind", o.path, errors.ErrUnsupported)
+	}
+	_, err := o.file.Seek(size, io.SeekStart)
+	if o.size, err = size, cmp.Or(err, o.file.Truncate(size)); err != nil {
+		return describe("write", o.path, err)
+	}
+	return nil
 }
 
 // Commit puts the file in its place, once its bytes are on the disk.
@@ -119,7 +156,12 @@ func (o *Output) publish() error {
 	if o.target == "" {
 		return o.file.Close()
 	}
-	if err := errors.Join(o.file.Sync(), o.file.Close()); err != nil {
+	err := o.file.Sync()
+	if err == nil && o.draft == "" {
+		o.draft = draftName(o.target)
+		err = nameUnnamed(o.file, o.draft)
+	}
+	if err = cmp.Or(err, o.file.Close()); err != nil {
 		return err
 	}
 	return os.Rename(o.draft, o.target)

@@ -11,7 +11,6 @@ import (
 	"mrq/internal/plan"
 	"mrq/internal/types"
 	"mrq/internal/vector"
-	"mrq/planner"
 )
 
 // Result is what a statement gives: nothing, text, or rows that can be read once.
@@ -20,6 +19,8 @@ type Result struct {
 	columns []types.Column
 	text    string
 	plan    *plan.Plan // nil once it has run
+	catalog *catalog   // of a query, with which it can be planned again
+	script  string     // set once Prepare has returned, and can no longer place errors
 }
 
 // Columns lists the columns of the rows. It is nil if the statement gives none.
@@ -51,14 +52,13 @@ func (r *Result) run(execute func(*plan.Plan) ([]string, error)) error {
 }
 
 func (s *Session) query(ctx context.Context, query *ast.Query) (*Result, error) {
-	p, err := planner.Plan(ctx, query, s.newCatalog(), s.settings)
+	c := s.newCatalog()
+	c.query = query
+	p, err := c.plan(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, note := range p.Notes {
-		s.notify(note)
-	}
-	return &Result{session: s, columns: p.Columns, plan: p}, nil
+	return &Result{session: s, columns: p.Columns, plan: p, catalog: c}, nil
 }
 
 // listing returns rows of text that are already known. An empty cell is NULL.
@@ -89,7 +89,11 @@ func (s *Session) explain(ctx context.Context, statement *ast.Explain) (*Result,
 	}
 	p := result.plan
 	if statement.Analyze {
-		if err := result.Batches(ctx, nil); err != nil {
+		run := func() error {
+			p = result.plan
+			return result.Batches(ctx, nil)
+		}
+		if err := result.Read(ctx, run, func() bool { return true }); err != nil {
 			return nil, err
 		}
 	}

@@ -80,7 +80,9 @@ func (s *Session) Prepare(ctx context.Context, statement *Statement) (result *Re
 			result, err = nil, fmt.Errorf("internal error: %v", fault)
 		}
 	}()
-	result, err = s.prepare(ctx, statement.tree)
+	if result, err = s.prepare(ctx, statement.tree); err == nil {
+		result.script = statement.script
+	}
 	return result, placed(err, statement.script)
 }
 
@@ -90,6 +92,8 @@ func (s *Session) prepare(ctx context.Context, tree ast.Statement) (*Result, err
 		return s.query(ctx, tree)
 	case *ast.Explain:
 		return s.explain(ctx, tree)
+	case *ast.Copy:
+		return &Result{}, s.copy(ctx, tree)
 	case *ast.Set:
 		return &Result{}, at(tree.Name.Pos, s.Set(tree.Name.Text, tree.Value))
 	case *ast.Reset:

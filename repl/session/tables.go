@@ -74,18 +74,31 @@ func (s *Session) drop(statement *ast.Drop) error {
 // catalog finds the tables of one query. It opens each once, however often the query names it.
 type catalog struct {
 	session *Session
-	opened  map[string]*source.Table
+	query   *ast.Query
+	opened  []*opened
+	said    []string // notices
 }
 
-func (s *Session) newCatalog() *catalog { return &catalog{s, map[string]*source.Table{}} }
+// opened is a table of a query, and its definition with whatever reading it has shown.
+type opened struct {
+	key   string
+	def   source.Definition
+	table *source.Table // nil if it is to be opened again
+}
 
-func (c *catalog) open(ctx context.Context, def source.Definition) (table *source.Table, err error) {
+func (s *Session) newCatalog() *catalog { return &catalog{session: s} }
+
+func (c *catalog) open(ctx context.Context, def source.Definition) (_ *source.Table, err error) {
 	key := fmt.Sprintf("%q %q %v %q", def.Name, def.Location, def.Bare, def.Options)
-	if table = c.opened[key]; table == nil {
-		table, err = format.Open(ctx, def, c.session.notify)
-		c.opened[key] = table
+	i := slices.IndexFunc(c.opened, func(o *opened) bool { return o.key == key })
+	if i < 0 {
+		i, c.opened = len(c.opened), append(c.opened, &opened{key: key, def: def})
 	}
-	return table, err
+	entry := c.opened[i]
+	if entry.table == nil {
+		entry.table, err = format.Open(ctx, entry.def, c.notify)
+	}
+	return entry.table, err
 }
 
 func (c *catalog) Table(ctx context.Context, name string) (*source.Table, error) {

@@ -112,7 +112,7 @@ func (r *reader) addRow(start int) error {
 	for position, m := range r.members {
 		id := r.keys.find(position, text[m.keyStart:m.keyEnd])
 		switch {
-		case id < 0 && r.Table.SampledKeys && r.Table.EveryColumn && !r.Sampling:
+		case id < 0 && r.Table.SampledKeys && r.Table.EveryColumn && len(r.Columns) == r.Table.Stored() && !r.Sampling:
 			key := appendUnquoted(nil, text[m.keyStart:m.keyEnd])
 			return &source.Misfit{Table: r.Table, NewKey: true, Wider: types.Column{Name: string(key), Type: settle(typeOf(text[m.start:m.end], "", 0))},
 				Cause: scan.ErrorAt(r.File(), r.chunk.Offset+int64(start), fmt.Sprintf("key %s was not in the sample", scan.Excerpt(key)))}

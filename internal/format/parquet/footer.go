@@ -72,12 +72,18 @@ func damaged(what string, args ...any) error {
 
 // boundedReader refuses a list with more items than the input has bytes, before it is allocated.
 type boundedReader struct {
-	thrift.BytesReader
+	thriftReader
 	size int
 }
 
+// thriftReader has Discard because without it, the decoder skips a string without moving on.
+type thriftReader interface {
+	thrift.BytesReader
+	Discard(n int) (int, error)
+}
+
 func (r boundedReader) ReadList() (thrift.List, error) {
-	list, err := r.BytesReader.ReadList()
+	list, err := r.thriftReader.ReadList()
 	if err == nil && int(list.Size) > r.size-r.BytesRead() {
 		err = io.ErrUnexpectedEOF
 	}
@@ -86,7 +92,7 @@ func (r boundedReader) ReadList() (thrift.List, error) {
 
 // unmarshal decodes the structure that data begins with, and returns its length.
 func unmarshal[T fileMeta | format.PageHeader](data []byte, into *T) (int, error) {
-	reader := boundedReader{new(thrift.CompactProtocol).NewReaderFromBytes(data), len(data)}
+	reader := boundedReader{new(thrift.CompactProtocol).NewReaderFromBytes(data).(thriftReader), len(data)}
 	err := thrift.NewDecoder(reader).Decode(into)
 	return reader.BytesRead(), err
 }

@@ -29,6 +29,7 @@ type binder struct {
 	ids     *logical.IDs
 	places  map[*expr.Expr]ast.Pos // where each reference to a column was written
 	notes   []string
+	tables  []*source.Table // those scanned so far
 }
 
 // relation is a plan and its visible columns, in order and with their names.

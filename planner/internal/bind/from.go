@@ -99,6 +99,7 @@ func (f *from) scan(t ast.Table) (logical.Node, *scope, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	f.tables = append(f.tables, table)
 	scan := &logical.Scan{Table: table, Fields: plan.Positions(0, len(table.Columns))}
 	for i, column := range table.Columns {
 		if i < len(alias.Columns) {

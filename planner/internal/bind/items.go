@@ -58,6 +58,9 @@ func (k *block) expand(star *ast.Star, c exprContext) error {
 	if err := k.scope.checkTable(star.Pos, star.Table); err != nil {
 		return err
 	}
+	for _, table := range k.tables {
+		table.EveryColumn = true
+	}
 	first := len(k.items)
 	for _, column := range k.scope.columns {
 		if column.visibleAs(star.Table) {

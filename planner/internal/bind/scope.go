@@ -89,7 +89,7 @@ func (s *scope) unknown(c *ast.Column, aliases []string) error {
 	if hint == "" && len(names) > 0 {
 		hint = "; the columns are " + shortList(names)
 	}
-	return ast.Errorf(c.Pos, "unknown column %s%s", ast.Format(c), hint)
+	return &ast.Error{Pos: c.Pos, Message: "unknown column " + ast.Format(c) + hint, UnknownColumn: c.Name}
 }
 
 func shortList(names []string) string {

@@ -14,6 +14,7 @@ func Apply(q *logical.Query, estimator *estimate.Estimator) error {
 	rules := []rule{
 		dropUnusedSorts,
 		pushFilters,
+		pruneFiles,
 		pruneColumns, // before any rule that samples, so that samples parse only what is needed
 		orderJoins,
 	}

@@ -1,0 +1,53 @@
+package output
+
+import (
+	"bytes"
+	"strings"
+
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// Excel has CSV and TSV written for a spreadsheet: with a byte order mark, without which Excel takes
+// UTF-8 for a legacy encoding; with CRLF; and with no text that would run as a formula.
+func Excel(on bool) Option { return func(o *options) { o.excel = on } }
+
+const byteOrderMark = "\ufeff"
+
+func excelDocument(columns []types.Column, o options) document {
+	newEncoder := func() Encoder {
+		speller := newDelimited(columns, o)
+		e := &framed{end: "\r\n", before: make([]string, len(columns))}
+		for i := 1; i < len(columns); i++ {
+			e.before[i] = o.delimiter
+		}
+		e.value = func(dst []byte, v *vector.Vector, row int) []byte {
+			if v.Type == types.Text && !v.IsNull(row) {
+				return speller.appendField(dst, inert(v.Text(row)))
+			}
+			return speller.appendValue(dst, v, row)
+		}
+		return e
+	}
+	header := byteOrderMark
+	if !o.noHeader {
+		names, speller := make([]string, len(columns)), newDelimited(columns, o)
+		for i, column := range columns {
+			names[i] = string(speller.appendField(nil, inert([]byte(column.Name))))
+		}
+		header += strings.Join(names, o.delimiter) + "\r\n"
+	}
+	return document{newEncoder: newEncoder, header: header, empty: header}
+}
+
+// inert puts an apostrophe before text that a spreadsheet could take for a formula. Quotes alone
+// don't stop that.
+func inert(text []byte) []byte {
+	start := bytes.TrimLeft(text, " ")
+	for _, sign := range [...]string{"=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠"} {
+		if bytes.HasPrefix(start, []byte(sign)) {
+			return append([]byte{'\''}, text...)
+		}
+	}
+	return text
+}

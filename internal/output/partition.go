@@ -1,0 +1,180 @@
+package output
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mrq/internal/source"
+	"mrq/internal/storage"
+	"mrq/internal/suggest"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// Sink takes a result's rows as batches, for the outputs that no task can spell on its own.
+type Sink interface {
+	Add(*vector.Batch) error
+	// Close ends a result that succeeded.
+	Close() error
+}
+
+// AsSink has w's rows encoded as they are added.
+func AsSink(w Writer) Sink { return &encodingSink{Writer: w, encoder: w.NewEncoder()} }
+
+type encodingSink struct {
+	Writer
+	encoder Encoder
+	text    []byte
+}
+
+func (s *encodingSink) Add(b *vector.Batch) error {
+	s.text = s.encoder.Append(s.text[:0], b)
+	_, err := s.Write(s.text)
+	return err
+}
+
+// Partitioning says how rows are laid out in Hive's key=value folders.
+type Partitioning struct {
+	By        []string
+	Extension string
+	NewSink   func(io.Writer, []types.Column) Sink
+	// Memory is the most bytes of rows to hold. A partition gets a further file each time that its
+	// rows have to be let go, so one file is open at a time however many partitions there are.
+	Memory int64
+}
+
+type partitioned struct {
+	Partitioning
+	folder     *storage.Folder
+	columns    []types.Column
+	keys, kept []int
+	keptCols   []types.Column
+
+	parts   []*partition
+	byPath  map[string]*partition
+	touched []*partition
+	held    int64
+	files   int
+	values  vector.Batch
+}
+
+type partition struct {
+	path    string
+	rows    *vector.Batch
+	size    int64
+	pending []int32
+}
+
+// NewPartitioned returns a Sink that writes rows into folder, without the columns that their folders spell.
+func NewPartitioned(folder *storage.Folder, columns []types.Column, how Partitioning) (Sink, error) {
+	p := &partitioned{Partitioning: how, folder: folder, columns: columns, byPath: map[string]*partition{}}
+	names := uniqueNames(columns)
+	for _, name := range how.By {
+		i := slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
+		switch {
+		case i < 0:
+			return nil, fmt.Errorf("partition_by names %s, which the query doesn't have%s", name, suggest.Hint(name, names))
+		case slices.Contains(p.keys, i):
+			return nil, fmt.Errorf("partition_by names %s twice", name)
+		}
+		p.keys = append(p.keys, i)
+	}
+	for i, column := range columns {
+		if !slices.Contains(p.keys, i) {
+			p.kept, p.keptCols = append(p.kept, i), append(p.keptCols, column)
+		}
+	}
+	if len(p.kept) == 0 {
+		return nil, errors.New("partition_by names every column, which leaves none for the files")
+	}
+	return p, nil
+}
+
+// appendEscaped spells text as part of a folder's name that is safe on any system, as Hive does.
+func appendEscaped(dst, text []byte) []byte {
+	reserved := string(text) == source.NullPartition || string(text) == "NULL"
+	for i, c := range text {
+		edge := (i == 0 || i == len(text)-1) && (c == '.' || c == '~')
+		if c <= ' ' || c == 0x7f || edge || i == 0 && reserved || strings.IndexByte(`"#%'*/:<=>?[\]^{|}`, c) >= 0 {
+			dst = fmt.Appendf(dst, "%%%02X", c)
+		} else {
+			dst = append(dst, c)
+		}
+	}
+	return dst
+}
+
+func (p *partitioned) Add(b *vector.Batch) error {
+	var path, text []byte
+	for row := range b.Rows {
+		path = path[:0]
+		for _, key := range p.keys {
+			path = append(appendEscaped(path, []byte(p.columns[key].Name)), '=')
+			if b.Cols[key].IsNull(row) {
+				path = append(path, source.NullPartition...)
+			} else {
+				text = b.Cols[key].AppendText(text[:0], row)
+				path = appendEscaped(path, text)
+			}
+			path = append(path, '/')
+		}
+		part := p.byPath[string(path)]
+		if part == nil {
+			part = &partition{path: string(path), rows: vector.NewBatch(types.Of(p.keptCols))}
+			p.byPath[part.path], p.parts = part, append(p.parts, part)
+			p.held += partitionBytes
+		}
+		if part.pending = append(part.pending, int32(row)); len(part.pending) == 1 {
+			p.touched = append(p.touched, part)
+		}
+	}
+	p.values.Pick(b, p.kept)
+	for _, part := range p.touched {
+		part.rows.AppendRows(&p.values, part.pending)
+		size := part.rows.Footprint()
+		p.held, part.size, part.pending = p.held+size-part.size, size, part.pending[:0]
+	}
+	if p.touched = p.touched[:0]; p.held <= p.Memory {
+		return nil
+	}
+	slices.SortStableFunc(p.parts, func(a, b *partition) int { return cmp.Compare(b.size, a.size) })
+	return p.flushDownTo(p.Memory / 2)
+}
+
+// partitionBytes is about what a partition takes before it has rows.
+const partitionBytes = 1 << 10
+
+func (p *partitioned) flushDownTo(held int64) error {
+	for ; p.held > held; p.parts[0], p.parts = nil, p.parts[1:] {
+		part := p.parts[0]
+		if err := p.write(part); err != nil {
+			return err
+		}
+		p.held -= part.size + partitionBytes
+		delete(p.byPath, part.path)
+	}
+	return nil
+}
+
+func (p *partitioned) write(part *partition) error {
+	file, err := createFile(filepath.FromSlash(fmt.Sprintf("%spart-%05d%s", part.path, p.files, p.Extension)), p.folder.Create)
+	if p.files++; err != nil {
+		return err
+	}
+	defer file.Abort()
+	sink := p.NewSink(file, p.keptCols)
+	if err := part.rows.Each(0, part.rows.Rows, sink.Add); err != nil {
+		return err
+	}
+	if err := sink.Close(); err != nil {
+		return err
+	}
+	return file.Commit()
+}
+
+func (p *partitioned) Close() error { return p.flushDownTo(0) }

@@ -1,0 +1,204 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"mrq/internal/ast"
+	"mrq/internal/codec"
+	"mrq/internal/format"
+	"mrq/internal/lexical"
+	"mrq/internal/output"
+	"mrq/internal/storage"
+	"mrq/internal/suggest"
+	"mrq/internal/types"
+)
+
+// destination is where a COPY writes, and how.
+type destination struct {
+	path        string
+	format      output.Format
+	compression string
+	overwrite   bool
+	partitionBy []string
+	spelling    []output.Option // of CSV and TSV
+	delimiter   string
+	quote       byte
+
+	undoable bool // nothing of a failed attempt has reached a device or pipe
+}
+
+var copyOptions = []string{"format", "overwrite", "partition_by", "compression", "header", "delimiter", "quote", "null", "excel"}
+
+// set applies one option, and returns as its error what the value should have been.
+func (d *destination) set(name, value string) error {
+	truth, isBoolean := lexical.ParseBool([]byte(value))
+	if slices.Contains([]string{"overwrite", "header", "excel"}, name) && !isBoolean {
+		return errors.New("true or false")
+	}
+	switch name {
+	case "format":
+		if d.format = output.Format(strings.ToLower(value)); d.format != output.Parquet && !slices.Contains(output.Formats, d.format) {
+			return errors.New("csv, tsv, json, jsonl, markdown or parquet")
+		}
+	case "overwrite":
+		d.overwrite = truth == 1
+	case "partition_by":
+		if d.partitionBy = format.SplitNames(value); d.partitionBy == nil {
+			return errors.New("the names of some columns")
+		}
+	case "compression":
+		d.compression = strings.Replace(strings.ToLower(value), "uncompressed", "none", 1)
+	case "header":
+		d.spelling = append(d.spelling, output.Header(truth == 1))
+	case "excel":
+		d.spelling = append(d.spelling, output.Excel(truth == 1))
+	case "null":
+		d.spelling = append(d.spelling, output.Null(value))
+	case "delimiter":
+		if d.delimiter = format.Unescape(value); d.delimiter == "" || strings.ContainsAny(d.delimiter, "\r\n") {
+			return errors.New(`a character or a few, such as ';' or '\t', and no line end`)
+		}
+		d.spelling = append(d.spelling, output.Delimiter(d.delimiter))
+	case "quote":
+		if len(value) != 1 || value[0] <= ' ' {
+			return errors.New("one ASCII character")
+		}
+		d.quote, d.spelling = value[0], append(d.spelling, output.Quote(value[0]))
+	}
+	return nil
+}
+
+func destinationOf(statement *ast.Copy) (*destination, error) {
+	named, err := output.FormatOf(statement.Path)
+	if statement.Path == "" {
+		err = errors.New("COPY needs the name of a file")
+	}
+	if err != nil {
+		return nil, at(statement.Pos, err)
+	}
+	d := &destination{path: statement.Path, format: cmp.Or(named, output.CSV), quote: '"'}
+	for _, option := range statement.Options {
+		if !slices.Contains(copyOptions, option.Name) {
+			return nil, ast.Errorf(option.Pos, "unknown option %s%s", option.Name,
+				cmp.Or(suggest.Hint(option.Name, copyOptions), "; COPY's options are "+strings.Join(copyOptions, ", ")))
+		}
+		if err := d.set(option.Name, option.Value); err != nil {
+			return nil, ast.Errorf(option.Pos, "option %s must be %v, not %q", option.Name, err, option.Value)
+		}
+	}
+	return d, at(statement.Pos, d.check())
+}
+
+func (d *destination) check() error {
+	compressed, _ := codec.OfPath(d.path)
+	switch {
+	case d.spelling != nil && d.format != output.CSV && d.format != output.TSV:
+		return fmt.Errorf("options header, delimiter, quote, null and excel don't apply to %s", d.format)
+	case strings.IndexByte(cmp.Or(d.delimiter, ","), d.quote) >= 0:
+		return errors.New("options delimiter and quote must differ")
+	case d.format == output.Parquet && (compressed != nil || d.compression != "" && !slices.Contains(output.ParquetCompressions, d.compression)):
+		return fmt.Errorf("the compression of Parquet is an option, and one of %s", strings.Join(output.ParquetCompressions, ", "))
+	case d.format == output.Parquet || d.compression == "" || d.compression == "none" && compressed == nil:
+	case d.partitionBy == nil && (compressed == nil || compressed.Name != d.compression):
+		return errors.New("a text file is compressed as its name says: end that in .gz or .zst")
+	case d.compression != "gzip" && d.compression != "zstd":
+		return errors.New("option compression must be gzip, zstd or none")
+	}
+	return d.checkFree()
+}
+
+func (d *destination) checkFree() error {
+	if !d.overwrite && storage.Exists(d.path) {
+		return fmt.Errorf("%s exists already; add the option (overwrite) to replace it", d.path)
+	}
+	return nil
+}
+
+// copy writes a query's rows to a file, or a folder of partitions, that appears only once it is whole.
+func (s *Session) copy(ctx context.Context, statement *ast.Copy) error {
+	d, err := destinationOf(statement)
+	if err != nil {
+		return err
+	}
+	result, err := s.query(ctx, statement.Query)
+	if err != nil {
+		return err
+	}
+	write := d.writeFile
+	if d.partitionBy != nil {
+		write = d.writeFolder
+	}
+	return result.Read(ctx, func() error { return write(ctx, result) }, func() bool { return d.undoable })
+}
+
+func (d *destination) newSink(w io.Writer, columns []types.Column) output.Sink {
+	if d.format == output.Parquet {
+		return output.NewParquet(w, columns, d.compression)
+	}
+	return output.AsSink(output.NewWriter(w, d.format, columns, d.spelling...))
+}
+
+// Drain runs the query into a sink, and closes that.
+func (r *Result) Drain(ctx context.Context, sink output.Sink) error {
+	if err := r.Batches(ctx, sink.Add); err != nil {
+		return err
+	}
+	return sink.Close()
+}
+
+func (d *destination) writeFile(ctx context.Context, result *Result) error {
+	file, err := output.CreateFile(d.path)
+	if err != nil {
+		return err
+	}
+	defer file.Abort()
+	undo, err := file.Mark()
+	if err != nil {
+		return err
+	}
+	if d.format == output.Parquet {
+		err = result.Drain(ctx, d.newSink(file, result.columns))
+	} else {
+		w := output.NewWriter(file, d.format, result.columns, d.spelling...)
+		if err = result.Encode(ctx, w); err == nil {
+			err = w.Close()
+		}
+	}
+	if err = cmp.Or(err, ctx.Err(), d.checkFree()); err != nil {
+		d.undoable = undo()
+		return err
+	}
+	return file.Commit()
+}
+
+// partitionMemory is the most that a partitioned COPY holds, and so about the size of its largest files.
+const partitionMemory = 256 << 20
+
+func (d *destination) writeFolder(ctx context.Context, result *Result) error {
+	folder, err := storage.CreateFolder(d.path)
+	if d.undoable = true; err != nil {
+		return err
+	}
+	defer folder.Abort()
+	how := output.Partitioning{
+		By: d.partitionBy, Extension: "." + string(d.format), NewSink: d.newSink,
+		Memory: min(partitionMemory, result.session.MemoryLimit()/4),
+	}
+	if c := codec.Named(d.compression); c != nil && d.format != output.Parquet {
+		how.Extension += c.Extensions[0]
+	}
+	sink, err := output.NewPartitioned(folder, result.columns, how)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(result.Drain(ctx, sink), ctx.Err(), d.checkFree()); err != nil {
+		return err
+	}
+	return folder.Commit()
+}

@@ -1,0 +1,132 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mrq/internal/ast"
+	"mrq/internal/plan"
+	"mrq/internal/source"
+	"mrq/internal/types"
+	"mrq/planner"
+)
+
+// Read calls read, which is to run r with Encode or Batches. If a value past the sample then proves
+// an inferred column too narrow, Read widens the column, plans again and calls read again, by when
+// r's Columns may have changed. First it calls undo, which reports whether the rows that read was
+// handed could be taken back, or were none; if not, the error gives the declaration to use.
+func (r *Result) Read(ctx context.Context, read func() error, undo func() bool) error {
+	for {
+		err := read()
+		misfit, ok := errors.AsType[*source.Misfit](err)
+		if !ok || r.catalog == nil {
+			return err
+		}
+		if !undo() || !r.catalog.learn(misfit) {
+			return fmt.Errorf("%w, and rows have been printed already; declare the table, and run the query again:\n%s",
+				misfit.Cause, r.catalog.declaration(misfit))
+		}
+		if r.plan, err = r.catalog.plan(ctx); err != nil && r.script != "" {
+			return placed(err, r.script)
+		} else if err != nil {
+			return err
+		}
+		r.columns = r.plan.Columns
+	}
+}
+
+// plan plans c's query. A column that no table has may be a JSON key that no sample had.
+func (c *catalog) plan(ctx context.Context) (*plan.Plan, error) {
+	for {
+		p, err := planner.Plan(ctx, c.query, c, c.session.settings)
+		if fault, ok := errors.AsType[*ast.Error](err); ok && fault.UnknownColumn != "" && c.searchKeys(fault.UnknownColumn) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, note := range p.Notes {
+			c.notify(note)
+		}
+		return p, nil
+	}
+}
+
+// notify says each thing once, however often the query is planned.
+func (c *catalog) notify(notice string) {
+	if !slices.Contains(c.said, notice) {
+		c.said = append(c.said, notice)
+		c.session.notify(notice)
+	}
+}
+
+// revise has the tables of some name opened again, from changed definitions. It reports whether any did change.
+func (c *catalog) revise(name string, change func(source.Definition) source.Definition) (changed bool) {
+	for _, entry := range c.opened {
+		if entry.table != nil && entry.table.Name == name {
+			old := entry.def
+			entry.def, entry.table = change(old), nil
+			changed = changed || entry.def.SearchKeys != old.SearchKeys ||
+				slices.ContainsFunc(entry.def.Widened, func(w types.Column) bool { return !slices.Contains(old.Widened, w) })
+		}
+	}
+	return changed
+}
+
+func (c *catalog) learn(misfit *source.Misfit) bool {
+	remedy := "reading it as " + misfit.Wider.Type.String()
+	if misfit.NewKey {
+		remedy = "searching the table for all of its keys"
+	}
+	c.notify(fmt.Sprintf("%v; %s, and starting again", misfit.Cause, remedy))
+	return c.revise(misfit.Table.Name, misfit.Widen)
+}
+
+func (c *catalog) searchKeys(column string) (searching bool) {
+	for _, entry := range c.opened {
+		if table := entry.table; table != nil && table.SampledKeys {
+			c.notify(fmt.Sprintf("%s: the sample has no key %s; searching the whole table for it", table.Name, column))
+			searching = c.revise(table.Name, (&source.Misfit{NewKey: true}).Widen) || searching
+		}
+	}
+	return searching
+}
+
+// declaration spells the statement that declares a table as it was inferred, but for the misfit.
+func (c *catalog) declaration(misfit *source.Misfit) string {
+	t, def := misfit.Table, source.Definition{}
+	for _, entry := range c.opened {
+		if entry.def.Name == t.Name {
+			def = entry.def
+		}
+	}
+	columns := slices.Clone(t.Columns[:t.Stored()+len(t.Options.PartitionBy)])
+	if i := slices.IndexFunc(columns, func(c types.Column) bool { return c.Name == misfit.Wider.Name }); i >= 0 {
+		columns[i] = misfit.Wider
+	} else {
+		columns = slices.Insert(columns, t.Stored(), misfit.Wider)
+	}
+	var list, options []string
+	for _, column := range columns {
+		list = append(list, ast.Format(&ast.Column{Name: column.Name})+" "+column.Type.String())
+	}
+	for _, option := range def.Options {
+		options = append(options, option.Name+" = "+types.TextValue(option.Value).SQL())
+	}
+	name, location := def.Name, def.Location
+	if name == location && !def.Bare {
+		name = "t"
+	}
+	if def.Bare && len(t.Files) == 1 {
+		location = t.Files[0].Path
+	}
+	text := fmt.Sprintf("CREATE OR REPLACE EXTERNAL TABLE %s (%s) LOCATION %s",
+		ast.Format(&ast.Column{Name: name}), strings.Join(list, ", "), types.TextValue(location).SQL())
+	if options != nil {
+		text += " OPTIONS (" + strings.Join(options, ", ") + ")"
+	}
+	return text + ";"
+}
