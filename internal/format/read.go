@@ -69,6 +69,16 @@ func Usable(t *source.Table, columns []int) error {
 	return nil
 }
 
+// Caveats tells of what was inferred about the columns with some doubt.
+func Caveats(t *source.Table, columns []int) (notices []string) {
+	for _, c := range columns {
+		if c < t.Stored() && t.Readings[c].Caveat != "" {
+			notices = append(notices, t.Name+": "+t.Readings[c].Caveat)
+		}
+	}
+	return notices
+}
+
 // serve asks the format for the columns that the file holds, and adds the others as constants.
 func serve(ctx context.Context, read scan.Reader, r *scan.Request, columns []int, emit vector.Consumer) error {
 	t, f := r.Table, r.File()

@@ -79,6 +79,7 @@ type Reading struct {
 	Grouped      bool   `json:"grouped,omitempty"` // numbers may have separators between thousands
 	DateFormat   string `json:"date_format,omitempty"`
 	Key          string `json:"key,omitempty"`     // the JSON key that holds it
+	Caveat       string `json:"caveat,omitempty"`  // what a query that uses it should be told
 	Refusal      string `json:"refusal,omitempty"` // why it can't be read, which fails only a query that uses it
 }
 

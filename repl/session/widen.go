@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mrq/internal/ast"
+	"mrq/internal/format"
 	"mrq/internal/plan"
 	"mrq/internal/source"
 	"mrq/internal/types"
@@ -46,12 +47,33 @@ func (c *catalog) plan(ctx context.Context) (*plan.Plan, error) {
 			continue
 		}
 		if err != nil {
+			c.explainTypes(err)
 			return nil, err
 		}
-		for _, note := range p.Notes {
-			c.notify(note)
+		c.notifyAll(p.Notes)
+		for _, job := range p.Jobs {
+			for _, input := range job.Inputs {
+				if input.Scan != nil {
+					c.notifyAll(format.Caveats(input.Scan.Table, input.Scan.Columns))
+				}
+			}
 		}
 		return p, nil
+	}
+}
+
+// explainTypes says why columns are TEXT, if that is what the query failed over.
+func (c *catalog) explainTypes(err error) {
+	for _, entry := range c.opened {
+		if t := entry.table; t != nil && strings.Contains(err.Error(), types.Text.String()) {
+			c.notifyAll(format.Caveats(t, plan.Positions(0, t.Stored())))
+		}
+	}
+}
+
+func (c *catalog) notifyAll(notices []string) {
+	for _, notice := range notices {
+		c.notify(notice)
 	}
 }
 

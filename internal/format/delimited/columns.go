@@ -129,13 +129,13 @@ func inferTypes(ctx context.Context, d *scan.Draft) error {
 	for _, place := range places {
 		request := scan.Request{Table: &asText, Range: place, Sampling: true}
 		for c, p := range profiles {
-			if !p.IsText() && request.File().Field(c) >= 0 && (d.Declared == nil || d.Declared[c].Type != types.Text) {
+			if !p.Settled() && request.File().Field(c) >= 0 && (d.Declared == nil || d.Declared[c].Type != types.Text) {
 				request.Columns = append(request.Columns, c)
 			}
 		}
 		request.Emit = func(b *vector.Batch) error {
 			for i, values := range b.Cols {
-				for p, row := profiles[request.Columns[i]], 0; row < b.Rows && !p.IsText(); row++ {
+				for p, row := profiles[request.Columns[i]], 0; row < b.Rows && !p.Settled(); row++ {
 					p.Add(values.Text(row))
 				}
 			}
@@ -149,5 +149,31 @@ func inferTypes(ctx context.Context, d *scan.Draft) error {
 		}
 	}
 	field.Decide(d, profiles)
-	return nil
+	return noteTotal(ctx, d, &asText)
+}
+
+// totalWords begin the row of sums with which a report ends.
+var totalWords = []string{"total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale", "итого", "合计", "总计", "合計"}
+
+// noteTotal warns of such a row, which would be counted twice.
+func noteTotal(ctx context.Context, d *scan.Draft, asText *source.Table) error {
+	const tailBytes = 2 << 10
+	f := &d.Files[0]
+	if len(d.Files) > 1 || f.Field(0) < 0 || f.Streamed() && f.Size > headBytes {
+		return nil
+	}
+	request := scan.Request{Table: asText, Range: source.Range{Start: f.Start, End: f.Start + 32*headBytes}, Columns: []int{0}, Sampling: true}
+	if !f.Streamed() && f.Size-tailBytes > f.Start {
+		request.Range = source.Range{Start: f.Size - tailBytes, End: f.Size, Guess: true}
+	}
+	last := ""
+	request.Emit = func(b *vector.Batch) error {
+		last = string(b.Cols[0].Text(b.Rows - 1))
+		return nil
+	}
+	err := Read(ctx, &request)
+	if err == nil && request.Outcome.Ended == f.Size && slices.Contains(totalWords, strings.ToLower(strings.Trim(last, " :"))) {
+		d.Noticef("the last row begins with %q, and is read as data; if it sums the others, leave it out with WHERE", last)
+	}
+	return err
 }

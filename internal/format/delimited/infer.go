@@ -23,6 +23,7 @@ type layout struct {
 	names    []string // of its header, or nil
 	preamble []byte   // everything before the first row
 	empty    bool
+	guessed  bool // nothing but its extension says that it has a header
 	notices  []string
 }
 
@@ -41,6 +42,11 @@ func Infer(ctx context.Context, d *scan.Draft) error {
 	})
 	if err != nil {
 		return err
+	}
+	// A first row that only might be a header is none, if other files of the table don't have it.
+	if model.guessed && slices.ContainsFunc(layouts, func(l layout) bool { return l.names == nil && !l.empty }) {
+		d.Stated["header"], d.Options.Header = true, false
+		return Infer(ctx, d)
 	}
 	for _, notice := range model.notices {
 		d.Noticef("%s", notice)
@@ -164,6 +170,7 @@ func (s *sniffer) sniff(file int, known map[string]int, first bool) (l layout, e
 		l.notices = append(l.notices, "taking the spaces around fields as layout; trim = false keeps them")
 	}
 	if doubt != "" {
+		l.guessed = header && s.weigh(0, known).silent()
 		l.notices = append(l.notices, doubt)
 	}
 	s.measure(header)

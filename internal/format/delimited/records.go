@@ -15,7 +15,7 @@ type record struct {
 	filled     int      // the cells that are not empty
 	stray      int      // the cells with a quote that is out of place
 	padded     int      // the cells, after the first, that begin with a space
-	tight      int      // and those that begin with anything else
+	tight      int      // and those that begin with anything else but a quote
 }
 
 // Layout is judged on this many records, or fewer if they have this many cells.
@@ -38,7 +38,7 @@ func records(head scan.Head, d separator.Dialect) []record {
 	for _, end := range index.Ends {
 		last, cell := text[end] == d.Newline, text[start:end]
 		if start = int(end) + 1; last {
-			cell = bytes.TrimSuffix(cell, []byte{'\r'})
+			cell = bytes.TrimRight(cell, "\r")
 		} else {
 			cell = cell[:len(cell)+1-len(d.Delimiter)]
 		}
@@ -63,7 +63,7 @@ func (r *record) add(cell []byte, d separator.Dialect) {
 	if len(r.cells) > 0 && len(value) > 0 {
 		if cell[0] == ' ' {
 			r.padded++
-		} else {
+		} else if cell[0] != d.Quote {
 			r.tight++
 		}
 	}

@@ -88,10 +88,10 @@ func (r *reader) takeRegular(ends []uint32, count int) bool {
 	for i, last := 0, width-1; i < count; i, last = i+1, last+width {
 		start, end := before+1, ends[last]
 		stop := end
-		if end > start && text[end-1] == '\r' {
+		for stop > start && text[stop-1] == '\r' {
 			stop--
 		}
-		if first := text[start]; text[end] != newline || (first == delimiter || first == ' ') && r.isDropped(text[start:stop]) {
+		if first := text[start]; text[end] != newline || (first == delimiter || first <= ' ') && r.isDropped(text[start:stop]) {
 			return false
 		}
 		befores[i], stops[i], before = before, stop, end
@@ -109,7 +109,7 @@ func (r *reader) isEmpty(line []byte) bool {
 	for len(line) > 0 {
 		if rest, ok := bytes.CutPrefix(line, []byte(r.dialect.Delimiter)); ok {
 			line = rest
-		} else if line[0] == ' ' || line[0] == '\t' || line[0] == '\r' {
+		} else if line[0] == ' ' || line[0] == '\t' || line[0] == '\r' || line[0] == '\n' {
 			line = line[1:]
 		} else {
 			return false
@@ -129,7 +129,7 @@ func (r *reader) takeIrregular(ends []uint32, wellEncoded bool) error {
 	for start := uint32(0); len(ends) > 0; {
 		count := 1 + slices.IndexFunc(ends, func(end uint32) bool { return text[end] == r.dialect.Newline })
 		row, end := ends[:count], ends[count-1]
-		line := bytes.TrimSuffix(text[start:end], []byte{'\r'})
+		line := bytes.TrimRight(text[start:end], "\r")
 		damaged, _ := slices.BinarySearch(runaways, end)
 
 		keep, fault := false, ""

@@ -39,15 +39,25 @@ func Infer(ctx context.Context, d *scan.Draft) error {
 	}
 	if len(found.names) == 0 {
 		d.Noticef("there are no keys to infer columns from")
-		found.names, found.types = []string{""}, []types.Type{types.Text}
+		found.note(-1, func() string { return "" }, types.Text)
 	}
+	profiles := make([]*field.Profile, len(found.names))
 	for i, name := range scan.UniqueNames(trimmed(found.names)) {
 		column := types.Column{Name: name, Type: settle(found.types[i])}
-		if d.Widen(&column); d.Options.AllText {
+		if d.Options.AllText {
 			column.Type = types.Text
+		} else if column.Type == types.Text && !slices.Contains(d.Widened, column) {
+			profiles[i] = field.NewProfile(&d.Options)
+			for _, text := range found.texts[i] {
+				profiles[i].Add(text)
+			}
 		}
 		d.Columns = append(d.Columns, column)
 		d.Readings = append(d.Readings, source.Reading{Inferred: true, Key: found.names[i], DateFormat: d.Options.DateFormat})
+	}
+	field.DecideDates(d, profiles)
+	for i := range d.Columns {
+		d.Widen(&d.Columns[i])
 	}
 	return nil
 }
@@ -98,23 +108,44 @@ type schema struct {
 	keys       keys
 	names      []string
 	types      []types.Type
-	lastRow    []int // the row that last had each key
+	texts      [][][]byte // some of the values of each, which may be dates spelled in a way of their own
+	lastRow    []int      // the row that last had each key
 	rows       int
 	dateFormat string
 }
 
-// note takes in one key of the current row. Keys that differ only in letter case are one column,
+// note takes in one key of the current row, and returns its column.
+// Keys that differ only in letter case are one column,
 // unless a row has both.
-func (s *schema) note(column int, key func() string, t types.Type) {
+func (s *schema) note(column int, key func() string, t types.Type) int {
 	if column < 0 || s.lastRow[column] == s.rows {
 		if exact, ok := s.keys.exact[key()]; ok {
 			column = exact
 		} else {
 			column = s.keys.add(key())
 			s.names, s.types, s.lastRow = append(s.names, key()), append(s.types, types.Null), append(s.lastRow, 0)
+			s.texts = append(s.texts, nil)
 		}
 	}
 	s.types[column], s.lastRow[column] = merge(s.types[column], t), s.rows
+	return column
+}
+
+// The texts that are kept of a key, from each place; and the longest that a date can be.
+const (
+	textsKept   = 64
+	longestDate = 48
+)
+
+func (s *schema) keepText(column int, value []byte) {
+	if len(s.texts[column]) == textsKept || value[0] == 'n' {
+		return
+	}
+	text := []byte("{}") // no date
+	if value[0] == '"' && len(value) <= longestDate {
+		text = appendUnquoted(nil, value)
+	}
+	s.texts[column] = append(s.texts[column], text)
 }
 
 func (s *schema) addRow(w *walker, start int) error {
@@ -125,7 +156,8 @@ func (s *schema) addRow(w *walker, start int) error {
 		if column < 0 || s.types[column] != types.Text {
 			t = typeOf(w.chunk.Text[m.start:m.end], s.dateFormat, 0)
 		}
-		if s.note(column, func() string { return string(appendUnquoted(nil, quoted)) }, t); len(s.names) > scan.MaxColumns {
+		column = s.note(column, func() string { return string(appendUnquoted(nil, quoted)) }, t)
+		if s.keepText(column, w.chunk.Text[m.start:m.end]); len(s.names) > scan.MaxColumns {
 			return scan.ErrorAt(w.File(), w.chunk.Offset+int64(start), scan.TooWide)
 		}
 	}
@@ -139,7 +171,8 @@ func (s *schema) addSchema(other *schema) {
 		if !ok {
 			column = s.keys.lookUpFolded(name)
 		}
-		s.note(column, func() string { return name }, other.types[i])
+		column = s.note(column, func() string { return name }, other.types[i])
+		s.texts[column] = append(s.texts[column], other.texts[i]...)
 	}
 }
 

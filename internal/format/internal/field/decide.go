@@ -88,7 +88,26 @@ func (j *judge) infer(name string, p *Profile, reading *source.Reading) types.Ty
 		}
 		return types.Date
 	}
-	return j.number(name, p, reading)
+	t := j.number(name, p, reading)
+	if t == types.Text && reading.Caveat == "" && p.nearlyData() {
+		reading.Caveat = fmt.Sprintf("column %s is read as TEXT, because %s is not a plain number or date", name, scan.Excerpt(p.odd))
+	}
+	return t
+}
+
+// DecideDates makes dates of the TEXT columns whose profiles, where not nil, show them to be.
+func DecideDates(d *scan.Draft, profiles []*Profile) {
+	judge := judge{Draft: d}
+	for _, p := range profiles {
+		if p != nil {
+			judge.hear(p)
+		}
+	}
+	for i, p := range profiles {
+		if p != nil && p.values > 0 && !p.notTime && p.formatted != nil {
+			d.Columns[i].Type = judge.infer(d.Columns[i].Name, p, &d.Readings[i])
+		}
+	}
 }
 
 func (j *judge) time(name string, p *Profile, reading *source.Reading) {
@@ -113,7 +132,7 @@ func (j *judge) time(name string, p *Profile, reading *source.Reading) {
 		return
 	}
 	if strings.Contains(reading.DateFormat, "%y") {
-		j.Noticef("reading dates such as %s in column %s as '%s', with years from 1969 to 2068; date_format says otherwise",
+		reading.Caveat = fmt.Sprintf("reading dates such as %s in column %s as '%s', with years from 1969 to 2068; date_format says otherwise",
 			scan.Excerpt(p.formatted), name, reading.DateFormat)
 	}
 }
@@ -126,13 +145,13 @@ func (j *judge) number(name string, p *Profile, reading *source.Reading) types.T
 	case j.mark != 0:
 		point, comma = point && j.mark == '.', comma && j.mark == ','
 	case point && comma && (p.point != nil || p.comma != nil):
-		point, comma = j.eitherMark(name, p)
+		point, comma = j.eitherMark(name, p, reading)
 	case point && comma:
 		point, comma = !j.decimalComma(), j.decimalComma()
 	case comma && p.comma == nil: // 192.168.100.200 is no number, unless the table says so
 		comma = j.decimalComma()
 	case comma && j.Options.Delimiter != ";":
-		j.Noticef("reading the comma of %s in column %s as a decimal mark; decimal = '.' keeps it as text",
+		reading.Caveat = fmt.Sprintf("reading the comma of %s in column %s as a decimal mark; decimal = '.' keeps it as text",
 			scan.Excerpt(p.comma), name)
 	}
 	style := pointStyle
@@ -149,7 +168,7 @@ func (j *judge) number(name string, p *Profile, reading *source.Reading) types.T
 }
 
 // eitherMark settles a column such as 1,234 or 1.234, which is a number with either decimal mark.
-func (j *judge) eitherMark(name string, p *Profile) (point, comma bool) {
+func (j *judge) eitherMark(name string, p *Profile, reading *source.Reading) (point, comma bool) {
 	delimiter, example := j.Options.Delimiter, p.comma
 	shown := j.points != j.commas
 	switch {
@@ -160,7 +179,7 @@ func (j *judge) eitherMark(name string, p *Profile) (point, comma bool) {
 	case shown || delimiter == "," || delimiter == ";":
 		comma = j.decimalComma()
 	case j.Declared == nil:
-		j.Noticef("column %s is read as text, because the comma of %s could be a decimal mark or separate thousands; "+
+		reading.Caveat = fmt.Sprintf("column %s is read as text, because the comma of %s could be a decimal mark or separate thousands; "+
 			"state decimal = ',' or '.'", name, scan.Excerpt(example))
 		return false, false
 	default:
@@ -168,6 +187,6 @@ func (j *judge) eitherMark(name string, p *Profile) (point, comma bool) {
 	}
 	plain, _ := appendPlain(nil, example, comma, true)
 	other := map[bool]string{true: ".", false: ","}[comma]
-	j.Noticef("reading %s in column %s as %s; decimal = '%s' says otherwise", scan.Excerpt(example), name, plain, other)
+	reading.Caveat = fmt.Sprintf("reading %s in column %s as %s; decimal = '%s' says otherwise", scan.Excerpt(example), name, plain, other)
 	return !comma, comma
 }

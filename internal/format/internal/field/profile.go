@@ -3,6 +3,8 @@ package field
 import (
 	"bytes"
 	"math/bits"
+	"strings"
+	"unicode"
 
 	"mrq/internal/source"
 )
@@ -33,28 +35,67 @@ type Profile struct {
 	notStated  bool   // a value is not in the stated date_format
 	twoWayDate bool   // a date has its day and month both up to 12, and different
 
+	// Once the values can only be text, these say how near they came.
+	odd          []byte // the value that settled it
+	words, coded int    // those that are nothing like a number; and the codes, such as 007, which need no excuse
+
 	scratch []byte
 }
 
 // NewProfile returns the profile of no values, to be read under the given options.
 func NewProfile(options *source.Options) *Profile { return &Profile{options: options} }
 
-// IsText reports whether the values so far can only be text, so that more would tell nothing.
-func (p *Profile) IsText() bool {
+// Settled reports whether the values so far are plainly text, so that more would tell nothing.
+func (p *Profile) Settled() bool { return p.coded > 0 || p.words > 3+p.values/10 }
+
+// nearlyData reports whether a column of text was surely meant as numbers or dates.
+func (p *Profile) nearlyData() bool { return p.odd != nil && !p.Settled() && 3*p.words <= p.values }
+
+func (p *Profile) isText() bool {
 	return p.notBoolean && p.notTime && p.numbers[0]&p.numbers[1]&p.numbers[2]&p.numbers[3]&notNumber != 0
 }
 
 // Add takes in one value.
 func (p *Profile) Add(value []byte) {
-	if value = trim(value); p.IsText() || Missing(value, p.options.Markers) {
+	if value = trim(value); p.Settled() || Missing(value, p.options.Markers) {
 		return
 	}
-	p.values++
+	if p.values++; p.isText() {
+		p.addText(value)
+		return
+	}
 	p.notBoolean = p.notBoolean || !isBoolean(value)
 	p.addNumber(value)
 	if !p.notTime {
 		p.addTime(value)
 	}
+	if p.isText() {
+		p.odd = bytes.Clone(value)
+		p.addText(value)
+	}
+}
+
+func (p *Profile) addText(value []byte) {
+	switch {
+	case isCode(value) && (value[0] == '0' && len(value) > 1 || value[0] == '+'):
+		p.coded++
+	case !isDressedNumber(value) && !IsData(value, p.options):
+		p.words++
+	}
+}
+
+func isCode(value []byte) bool {
+	digits := bytes.TrimPrefix(value, []byte("+"))
+	return len(digits) > 0 && digitRun(digits) == len(digits)
+}
+
+// isDressedNumber knows a number as a report shows it: $12.50, 15%, (300), 300-, or in other digits than ASCII's.
+func isDressedNumber(value []byte) bool {
+	bare := bytes.TrimFunc(value, func(c rune) bool {
+		return unicode.Is(unicode.Sc, c) || unicode.IsSpace(c) || strings.ContainsRune("%()-+", c)
+	})
+	return bytes.ContainsFunc(bare, unicode.IsDigit) && bytes.Count(bare, []byte(".")) < 2 &&
+		!bytes.ContainsFunc(bare, func(c rune) bool { return !unicode.IsDigit(c) && !strings.ContainsRune(".,．", c) })
 }
 
 func (p *Profile) addNumber(value []byte) {
@@ -143,11 +184,14 @@ func (p *Profile) style(mark numberStyle) (numberStyle, bool) {
 // IsData reports whether value reads as a number, a code of digits, a date or a boolean, and so
 // not as the name of a column.
 func IsData(value []byte, options *source.Options) bool {
-	if value = trim(value); len(value) > 0 && digitRun(value[1:]) == len(value)-1 &&
-		(digitRun(value) > 0 || value[0] == '+' && len(value) > 1) {
+	if value = trim(value); isCode(value) || isBoolean(value) {
 		return true
 	}
-	p := Profile{options: options}
-	p.Add(value)
-	return p.values > 0 && !p.IsText() && p.numbers[0] != notFinite
+	if !bytes.ContainsAny(value, "0123456789") {
+		return false
+	}
+	p := Profile{options: options, notBoolean: true}
+	p.addNumber(value)
+	p.addTime(value)
+	return !p.isText()
 }

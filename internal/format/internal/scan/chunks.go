@@ -76,7 +76,10 @@ func (r *Request) Chunks(ctx context.Context, take func(Chunk) (int, error)) err
 			if n, last, err = t.fill(buffer[held:size]); err != nil {
 				return r.errorAt(offset+int64(held+n), err.Error())
 			}
-			if held += n; last && held > 0 && buffer[held-1] != f.Newline() {
+			if held += n; last && f.CR && held > 0 && buffer[held-1] == '\n' {
+				held--
+			}
+			if last && held > 0 && buffer[held-1] != f.Newline() {
 				buffer = append(buffer[:held], f.Newline())
 				buffer, held = append(buffer, make([]byte, Padding)...), held+1
 			}

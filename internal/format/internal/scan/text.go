@@ -172,7 +172,7 @@ func Probe(f *source.File, encoding string) (Head, error) {
 	if f.Encoding != "" {
 		head, err = ReadHead(f, probeBytes)
 	}
-	// The first line end outside quotes decides, so a long first line takes a longer look.
+	// A long first line takes a longer look.
 	for size, look := probeBytes, head; err == nil; look, err = ReadHead(f, size) {
 		var found bool
 		if f.CR, found = endsInCR(look); found || look.Whole || size >= 1<<20 {
@@ -183,23 +183,27 @@ func Probe(f *source.File, encoding string) (Head, error) {
 	return head, err
 }
 
-// endsInCR reports whether lines end in a carriage return alone, and whether head tells.
+// endsInCR reports whether lines end in a carriage return alone, and whether head has any line end.
 func endsInCR(head Head) (cr, found bool) {
-	if bytes.IndexByte(head.Text, '\r') < 0 {
-		return false, bytes.IndexByte(head.Text, '\n') >= 0
+	text := head.Text
+	if bytes.IndexByte(text, '\r') < 0 {
+		return false, bytes.IndexByte(text, '\n') >= 0
 	}
-	quoted := false
-	for i, c := range head.Text {
+	feeds, returns, quoted := 0, 0, false
+	for i, c := range text {
 		switch {
 		case c == '"':
 			quoted = !quoted
-		case c == '\n' && !quoted:
-			return false, true
-		case c == '\r' && !quoted && (i+1 < len(head.Text) || head.Whole):
-			cr = true
+		case quoted:
+		case c == '\n':
+			feeds++
+		case c == '\r' && (i+1 < len(text) && text[i+1] != '\n' && text[i+1] != '\r' || i+1 == len(text) && head.Whole):
+			returns++
 		}
 	}
-	return cr, cr
+	// One line feed, at the very end, may have been added by another tool.
+	trailing := feeds == 1 && head.Whole && bytes.HasSuffix(text, []byte{'\n'})
+	return returns > 0 && (feeds == 0 || trailing), feeds+returns > 0
 }
 
 // CheckEncoding returns the name by which an encoding is kept, which is "" for UTF-8.
