@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"mrq/internal/display"
+	"mrq/internal/heap"
 	"mrq/internal/output"
 	"mrq/repl"
 	"mrq/repl/session"
@@ -47,7 +47,7 @@ func run(arguments []string) int {
 	s := session.New()
 	options := repl.Options{
 		Results: os.Stdout, Messages: os.Stderr, Format: in.format, NoHeader: in.noHeader, History: historyPath(),
-		BeforeStatement: func() { debug.SetMemoryLimit(softLimit(s.MemoryLimit())) },
+		BeforeStatement: func() { heap.Tune(s.MemoryLimit()) },
 	}
 	var file *output.File
 	if in.output != "" && in.output != "-" {
@@ -106,13 +106,6 @@ func complain(status int, err error) int {
 		fmt.Fprintln(os.Stderr, "Run mrq --help for usage.")
 	}
 	return status
-}
-
-// softLimit is the heap size at which Go collects garbage early. The budget counts only the rows
-// that operators hold, so this leaves room for buffers, plans and garbage.
-func softLimit(budget int64) int64 {
-	const leastRoom = 32 << 20
-	return budget + min(max(budget/4, leastRoom), math.MaxInt64-budget)
 }
 
 // historyPath returns "" if there is to be no history file.

@@ -254,12 +254,7 @@ func routing(job *plan.Job) string {
 		return "by range of " + s.Label + ", between sampled bounds"
 	}
 	text := "by hash of " + cmp.Or(s.Label, "the key")
-	split := 0
-	for _, placement := range s.Placed {
-		if len(placement.Reducers) > 1 {
-			split++
-		}
-	}
+	split := s.SplitKeys()
 	hot := figure.Count(float64(split), true, "hot key")
 	if len(job.Inputs[0].Keys) == 0 {
 		text, hot = "no key", "rows"

@@ -136,6 +136,9 @@ func (t *Table) warm(hashes []uint64) (sum uint64) {
 func (t *Table) confirm(numbers []int32, keys *vector.Batch, hashes []uint64, insert bool) {
 	for c, col := range keys.Cols {
 		stored := t.Keys.Cols[c]
+		if len(t.slots) > sparseSlots && t.Len() > 0 {
+			warmKeys(numbers, stored)
+		}
 		for i := mismatch(numbers, col, stored, 0); i < len(numbers); i = mismatch(numbers, col, stored, i+1) {
 			numbers[i] = t.search(keys, i, hashes[i], insert)
 		}
@@ -155,20 +158,8 @@ func mismatch(numbers []int32, col, stored *vector.Vector, i int) int {
 			}
 		}
 	case types.Bytes:
-		for a, b := col.Bytes, stored.Bytes; i < len(numbers); i++ {
-			n := int(numbers[i])
-			if n < 0 {
-				continue
-			}
-			x, y := col.Spans[i], stored.Spans[n]
-			if vector.HasWords(a, x) && vector.HasWords(b, y) && (!nulls || col.IsNull(i) == stored.IsNull(n)) {
-				aLo, aHi := vector.Words(a, x)
-				bLo, bHi := vector.Words(b, y)
-				if (aLo^bLo)|(aHi^bHi)|uint64(x.Len()^y.Len()) == 0 {
-					continue
-				}
-			}
-			if vector.Compare(col, i, stored, n) != 0 {
+		for i = textMismatch(numbers, col, stored, i); i < len(numbers); i = textMismatch(numbers, col, stored, i+1) {
+			if vector.Compare(col, i, stored, int(numbers[i])) != 0 {
 				break
 			}
 		}
@@ -178,6 +169,49 @@ func mismatch(numbers []int32, col, stored *vector.Vector, i int) int {
 		}
 	}
 	return i
+}
+
+// textMismatch skips the rows whose short text is plainly that of their key. It calls nothing, so
+// that its loop stays in registers.
+func textMismatch(numbers []int32, col, stored *vector.Vector, i int) int {
+	a, b, xs, ys := col.Bytes, stored.Bytes, col.Spans[:len(numbers)], stored.Spans
+	nulls := col.HasNulls() || stored.HasNulls()
+	for ; i < len(numbers); i++ {
+		n := int(numbers[i])
+		if n < 0 {
+			continue
+		}
+		x, y := xs[i], ys[n]
+		if !vector.HasWords(a, x) || !vector.HasWords(b, y) || nulls && col.IsNull(i) != stored.IsNull(n) {
+			break
+		}
+		aLo, aHi := vector.Words(a, x)
+		bLo, bHi := vector.Words(b, y)
+		if (aLo^bLo)|(aHi^bHi)|uint64(x.Len()^y.Len()) != 0 {
+			break
+		}
+	}
+	return i
+}
+
+// warmKeys does for the stored keys what warm does for the slots.
+//
+//go:noinline
+func warmKeys(numbers []int32, stored *vector.Vector) (sum int64) {
+	if ints := stored.Ints; len(ints) > 0 {
+		for _, n := range numbers {
+			sum += ints[max(n, 0)]
+		}
+	}
+	if spans, bytes := stored.Spans, stored.Bytes[:cap(stored.Bytes)]; len(bytes) > 0 {
+		for _, n := range numbers {
+			sum += int64(spans[max(n, 0)])
+		}
+		for _, n := range numbers {
+			sum += int64(bytes[min(spans[max(n, 0)].Start(), len(bytes)-1)])
+		}
+	}
+	return sum
 }
 
 // search finds one row's key by comparing whole keys.

@@ -29,7 +29,8 @@ func (p *Plan) FollowUp(job *Job) *Job {
 		next.Reducers = job.Reducers
 	case join == nil && job.Shuffle.Splits():
 		next = mergeStates(job.Reduce[head])
-		next.Reducers = min(len(job.Shuffle.Placed), job.Reducers, p.Resources.Tasks())
+		next.Reducers = min(job.Shuffle.SplitKeys(), job.Reducers, p.Resources.Tasks())
+		next.Reduce[0].Rows.Estimate = float64(job.Shuffle.SplitKeys())
 	default:
 		return nil
 	}
@@ -70,7 +71,7 @@ func mergeStates(op *Op) *Job {
 	return &Job{
 		Inputs:  []*Input{{Keys: merge.Keys}},
 		Shuffle: &Shuffle{Routing: ByHash},
-		Reduce:  []*Op{{Aggregate: merge, Columns: op.Columns, Rows: Rows{Estimate: op.Rows.Estimate}, Label: op.Label}},
+		Reduce:  []*Op{{Aggregate: merge, Columns: op.Columns, Label: op.Label}},
 	}
 }
 

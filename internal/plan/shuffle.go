@@ -52,8 +52,16 @@ type Placement struct {
 	Reducers []int  `json:"reducers"`
 }
 
+// SplitKeys is the number of keys that have several reducers.
+func (l Layout) SplitKeys() (count int) {
+	for _, placement := range l.Placed {
+		count += min(len(placement.Reducers)-1, 1)
+	}
+	return count
+}
+
 // Splits reports whether some key has several reducers.
-func (l Layout) Splits() bool { return l.Copies(0) || l.Copies(1) }
+func (l Layout) Splits() bool { return l.SplitKeys() > 0 }
 
 // Copies reports whether some rows of an input go to several reducers.
 func (l Layout) Copies(input int) bool {

@@ -48,6 +48,12 @@ func (e *Encoder) Append(keys *vector.Vector, b *vector.Batch) {
 
 func (e *Encoder) measure(v *vector.Vector) {
 	layout := v.Type.Layout()
+	if layout == types.Ints && !v.HasNulls() {
+		for i := range e.ends {
+			e.ends[i] += 1 + wordBytes
+		}
+		return
+	}
 	for i := range e.ends {
 		switch {
 		case v.IsNull(i):
@@ -70,6 +76,15 @@ func (e *Encoder) write(keys []byte, v *vector.Vector, key plan.SortKey) {
 	}
 	if key.Desc {
 		flip = ^flip
+	}
+	if ints && !v.HasNulls() {
+		for i, n := range v.Ints[:len(e.ends)] {
+			field := keys[e.ends[i]:][:1+wordBytes]
+			field[0] = present
+			binary.BigEndian.PutUint64(field[1:], uint64(n)^flip)
+			e.ends[i] += len(field)
+		}
+		return
 	}
 	for i, at := range e.ends {
 		switch keys[at] = present; {

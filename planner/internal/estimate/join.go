@@ -164,5 +164,8 @@ func (r *Relation) pair(other *Relation, m matching, pad bool) *Relation {
 	if maps.Copy(out.widths, other.widths); standIns || len(own) < thinSample {
 		out.origins = append(out.origins, other)
 	}
+	if out.standIns = r.standIns.With(other.standIns.Keep(other.cols)...); standIns {
+		out.standIns = out.standIns.With(other.cols...)
+	}
 	return out
 }

@@ -15,6 +15,7 @@ import (
 type Keys struct {
 	Rows, Distinct float64
 	Frequent       []Key // the most frequent first
+	Guessed        bool  // their shares can be trusted, but not their values
 	// runs is how often the key changes from one row to the next. In a file that is sorted by the
 	// key, it is about Distinct.
 	runs float64
@@ -126,6 +127,7 @@ func (r *Relation) keysOf(t *tallied) Keys {
 
 // corrected draws on the origins, where they know more of a key than the sample does.
 func (r *Relation) corrected(keys Keys, exprs []*expr.Expr) Keys {
+	keys.Guessed = slices.ContainsFunc(exprs, r.standIns.Touches)
 	for _, origin := range r.origins {
 		known := slices.DeleteFunc(slices.Clone(exprs), func(e *expr.Expr) bool { return !origin.knows(e) })
 		values := origin.evalAll(known)

@@ -29,6 +29,8 @@ type Relation struct {
 	// origins are relations that know some columns better than the sample does: the input of a
 	// filter that few rows passed, or a side of a join whose rows in the sample are stand-ins.
 	origins []*Relation
+	// standIns is the columns in which the sample shows how values repeat, but not which do.
+	standIns logical.Set
 }
 
 const (
@@ -169,6 +171,9 @@ func (r *Relation) project(defs []logical.Def) *Relation {
 	for _, def := range defs {
 		if values := r.eval(def.Expr); values != nil {
 			out.sample.Cols, out.cols = append(out.sample.Cols, values), append(out.cols, def.Col)
+		}
+		if r.standIns.Touches(def.Expr) {
+			out.standIns = out.standIns.With(def.Col)
 		}
 	}
 	return out.measure()

@@ -23,7 +23,7 @@ const (
 func hotKeys(keys estimate.Keys, input int) (hot []plan.HotKey) {
 	for _, key := range keys.Frequent[:min(len(keys.Frequent), mostNamedKeys)] {
 		standsOut := keys.Distinct < 2 || key.Rows >= hotRatioToMean*keys.Rows/keys.Distinct || key.Rows >= keys.Rows/2
-		if key.Rows >= hotShare*keys.Rows && key.Rows > 1 && standsOut && len(key.Values()) > 0 {
+		if key.Rows >= hotShare*keys.Rows && key.Rows > 1 && standsOut && !keys.Guessed && len(key.Values()) > 0 {
 			hot = append(hot, plan.HotKey{Key: key.Values(), Hash: key.Hash, Share: key.Rows / keys.Rows, Input: input})
 		}
 	}

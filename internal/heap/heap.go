@@ -1,0 +1,38 @@
+// Package heap tunes Go's heap for a process that runs queries. It changes the whole process, so
+// the command uses it and the library does not.
+package heap
+
+import (
+	"os"
+	"runtime/debug"
+	"sync"
+)
+
+const (
+	// Rows hold no pointers, so a collection is cheap. Collecting early reuses pages that are already
+	// mapped, which is quicker than faulting in new ones and keeps the peak near what is live.
+	gcPercent = 25
+	// ballastBytes is never touched. It only keeps a nearly empty heap from being collected often.
+	ballastBytes = 64 << 20
+	// leastHeadroom is for the runtime, buffers and garbage, beyond memory_limit.
+	leastHeadroom = 32 << 20
+	// mostHugeBytes bounds the address space that is marked for huge pages.
+	mostHugeBytes = 2 << 30
+)
+
+var (
+	prepare sync.Once
+	ballast []byte
+)
+
+// Tune readies the heap for statements that run under a memory_limit.
+func Tune(memoryLimit int64) {
+	prepare.Do(func() {
+		if os.Getenv("GOGC") == "" {
+			ballast = make([]byte, ballastBytes)
+			debug.SetGCPercent(gcPercent)
+		}
+		preferHugePages(min(memoryLimit, mostHugeBytes))
+	})
+	debug.SetMemoryLimit(memoryLimit + max(memoryLimit/4, leastHeadroom) + int64(len(ballast)))
+}
