@@ -7,7 +7,6 @@ import (
 
 	"mrq/internal/format/internal/field"
 	"mrq/internal/format/internal/scan"
-	"mrq/internal/types"
 )
 
 // evidence is what the cells of a row say about whether it is a header.
@@ -48,7 +47,7 @@ func (s *sniffer) missing(cell []byte) bool {
 // holdsData reports whether a column has numbers or dates, and next to nothing else.
 func (s *sniffer) holdsData(body []record, width, column int) bool {
 	if declared := s.draft.Declared; len(declared) == width && len(body) == 0 {
-		return declared[column].Type != types.Text
+		return declared[column].Type.IsNumber() || declared[column].Type.IsTime()
 	}
 	data, words := 0, 0
 	for _, r := range body {
@@ -108,6 +107,8 @@ func (s *sniffer) decideHeader(known map[string]int) (header bool, doubt string)
 	switch e := s.weigh(0, known); {
 	case e.silent():
 		header = s.headerByDefault()
+	case s.draft.Declared != nil && e.known == 0 && e.data > 0:
+		return false, "" // and if it is not data, it is an error
 	case e.header():
 		// With declared columns, words where numbers belong could as well be a bad row.
 		if header = true; e.known > 0 || e.data == 0 && s.draft.Declared == nil {

@@ -26,19 +26,41 @@ type rows struct {
 
 // locate sets spans to one field of the rows from row from on, and reports whether any is empty.
 func (r *rows) locate(spans []vector.Span, position, from int) (anyEmpty bool) {
-	befores, beforeStep := r.befores[from:], 1
-	if position > 0 {
-		befores, beforeStep = r.ends[from*r.width+position-1:], r.width
+	ends := r.ends[from*r.width:]
+	switch last := r.width - 1; {
+	case 0 < position && position < last:
+		return between(spans, ends[position-1:], r.width, r.extra+1)
+	case position < last:
+		return across(spans, r.befores[from:], 1, ends, r.width, r.extra+1)
+	case position > 0:
+		return across(spans, ends[position-1:], r.width, r.stops[from:], 1, 1)
 	}
-	ends, endStep, extra := r.stops[from:], 1, uint32(0)
-	if position < r.width-1 {
-		ends, endStep, extra = r.ends[from*r.width+position:], r.width, r.extra
-	}
+	return across(spans, r.befores[from:], 1, r.stops[from:], 1, 1)
+}
+
+// between sets spans to what lies between two neighbours in ends, at every step, less gap bytes.
+// On its own, its loop keeps every variable in a register.
+//
+//go:noinline
+func between(spans []vector.Span, ends []uint32, step int, gap uint32) (anyEmpty bool) {
 	var borrows uint32
-	for i, b, e := 0, 0, 0; i < len(spans); i, b, e = i+1, b+beforeStep, e+endStep {
-		start := befores[b] + 1
-		length := ends[e] - extra - start
-		spans[i], borrows = vector.NewSpan(int(start), int(length)), borrows|(length-1)
+	for i, at := 0, uint(0); i < len(spans) && at+1 < uint(len(ends)) && at < uint(len(ends)); i, at = i+1, at+uint(step) {
+		before := ends[at]
+		length := ends[at+1] - before - gap
+		spans[i], borrows = vector.NewSpan(int(before+1), int(length)), borrows|(length-1)
+	}
+	return int32(borrows) < 0
+}
+
+// across is between, for a first or last field, whose two bounds are in different lists.
+//
+//go:noinline
+func across(spans []vector.Span, befores []uint32, beforeStep int, ends []uint32, endStep int, gap uint32) (anyEmpty bool) {
+	var borrows uint32
+	for i := range spans {
+		before := befores[i*beforeStep]
+		length := ends[i*endStep] - before - gap
+		spans[i], borrows = vector.NewSpan(int(before+1), int(length)), borrows|(length-1)
 	}
 	return int32(borrows) < 0
 }
@@ -83,18 +105,19 @@ func (r *reader) takeRegular(ends []uint32, count int) bool {
 	}
 	rows := r.resetRows(count)
 	rows.ends = ends
-	befores, stops := rows.befores[:count], rows.stops[:count]
-	before := ^uint32(0)
-	for i, last := 0, width-1; i < count; i, last = i+1, last+width {
-		start, end := before+1, ends[last]
-		stop := end
-		for stop > start && text[stop-1] == '\r' {
-			stop--
-		}
-		if first := text[start]; text[end] != newline || (first == delimiter || first <= ' ') && r.isDropped(text[start:stop]) {
+	stops := rows.stops
+	if !lineEnds(stops, ends[width-1:], width, text, newline) {
+		return false
+	}
+	rows.befores[0] = ^uint32(0)
+	copy(rows.befores[1:], stops)
+	if newline != '\r' && bytes.IndexByte(text, '\r') >= 0 {
+		trimReturns(stops, text)
+	}
+	for i, before := range rows.befores {
+		if first := text[before+1]; (first == delimiter || first <= ' ') && r.isDropped(text[before+1:stops[i]]) {
 			return false
 		}
-		befores[i], stops[i], before = before, stop, end
 	}
 	for i := 0; r.file.Spare > 0 && i < count; i++ {
 		if !r.isEmpty(text[ends[(i+1)*width-r.file.Spare-1]+1 : stops[i]]) {
@@ -102,6 +125,28 @@ func (r *reader) takeRegular(ends []uint32, count int) bool {
 		}
 	}
 	return true
+}
+
+// lineEnds copies every step'th of ends to stops, and reports whether they are all newlines.
+//
+//go:noinline
+func lineEnds(stops, ends []uint32, step int, text []byte, newline byte) bool {
+	var differs byte
+	for i := range stops {
+		end := ends[i*step]
+		stops[i], differs = end, differs|(text[end]^newline)
+	}
+	return differs == 0
+}
+
+// trimReturns moves each stop back over carriage returns, of which Windows programs may write two.
+func trimReturns(stops []uint32, text []byte) {
+	for i, stop := range stops {
+		for stop > 0 && text[stop-1] == '\r' {
+			stop--
+		}
+		stops[i] = stop
+	}
 }
 
 // isEmpty reports whether line has nothing but delimiters and spaces.

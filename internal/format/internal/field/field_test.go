@@ -1,0 +1,97 @@
+package field
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"mrq/internal/source"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// checkPlain holds the word-at-a-time readers to what Set makes of the same value.
+func checkPlain(t *testing.T, value, after string) {
+	t.Helper()
+	text := []byte(value + after + "12345678")
+	for _, kind := range []types.Type{types.BigInt, types.Double, types.Decimal(9, 2), types.Decimal(18, 0), types.Date, types.Timestamp} {
+		for _, reading := range []source.Reading{{}, {Inferred: true}, {DecimalComma: true, Grouped: true}} {
+			p, quick, slow := Parser{Type: kind, Reading: reading}, vector.New(kind), vector.New(kind)
+			quick.Resize(1)
+			slow.Resize(1)
+			if p.plainRun(quick, 0, text, []vector.Span{vector.NewSpan(0, len(value))}) == 0 {
+				continue
+			}
+			if ok := p.Set(slow, 0, []byte(value)); !ok || quick.Value(0).String() != slow.Value(0).String() {
+				t.Fatalf("%q as %s %+v: read quickly as %s, but slowly as %s, %v", value, kind, reading, quick.Value(0), slow.Value(0), ok)
+			}
+		}
+	}
+}
+
+func TestPlainReadersAgreeWithSet(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	seeds := []string{"0", "-7", "12345678", "-123456789012345678", "542.47", "0,5", "-0.0", "1234567.12345678",
+		"2024-02-29", "1900-03-01", "2025-01-31 23:59:59", "2025-12-31T00:00:00.123456Z"}
+	for range 20000 {
+		value := []byte(seeds[random.IntN(len(seeds))])
+		for range random.IntN(3) {
+			value[random.IntN(len(value))] = "0123456789012-.,:/ \xb0"[random.IntN(20)]
+		}
+		checkPlain(t, string(value[:len(value)-random.IntN(2)]), []string{",", ".5", ""}[random.IntN(3)])
+	}
+}
+
+func FuzzValues(f *testing.F) {
+	for _, seed := range []string{"-12.5", "2025-01-31 08:00:05.25Z", "1.234,5", "Jan 31, 2025 1:05 PM", "[a, 'b']"} {
+		f.Add(seed, ",")
+	}
+	f.Fuzz(func(t *testing.T, value, after string) {
+		checkPlain(t, value, after)
+		// Whatever a profile accepts as a number, the parser of that style must read.
+		profile := NewProfile(&source.Options{})
+		profile.Add([]byte(value))
+		if style, ok := profile.style(withComma); ok && profile.values > 0 {
+			p := Parser{Type: profile.numbers[style].narrowest()}
+			p.Reading = source.Reading{Inferred: true, DecimalComma: true, Grouped: style&withGroups != 0}
+			if dst := vector.New(p.Type); !p.Set(dst, Append(dst), []byte(value)) {
+				t.Fatalf("%q is inferred as %s, but not read as one", value, p.Type)
+			}
+		}
+		lists := Parser{Type: types.ArrayOf(types.ArrayOf(types.Text))}
+		if dst := vector.New(lists.Type); lists.Set(dst, Append(dst), []byte(value)) && dst.Spans[0].End() != dst.Elems.Len() {
+			t.Fatalf("%q leaves elements in no array", value)
+		}
+	})
+}
+
+func TestSpellings(t *testing.T) {
+	comma, inferred := source.Reading{DecimalComma: true, Grouped: true}, source.Reading{Inferred: true}
+	dated := func(format string) source.Reading { return source.Reading{DateFormat: format} }
+	for _, c := range []struct {
+		kind        types.Type
+		reading     source.Reading
+		value, want string // "" if it is refused
+	}{
+		{types.BigInt, source.Reading{}, " 007 ", "7"}, {types.BigInt, inferred, "007", ""}, {types.BigInt, inferred, "+44", ""},
+		{types.BigInt, source.Reading{}, "2.0", "2"}, {types.BigInt, source.Reading{}, "2.5", ""},
+		{types.BigInt, source.Reading{}, "9223372036854775808", ""}, {types.Double, inferred, "9007199254740993", ""},
+		{types.Double, comma, "−1.234,5", "-1234.5"}, {types.Double, comma, "1\u202f234", "1234.0"},
+		{types.Double, comma, "1.23", ""}, {types.Double, comma, "0.123", ""}, {types.Double, source.Reading{}, "1,5", ""},
+		{types.Date, dated("%d/%m/%y"), "1/2/69", "1969-02-01"}, {types.Date, dated("%d/%m/%Y"), "30/2/2025", ""},
+		{types.Date, dated("%Y年%m月%d日"), "2025年1月31日", "2025-01-31"}, {types.Date, source.Reading{}, "2025-01-31 08:00", ""},
+		{types.Timestamp, dated("%b %d, %Y"), "SEPT 3, 2025 12:05 am", "2025-09-03 00:05:00"},
+		{types.Timestamp, dated("%d/%b/%Y"), "10/Oct/2000:13:55:36 -0700", "2000-10-10 20:55:36"},
+		{types.Timestamp, source.Reading{}, "2025-01-31 1:05 PM", "2025-01-31 13:05:00"},
+		{types.ArrayOf(types.Text), source.Reading{}, `[a, 'b,\'', NULL, "\u00e9"]`, `[a, 'b,\'', NULL, é]`},
+		{types.ArrayOf(types.BigInt), source.Reading{}, "[1, x]", ""},
+	} {
+		p, dst, got := Parser{Type: c.kind, Reading: c.reading}, vector.New(c.kind), ""
+		if p.Set(dst, Append(dst), []byte(c.value)) {
+			got = fmt.Sprint(dst.Value(0))
+		}
+		if got != c.want {
+			t.Errorf("%q as %s is %q, want %q", c.value, c.kind, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package format
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"mrq/internal/int128"
+	"mrq/internal/output"
+	"mrq/internal/source"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// everyType returns rows with NULLs, and with columns that do and don't repeat.
+func everyType(rows int) ([]types.Column, *vector.Batch) {
+	narrow, wide, lists := types.Decimal(9, 2), types.Decimal(30, 4), types.ArrayOf(types.ArrayOf(types.BigInt))
+	var columns []types.Column
+	for i, t := range []types.Type{types.BigInt, types.Boolean, types.Double, types.Text, types.Text, types.Date, types.Timestamp, narrow, wide, lists} {
+		columns = append(columns, types.Column{Name: fmt.Sprint("c", i), Type: t})
+	}
+	batch := vector.NewBatch(types.Of(columns))
+	for i := range int64(rows) {
+		inner := types.Value{List: []types.Value{{Int: i}, {Null: true}}[:i%3]}
+		row := []types.Value{
+			{Int: i}, {Int: i % 2}, {Float: []float64{1.5, math.Inf(-1), float64(i)}[i%3]}, {Text: []string{"", "华"}[i%2]}, {Text: fmt.Sprint(i)},
+			{Int: i%5 - 2}, {Int: i*1001 - 5000}, {Int: -i}, {Wide: int128.Product(i-3, 1<<62)}, {List: []types.Value{inner, {Null: true}, inner}[:i%4]},
+		}
+		row[1+i%9].Null = i%7 == 0
+		batch.AppendValues(row)
+	}
+	return columns, batch
+}
+
+func inParquet(t testing.TB, columns []types.Column, batch *vector.Batch, compression string) string {
+	t.Helper()
+	var file bytes.Buffer
+	sink := output.NewParquet(&file, columns, compression)
+	if err := errors.Join(sink.Add(batch), sink.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return file.String()
+}
+
+func TestParquetReadsBackTheSame(t *testing.T) {
+	for i, compression := range output.ParquetCompressions {
+		for _, rows := range []int{0, 1, 20000 >> (4 * i)} {
+			columns, batch := everyType(rows)
+			got, err := scanAll(define(write(t, "a", inParquet(t, columns, batch, compression)), "a"), 1)
+			if err != nil || !slices.Equal(got.table.Columns, columns) || !slices.Equal(got.rows, spell(batch)) {
+				t.Errorf("%d rows with %s: %v", rows, compression, err)
+			}
+		}
+	}
+}
+
+func TestParquetFilesAreMatchedByName(t *testing.T) {
+	file := func(names string, values ...types.Value) string {
+		var columns []types.Column
+		for i, name := range strings.Fields(names) {
+			columns = append(columns, types.Column{Name: name, Type: values[i].Type})
+		}
+		batch := vector.NewBatch(types.Of(columns))
+		batch.AppendValues(values)
+		return inParquet(t, columns, batch, "")
+	}
+	dir := write(t, "1.parquet", file("n s", types.IntValue(1), types.TextValue("x")), "2.parquet", file("b N", types.BoolValue(true), types.FloatValue(2.5)))
+	if got, err := scanAll(define(dir, "."), 1); err != nil || got.String() != "n DOUBLE, s TEXT, b BOOLEAN | 1.0 'x' NULL | 2.5 NULL true" {
+		t.Errorf("%q, %v", got.rows, err)
+	}
+}
+
+func TestRowGroupsArePrunedAndSampled(t *testing.T) {
+	const rows = 400000
+	batch := vector.NewBatch([]types.Type{types.BigInt})
+	for i := range int64(rows) {
+		batch.AppendValues([]types.Value{{Int: i}})
+	}
+	dir := write(t, "a.parquet", inParquet(t, []types.Column{{Name: "n", Type: types.BigInt}}, batch, ""))
+	table, err := Open(context.Background(), define(dir, "a.parquet"), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	pruned := Prune(table, func(bounds func(int) source.Bounds) bool {
+		b := bounds(0)
+		return b.Min.Null || b.Min.Int <= 200000 && 200000 <= b.Max.Int
+	})
+	if groups := pruned.Files[0].Groups; len(table.Files[0].Groups) != 4 || len(groups) != 1 || groups[0].Index != 1 {
+		t.Errorf("pruning left %v of %v", groups, table.Files[0].Groups)
+	}
+	sample, err := Sample(context.Background(), table, []int{0}, 1<<18)
+	if err != nil || sample.Total != rows || sample.Complete || !slices.IsSorted(sample.Rows.Cols[0].Ints) || slices.Max(sample.Places) < 60 {
+		t.Errorf("%d rows of %.0f were sampled, %v", sample.Rows.Rows, sample.Total, err)
+	}
+}
