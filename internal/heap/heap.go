@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime/debug"
 	"sync"
+	"time"
 )
 
 const (
@@ -18,6 +19,8 @@ const (
 	leastHeadroom = 32 << 20
 	// mostHugeBytes bounds the address space that is marked for huge pages.
 	mostHugeBytes = 2 << 30
+	// hugePagesAfter spares a run that is over sooner the cost of clearing them.
+	hugePagesAfter = 20 * time.Millisecond
 )
 
 var (
@@ -32,7 +35,7 @@ func Tune(memoryLimit int64) {
 			ballast = make([]byte, ballastBytes)
 			debug.SetGCPercent(gcPercent)
 		}
-		preferHugePages(min(memoryLimit, mostHugeBytes))
+		time.AfterFunc(hugePagesAfter, func() { preferHugePages(min(memoryLimit, mostHugeBytes)) })
 	})
 	debug.SetMemoryLimit(memoryLimit + max(memoryLimit/4, leastHeadroom) + int64(len(ballast)))
 }

@@ -1,10 +1,12 @@
 package local
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"mrq/exec/internal/shuffle"
+	"mrq/internal/figure"
 	"mrq/internal/function"
 	"mrq/internal/hashing"
 	"mrq/internal/plan"
@@ -15,9 +17,10 @@ import (
 // When a reducer's load is looked into, and which of its keys are then split.
 const (
 	overloadRatio  = 1.2    // to a worker's fair share
-	overloadRows   = 5000   // above that share; fewer are quicker to bear than to move
+	overloadRows   = 1000   // above that share; fewer are quicker to bear than to move
 	inspectedRows  = 20_000 // of one input of one reducer
-	hotShareOfMean = 0.1
+	hotShareOfMean = 0.05
+	mostNamedKeys  = 5
 )
 
 // suspect is a key of an overloaded reducer.
@@ -124,7 +127,15 @@ func adopt(job *plan.Job, hot []suspect, moved plan.Layout, totals [2]float64) {
 	if job.ReduceJoin() != nil {
 		strategy, job.Shuffle.SpreadNulls = plan.SkewJoin, true
 	}
-	for _, s := range hot {
+	if job.Decision != nil {
+		job.Decision.Switch(strategy)
+	}
+	slices.SortStableFunc(hot, func(a, b suspect) int { return cmp.Compare(b.Work(), a.Work()) })
+	for i, s := range hot {
+		if i == mostNamedKeys {
+			noteChange(job, "%d smaller keys were moved too", len(hot)-i)
+			break
+		}
 		key := plan.HotKey{Key: s.key, Hash: s.Hash, Ways: job.Reducers}
 		if s.Rows[1] > s.Rows[0] {
 			key.Input = 1
@@ -136,10 +147,9 @@ func adopt(job *plan.Job, hot []suspect, moved plan.Layout, totals [2]float64) {
 		for _, value := range s.key {
 			spelled = append(spelled, function.Quote(value))
 		}
-		noteChange(job, "key (%s) turned out to have %.0f%% of the rows of its input, and was spread over %d reducers",
-			strings.Join(spelled, ", "), 100*key.Share, key.Ways)
+		noteChange(job, "key (%s) turned out to have %s of the rows of its input, and was spread over %d reducers",
+			strings.Join(spelled, ", "), figure.Percent(key.Share), key.Ways)
 		if d := job.Decision; d != nil {
-			d.Switch(strategy)
 			d.HotKeys = append(slices.DeleteFunc(d.HotKeys, func(k plan.HotKey) bool { return k.Hash == key.Hash }), key)
 		}
 	}

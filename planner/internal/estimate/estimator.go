@@ -104,13 +104,25 @@ func literal(n *logical.Values) *Relation {
 	return (&Relation{Rows: float64(sample.Rows), Exact: true, sample: sample, cols: n.Cols, places: make([]int32, sample.Rows)}).measure()
 }
 
-// explode runs over as large a share of the sample as keeps the result small.
-func (r *Relation) explode(n *logical.Explode) *Relation {
-	arrays := r.evalAll(logical.Exprs(n.Arrays))
-	if arrays == nil || r.sample.Rows == 0 {
-		return r.scaled(r.Rows * unknownElements)
+// thinned returns r with every so many rows of its sample.
+func (r *Relation) thinned(step int) *Relation {
+	if step <= 1 {
+		return r
 	}
-	total := 0
+	var kept []int32
+	for row := 0; row < r.sample.Rows; row += step {
+		kept = append(kept, int32(row))
+	}
+	out := r.pick(kept, r.Rows)
+	out.Exact, out.origins = false, r.origins
+	return out
+}
+
+// elements returns the arrays of the sample, and the rows that exploding them gives.
+func (r *Relation) elements(n *logical.Explode) (arrays *vector.Batch, total int) {
+	if arrays = r.evalAll(logical.Exprs(n.Arrays)); arrays == nil {
+		return nil, 0
+	}
 	for row := range arrays.Rows {
 		longest := 0
 		for _, array := range arrays.Cols {
@@ -122,16 +134,25 @@ func (r *Relation) explode(n *logical.Explode) *Relation {
 			total++
 		}
 	}
-	// The row number goes through the explode as a column, to say where each new row came from.
-	numbered := vector.NewBatch(append(arrays.Types(), types.BigInt))
-	step := total/mostDerivedRows + 1
-	for row := 0; row < arrays.Rows; row += step {
-		for i, array := range arrays.Cols {
-			numbered.Cols[i].Append(array, row, row+1)
-		}
-		numbered.Cols[len(arrays.Cols)].AppendValue(types.IntValue(int64(row)))
-		numbered.Rows++
+	return arrays, total
+}
+
+// explode runs over as large a share of the sample as keeps the result small.
+func (r *Relation) explode(n *logical.Explode) *Relation {
+	const trialRows = 256
+	trial := r.thinned(r.sample.Rows / trialRows)
+	_, total := trial.elements(n)
+	r = r.thinned(total*r.sample.Rows/max(trial.sample.Rows, 1)/mostDerivedRows + 1)
+	arrays, total := r.elements(n)
+	if arrays == nil || r.sample.Rows == 0 {
+		return r.scaled(r.Rows * unknownElements)
 	}
+	// The row number goes through the explode as a column, to say where each new row came from.
+	numbers := vector.New(types.BigInt)
+	for row := range arrays.Rows {
+		numbers.Ints = append(numbers.Ints, int64(row))
+	}
+	numbered := &vector.Batch{Cols: append(slices.Clip(arrays.Cols), numbers), Rows: arrays.Rows}
 	spec := &plan.Explode{Keep: []int{len(arrays.Cols)}, Position: n.Position != nil, Outer: n.Outer}
 	for i, array := range arrays.Cols {
 		spec.Arrays = append(spec.Arrays, expr.Ref(i, array.Type, ""))
@@ -151,7 +172,7 @@ func (r *Relation) explode(n *logical.Explode) *Relation {
 		parents[i] = int32(row)
 	}
 	out := r.pick(parents, float64(total)*r.weight())
-	out.Exact = r.Exact && step == 1 && err == nil
+	out.Exact = r.Exact && err == nil
 	out.sample.Cols, out.cols = append(out.sample.Cols, added.Cols[1:]...), slices.Concat(r.cols, n.Added())
 	return out.measure()
 }
