@@ -59,7 +59,7 @@ var All = []Setting{
 	{"threads", "The tasks that run at once. By default the cores that the process may use.",
 		count(func(s *Settings) *int64 { return &s.Threads }, maxThreads)},
 	{"memory_limit", "The memory for rows; what doesn't fit spills. By default 60% of the machine's, or its cgroup's.",
-		size(func(s *Settings) *int64 { return &s.MemoryLimit }, 1<<10)},
+		size(func(s *Settings) *int64 { return &s.MemoryLimit }, humanize.KByte)},
 	{"temp_dir", "The folder for spill files. By default the system's temporary folder.",
 		access{
 			func(s *Settings, value string) error { s.TempDir = value; return nil },

@@ -1,0 +1,55 @@
+// Package sqltest tests mrq from the outside: SQL in, rows or a plan out.
+//
+// Its tests run the cases in testdata/sql under every strategy, compare random queries with the
+// naive evaluator in package reference, and hold the planner and the run-time fallbacks to what
+// EXPLAIN says of them. This file is what other packages' tests need to run a script.
+package sqltest
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"strings"
+
+	"mrq/internal/output"
+	"mrq/repl/session"
+)
+
+// NewSession returns a session with settings, which are given as "name=value name=value".
+func NewSession(settings string) (*session.Session, error) {
+	s := session.New()
+	for setting := range strings.FieldsSeq(settings) {
+		name, value, _ := strings.Cut(setting, "=")
+		if err := s.Set(name, value); err != nil {
+			return nil, fmt.Errorf("a setting of the test: %w", err)
+		}
+	}
+	return s, nil
+}
+
+// Run runs a script, and returns all that it prints: rows as JSON Lines, and EXPLAIN's text.
+func Run(ctx context.Context, s *session.Session, script string) (string, error) {
+	var printed bytes.Buffer
+	for statement, err := range s.Parse(script) {
+		if err != nil {
+			return "", err
+		}
+		result, err := s.Prepare(ctx, statement)
+		if err != nil {
+			return "", err
+		}
+		if printed.WriteString(result.Text()); result.Columns() == nil {
+			continue
+		}
+		before := printed.Len()
+		encode := func() error { return result.Encode(ctx, output.NewWriter(&printed, output.JSONL, result.Columns())) }
+		undo := func() bool {
+			printed.Truncate(before)
+			return true
+		}
+		if err := result.Read(ctx, encode, undo); err != nil {
+			return "", err
+		}
+	}
+	return printed.String(), nil
+}
