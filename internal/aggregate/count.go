@@ -6,8 +6,8 @@ import (
 )
 
 func resolveCount(args []types.Type) (Signature, bool) {
-	return Signature{args, []types.Type{types.BigInt}, types.BigInt,
-		func() Accumulator { return &counter{cells[int64]{cellSize: 8}} }}, len(args) <= 1
+	return Signature{Params: args, State: []types.Type{types.BigInt}, Result: types.BigInt,
+		New: func() Accumulator { return &counter{cells[int64]{cellSize: 8}} }}, len(args) <= 1
 }
 
 type counter struct{ cells[int64] }

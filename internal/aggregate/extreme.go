@@ -10,7 +10,15 @@ func resolveExtreme(sign int) func([]types.Type) (Signature, bool) {
 		if len(args) != 1 {
 			return Signature{}, false
 		}
-		return Signature{args, args, args[0], func() Accumulator { return &extreme{newHeld(args[0]), sign} }}, true
+		return Signature{Params: args, State: args, Result: args[0], New: func() Accumulator { return &extreme{newHeld(args[0]), sign} }}, true
+	}
+}
+
+// ofConditions narrows a function to one BOOLEAN.
+func ofConditions(resolve func([]types.Type) (Signature, bool)) func([]types.Type) (Signature, bool) {
+	return func(args []types.Type) (Signature, bool) {
+		s, _ := resolve([]types.Type{types.Boolean})
+		return s, len(args) == 1 && (args[0] == types.Boolean || args[0] == types.Null)
 	}
 }
 
@@ -76,7 +84,7 @@ func (h *held) compact() {
 	h.values, h.live = fresh, fresh.Footprint()
 }
 
-// extreme is min or max. Its state is its value, so merging is updating.
+// extreme is min or max; with no sign, the first value. Its state is its value, so merging is updating.
 type extreme struct {
 	held
 	sign int
@@ -84,7 +92,7 @@ type extreme struct {
 
 func (e *extreme) Update(groups []int32, args []*vector.Vector) {
 	v, best := args[0], e.values
-	if v.Type.Layout() == types.Ints {
+	if v.Type.Layout() == types.Ints && e.sign != 0 {
 		// Complementing both sides reverses their order, which lets one loop serve min and max.
 		flip := int64(e.sign >> 1)
 		for i, n := range v.Ints {
@@ -95,7 +103,7 @@ func (e *extreme) Update(groups []int32, args []*vector.Vector) {
 		return
 	}
 	for i, g := range groups {
-		if !v.IsNull(i) && (best.Nulls[g] || vector.Compare(v, i, best, int(g)) == e.sign) {
+		if !v.IsNull(i) && (best.Nulls[g] || e.sign != 0 && vector.Compare(v, i, best, int(g)) == e.sign) {
 			e.set(int(g), v, i)
 		}
 	}

@@ -34,6 +34,7 @@ type Signature struct {
 	State  []types.Type
 	Result types.Type
 	New    func() Accumulator
+	Grows  bool // the state holds its input, so combining doesn't shrink it
 }
 
 // Accumulator holds one aggregate's state for many groups. Row i of an input belongs to groups[i].
@@ -66,6 +67,12 @@ var All = []*Function{
 		IgnoresRepeats: true, resolve: resolveExtreme(-1)},
 	{Name: "max", Usage: "max(x)", Help: "The largest value.", Example: "max(x)", Result: "2",
 		IgnoresRepeats: true, resolve: resolveExtreme(1)},
+	{Name: "any_value", Usage: "any_value(x)", Help: "Some value that is not NULL.", Example: "any_value(x * 0)", Result: "0",
+		IgnoresRepeats: true, resolve: resolveExtreme(0)},
+	{Name: "bool_and", Aliases: []string{"every"}, Usage: "bool_and(condition)", Help: "Whether it holds wherever it is not NULL.",
+		Example: "bool_and(x > 0)", Result: "true", IgnoresRepeats: true, resolve: ofConditions(resolveExtreme(-1))},
+	{Name: "bool_or", Usage: "bool_or(condition)", Help: "Whether it holds for some row.",
+		Example: "bool_or(x > 2)", Result: "false", IgnoresRepeats: true, resolve: ofConditions(resolveExtreme(1))},
 }
 
 // Lookup finds a function by any of its names, in any letter case.

@@ -72,7 +72,7 @@ func (e *Expr) kernel() (function.Kernel, error) {
 	if !ok {
 		return nil, fmt.Errorf("unknown function %s", e.Name)
 	}
-	return f.Kernel(e.Overload, Describe(e.Args), e.Type)
+	return f.Kernel(e.Overload, Describe(e.Args))
 }
 
 func count(b *vector.Batch, rows []int32) int {

@@ -81,6 +81,9 @@ func NewCall(name string, args ...*Expr) (*Expr, error) {
 			return nil, err
 		}
 	}
+	if _, err := call.kernel(); err != nil {
+		return nil, err
+	}
 	return Simplify(call), nil
 }
 

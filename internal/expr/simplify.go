@@ -81,7 +81,8 @@ func (e *Expr) CanFail() bool {
 		case Cast:
 			return e.Mode == function.Strict && function.CastCanFail(e.Args[0].Type, e.Type)
 		case Call:
-			return e.Type != types.Boolean
+			f, _ := function.Lookup(e.Name)
+			return f.CanFail(e.Overload, Describe(e.Args))
 		}
 		return false
 	})

@@ -13,13 +13,13 @@ func arrays() []*Scalar {
 	return []*Scalar{
 		{Name: "string_split", Aliases: []string{"split", "str_split", "string_to_array"}, Usage: "string_split(s, separator)",
 			Help: "The pieces between separators, or the characters if it is ''.", Example: "string_split('a b c', ' ')", Result: "[a, b, c]",
-			overloads: []overload{{takes(types.ArrayOf(types.Text), types.Text, types.Text), always(split)}}},
+			overloads: []overload{{takes(types.ArrayOf(types.Text), types.Text, types.Text), safe(always(split))}}},
 		{Name: "array", Aliases: []string{"list_value"}, Usage: "[x, ...]", Help: "An array of the values. Also written array(x, ...).",
 			Example: "[1, 2.5, NULL]", Result: "[1.0, 2.5, NULL]", seesNulls: true,
 			overloads: []overload{{func(args []Arg) ([]types.Type, types.Type, bool) {
 				params, elem, ok := alike(args)
 				return params, types.ArrayOf(elem), ok || len(args) == 0
-			}, always(makeArray)}}},
+			}, safe(always(makeArray))}}},
 		{Name: "size", Aliases: []string{"array_length", "cardinality"}, Usage: "size(array)", Help: "The number of elements.",
 			Example: "size([4, 5])", Result: "2", overloads: []overload{{oneArray(types.BigInt), intOf(spanLength)}}},
 		{Name: "element_at", Aliases: []string{"list_extract", "array_extract"}, Usage: "array[n]",
@@ -29,7 +29,7 @@ func arrays() []*Scalar {
 					return nil, types.Null, false
 				}
 				return takes(args[0].Type.Elem(), args[0].Type, types.BigInt)(args)
-			}, elementAt}}},
+			}, safe(stateful(elementAt))}}},
 	}
 }
 
@@ -52,7 +52,7 @@ func makeArray(args columns, out column) error {
 	return nil
 }
 
-func elementAt([]Arg, types.Type) (Kernel, error) {
+func elementAt() Kernel {
 	var picks []int32
 	return func(args columns, out column) error {
 		picks = vector.Sized(picks, out.Len())
@@ -67,7 +67,7 @@ func elementAt([]Arg, types.Type) (Kernel, error) {
 		}
 		out.GatherOrNull(args[0].Elems, picks)
 		return nil
-	}, nil
+	}
 }
 
 func split(args columns, out column) error {

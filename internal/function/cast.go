@@ -31,9 +31,9 @@ func Cast(from, to types.Type, mode CastMode) (Kernel, error) {
 	case from.Kind == types.KindArray && to.Kind == types.KindArray:
 		return castArrays(from, to, mode)
 	case to == types.Text:
-		return textOf(func(dst []byte, args columns, i int) ([]byte, error) {
+		return appending(func(dst []byte, args columns, i int) ([]byte, error) {
 			return args[0].AppendText(dst, i), nil
-		})(nil, to)
+		}), nil
 	case widens(from, to):
 		return widen, nil
 	}

@@ -19,7 +19,7 @@ func comparisons() []*Scalar {
 	operator := func(name, help, result string, v verdicts, aliases ...string) *Scalar {
 		return &Scalar{Name: name, Aliases: aliases, Usage: "x " + name + " y", Help: help,
 			Example: "'010' " + name + " 9", Result: result,
-			overloads: []overload{{comparablePair, always(compare(v))}, {textAndNumber, always(compareMixed(v))}}}
+			overloads: []overload{{comparablePair, safe(always(compare(v)))}, {textAndNumber, safe(always(compareMixed(v)))}}}
 	}
 	return []*Scalar{
 		operator("=", "Equal. Text beside a number compares as a number; text that is no number equals none.",
@@ -32,25 +32,25 @@ func comparisons() []*Scalar {
 		{Name: "<=>", Usage: "x IS NOT DISTINCT FROM y", Help: "Equal, with NULL equal to NULL. Also written x <=> y.",
 			Example: "NULL IS NOT DISTINCT FROM 1", Result: "false", seesNulls: true,
 			overloads: []overload{
-				{comparablePair, always(nullSafe(compare(verdicts{0, 1, 0})))},
-				{textAndNumber, always(nullSafe(compareMixed(verdicts{0, 1, 0})))},
+				{comparablePair, safe(always(nullSafe(compare(verdicts{0, 1, 0}))))},
+				{textAndNumber, safe(always(nullSafe(compareMixed(verdicts{0, 1, 0}))))},
 			}},
 		{Name: "not", Usage: "NOT condition", Help: "The opposite; NULL stays NULL.", Example: "NOT 1 > 2", Result: "true",
-			overloads: []overload{{takes(types.Boolean, types.Boolean), always(func(args columns, out column) error {
+			overloads: []overload{{takes(types.Boolean, types.Boolean), safe(always(func(args columns, out column) error {
 				for i, b := range args[0].Ints {
 					out.Ints[i] = truth(b == 0)
 				}
 				return nil
-			})}}},
+			}))}}},
 		{Name: "isnull", Usage: "x IS NULL", Help: "Whether x is NULL.", Example: "1 / 0 IS NULL", Result: "true", seesNulls: true,
 			overloads: []overload{{
 				func(args []Arg) ([]types.Type, types.Type, bool) { return typesOf(args), types.Boolean, len(args) == 1 },
 				boolOf(func(args columns, i int) bool { return args[0].IsNull(i) }),
 			}}},
 		{Name: "greatest", Usage: "greatest(x, ...)", Help: "The largest argument that is not NULL.",
-			Example: "greatest(3, NULL, 7)", Result: "7", seesNulls: true, overloads: []overload{{alike, always(extreme(1))}}},
+			Example: "greatest(3, NULL, 7)", Result: "7", seesNulls: true, overloads: []overload{{alike, safe(always(extreme(1)))}}},
 		{Name: "least", Usage: "least(x, ...)", Help: "The smallest argument that is not NULL.",
-			Example: "least('b', 'a')", Result: "a", seesNulls: true, overloads: []overload{{alike, always(extreme(-1))}}},
+			Example: "least('b', 'a')", Result: "a", seesNulls: true, overloads: []overload{{alike, safe(always(extreme(-1)))}}},
 	}
 }
 

@@ -99,7 +99,7 @@ func timeOf(v column, i int) time.Time {
 }
 
 func withDatePart(f func(datePart, time.Time) (int64, bool)) builder {
-	return func([]Arg, types.Type) (Kernel, error) {
+	return stateful(func() Kernel {
 		parts := memo[datePart]{compile: findDatePart}
 		return eachRow(func(args columns, i int, out column) error {
 			part, err := parts.get(args[0].Text(i))
@@ -111,8 +111,8 @@ func withDatePart(f func(datePart, time.Time) (int64, bool)) builder {
 				return fmt.Errorf("a date cannot be truncated to its %s", args[0].Text(i))
 			}
 			return nil
-		}), nil
-	}
+		})
+	})
 }
 
 func makeDate(args columns, i int, out column) error {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"mrq/internal/types"
@@ -93,8 +94,9 @@ func (p likePattern) matches(s []byte) bool {
 }
 
 func like(ignoreCase bool) builder {
-	return func([]Arg, types.Type) (Kernel, error) {
+	b := stateful(func() Kernel {
 		var escape string
+		var lowered []byte
 		compiled := memo[likePattern]{compile: func(pattern string) (likePattern, error) {
 			if ignoreCase {
 				return compileLike(strings.ToLower(pattern), strings.ToLower(escape))
@@ -111,10 +113,19 @@ func like(ignoreCase bool) builder {
 			}
 			s := args[0].Text(i)
 			if ignoreCase {
-				s = bytes.ToLower(s)
+				lowered = appendInCase(lowered[:0], s, 'A', unicode.ToLower)
+				s = lowered
 			}
 			out.Ints[i] = truth(pattern.matches(s))
 			return nil
-		}), nil
+		})
+	})
+	b.safe = func(args []Arg) bool {
+		if len(args) == 2 || args[1].Literal == nil || args[2].Literal == nil {
+			return len(args) == 2
+		}
+		_, err := compileLike(args[1].Literal.Text, args[2].Literal.Text)
+		return err == nil
 	}
+	return b
 }

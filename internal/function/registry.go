@@ -24,9 +24,15 @@ type Scalar struct {
 	Example string // an expression,
 	Result  string // and its value as text
 
+	// Expansions defines calls, by their number of arguments, in SQL over the arguments a, b, c and d.
+	Expansions ByArity
+
 	seesNulls bool       // it decides for itself; otherwise a NULL argument gives NULL
 	overloads []overload // the first that matches serves
 }
+
+// ByArity holds an expression for each number of arguments.
+type ByArity map[int]string
 
 // Arg is what is known of an argument before any row is read.
 type Arg struct {
@@ -50,10 +56,12 @@ type overload struct {
 	build builder
 }
 
-type (
-	matcher func(args []Arg) (params []types.Type, result types.Type, ok bool)
-	builder func(args []Arg, result types.Type) (Kernel, error)
-)
+type matcher func(args []Arg) (params []types.Type, result types.Type, ok bool)
+
+type builder struct {
+	kernel func(args []Arg) (Kernel, error)
+	safe   func(args []Arg) bool // whether no row can make the kernel fail; nil means that one can
+}
 
 // Group is the functions under one heading of the reference.
 type Group struct {
@@ -68,9 +76,10 @@ var All = sync.OnceValue(func() []Group {
 		{"Comparison", comparisons()},
 		{"Numbers", numbers()},
 		{"Text", texts()},
-		{"Patterns", patterns()},
-		{"Dates and times", dates()},
+		{"Patterns", slices.Concat(patterns(), regularExpressions())},
+		{"Dates and times", slices.Concat(dates(), dateArithmetic())},
 		{"Arrays", arrays()},
+		{"JSON", jsonPaths()},
 	}
 })
 
@@ -120,9 +129,16 @@ func (f *Scalar) Resolve(args []Arg) (Signature, error) {
 // SeesNulls reports whether f may give a value where an argument is NULL.
 func (f *Scalar) SeesNulls() bool { return f.seesNulls }
 
-// Kernel builds the kernel of a resolved call, whose arguments have been converted.
-func (f *Scalar) Kernel(overload int, args []Arg, result types.Type) (Kernel, error) {
-	return f.overloads[overload].build(args, result)
+// Kernel builds the kernel of a resolved call, whose arguments have been converted. It fails if a
+// literal argument, such as a pattern, could serve no row.
+func (f *Scalar) Kernel(overload int, args []Arg) (Kernel, error) {
+	return f.overloads[overload].build.kernel(args)
+}
+
+// CanFail reports whether some row might make a resolved call raise an error.
+func (f *Scalar) CanFail(overload int, args []Arg) bool {
+	safe := f.overloads[overload].build.safe
+	return safe == nil || !safe(args)
 }
 
 func unknownChoice(kind, name string, choices []string) error {

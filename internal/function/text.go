@@ -2,6 +2,7 @@ package function
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -26,7 +27,7 @@ func texts() []*Scalar {
 			overloads: []overload{{asText(1, math.MaxInt), textOf(concat)}}},
 		{Name: "concat_ws", Usage: "concat_ws(separator, s, ...)", Help: "Joins values with a separator, leaving out NULLs.",
 			Example: "concat_ws('-', 'a', NULL, 'b')", Result: "a-b", seesNulls: true,
-			overloads: []overload{{asText(2, math.MaxInt), concatWithSeparator}}},
+			overloads: []overload{{asText(2, math.MaxInt), always(concatWithSeparator)}}},
 		{Name: "length", Aliases: []string{"len", "char_length", "character_length"}, Usage: "length(s)",
 			Help: "The number of characters, or of an array's elements.", Example: "length('小米')", Result: "2",
 			overloads: []overload{
@@ -166,8 +167,9 @@ func concat(dst []byte, args columns, i int) ([]byte, error) {
 	return dst, nil
 }
 
-func concatWithSeparator(known []Arg, result types.Type) (Kernel, error) {
-	join, err := textOf(func(dst []byte, args columns, i int) ([]byte, error) {
+func concatWithSeparator(args columns, out column) error {
+	out.Nulls = append(out.Nulls, args[0].Nulls...)
+	return appending(func(dst []byte, args columns, i int) ([]byte, error) {
 		var separator []byte
 		for _, arg := range args[1:] {
 			if !arg.IsNull(i) {
@@ -175,25 +177,31 @@ func concatWithSeparator(known []Arg, result types.Type) (Kernel, error) {
 			}
 		}
 		return dst, nil
-	})(known, result)
-	return func(args columns, out column) error {
-		out.Nulls = append(out.Nulls, args[0].Nulls...)
-		return join(args, out)
-	}, err
+	})(args, out)
 }
 
-// changeCase maps the letters; first is the first ASCII letter that changes.
 func changeCase(first byte, change func(rune) rune) builder {
-	return textOf(func(dst []byte, args columns, i int) ([]byte, error) {
-		s := args[0].Text(i)
-		for at, c := range s {
-			if c >= utf8.RuneSelf {
-				return append(dst, bytes.Map(change, s[at:])...), nil
-			}
-			dst = append(dst, c^byte(truth(c-first < 26))<<5)
+	return safe(textOf(func(dst []byte, args columns, i int) ([]byte, error) {
+		return appendInCase(dst, args[0].Text(i), first, change), nil
+	}))
+}
+
+// appendInCase maps the letters; first is the first ASCII letter that changes.
+func appendInCase(dst, s []byte, first byte, change func(rune) rune) []byte {
+	const ones, high = 0x0101010101010101, 0x8080808080808080
+	for len(s) > 0 {
+		if len(s) >= 8 && binary.LittleEndian.Uint64(s)&high == 0 {
+			word := binary.LittleEndian.Uint64(s)
+			letters := (word + ones*uint64(0x80-first)) &^ (word + ones*uint64(0x80-first-26)) & high
+			dst, s = binary.LittleEndian.AppendUint64(dst, word^letters>>2), s[8:]
+		} else if c := s[0]; c < utf8.RuneSelf {
+			dst, s = append(dst, c^byte(truth(c-first < 26))<<5), s[1:]
+		} else {
+			r, size := utf8.DecodeRune(s)
+			dst, s = utf8.AppendRune(dst, change(r)), s[size:]
 		}
-		return dst, nil
-	})
+	}
+	return dst
 }
 
 func trimming(trim func([]byte, string) []byte) []overload {

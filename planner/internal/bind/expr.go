@@ -45,7 +45,7 @@ func (c exprContext) expr(e ast.Expr) (bound *expr.Expr, err error) {
 	case *ast.Cast:
 		bound, err = c.cast(e)
 	case *ast.Interval:
-		err = unsupported(e.Pos, "INTERVAL", "add or subtract a number of days")
+		err = errLoneInterval
 	case *ast.Subquery:
 		err = unsupported(e.Pos, "a subquery outside FROM", "use a join")
 	default:

@@ -3,59 +3,10 @@ package bind
 import (
 	"slices"
 
-	"mrq/internal/aggregate"
 	"mrq/internal/ast"
 	"mrq/internal/expr"
-	"mrq/internal/function"
-	"mrq/internal/types"
 	"mrq/planner/internal/logical"
 )
-
-// aggregate binds a call to the column that will hold its result. Equal calls share one.
-func (c exprContext) aggregate(call *ast.Call, f *aggregate.Function) (*expr.Expr, error) {
-	switch {
-	case !c.mayAggregate && c.clause == "WHERE":
-		return nil, ast.Errorf(call.Pos, "an aggregate cannot be used in WHERE; filter groups with HAVING")
-	case !c.mayAggregate:
-		return nil, ast.Errorf(call.Pos, "an aggregate cannot be used in %s", c.clause)
-	case call.Star && f.Name != "count":
-		return nil, ast.Errorf(call.Pos, "only count takes *; %s is used as %s", f.Name, f.Usage)
-	case call.Filter != nil || call.OrderBy != nil:
-		return nil, unsupported(call.Pos, "FILTER or ORDER BY in an aggregate", "use CASE in its argument")
-	}
-	c.mayAggregate, c.mayExplode, c.prefersAliases, c.clause = false, false, false, "another aggregate"
-	args, err := c.exprs(call.Args)
-	if err != nil {
-		return nil, err
-	}
-	if f.Name == "count" && !call.Distinct && len(args) == 1 && args[0].Op == expr.Literal && !args[0].IsNull() {
-		args = nil
-	}
-	signature, err := aggregate.Resolve(f.Name, typesOf(args))
-	for i := 0; err == nil && i < len(args); i++ {
-		args[i], err = expr.NewCast(args[i], signature.Params[i], function.Strict)
-	}
-	if err != nil {
-		return nil, err
-	}
-	bound := logical.Call{Name: f.Name, Args: args, Distinct: call.Distinct && !f.IgnoresRepeats}
-	for _, other := range c.block.calls {
-		if other.Name == bound.Name && other.Distinct == bound.Distinct && slices.EqualFunc(other.Args, args, expr.Equal) {
-			return other.Col, nil
-		}
-	}
-	bound.Col = c.ids.New(signature.Result, ast.Format(call))
-	c.block.calls = append(c.block.calls, bound)
-	return bound.Col, nil
-}
-
-func typesOf(exprs []*expr.Expr) []types.Type {
-	list := make([]types.Type, len(exprs))
-	for i, e := range exprs {
-		list[i] = e.Type
-	}
-	return list
-}
 
 func (k *block) bindKeys() error {
 	group := k.stmt.GroupBy

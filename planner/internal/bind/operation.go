@@ -2,11 +2,13 @@ package bind
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"mrq/internal/ast"
 	"mrq/internal/expr"
 	"mrq/internal/function"
+	"mrq/internal/lexical"
 	"mrq/internal/types"
 )
 
@@ -19,16 +21,28 @@ func (c exprContext) operation(o *ast.Operation) (*expr.Expr, error) {
 	if o.Op == ast.And || o.Op == ast.Or || o.Op == ast.Not {
 		return c.logic(o)
 	}
+	if slices.ContainsFunc(o.Args, isInterval) {
+		return c.withInterval(o)
+	}
 	args, err := c.exprs(o.Args)
 	if err != nil {
 		return nil, err
 	}
-	switch o.Op {
-	case ast.Equal, ast.NotEqual, ast.Less, ast.LessEqual, ast.Greater, ast.GreaterEqual:
+	return c.apply(o, args)
+}
+
+func isComparison(op ast.Op) bool {
+	return slices.Contains([]ast.Op{ast.Equal, ast.NotEqual, ast.Less, ast.LessEqual, ast.Greater, ast.GreaterEqual}, op)
+}
+
+// apply builds an operation whose operands have been bound.
+func (c exprContext) apply(o *ast.Operation, args []*expr.Expr) (*expr.Expr, error) {
+	switch {
+	case isComparison(o.Op):
 		return compare(string(o.Op), args[0], args[1])
-	case ast.Between:
+	case o.Op == ast.Between:
 		return between(args[0], args[1], args[2])
-	case ast.In:
+	case o.Op == ast.In:
 		return in(args[0], args[1:])
 	}
 	name, ok := operatorFunctions[o.Op]
@@ -58,11 +72,19 @@ func (c exprContext) logic(o *ast.Operation) (_ *expr.Expr, err error) {
 }
 
 func compare(op string, x, y *expr.Expr) (*expr.Expr, error) {
-	e, err := expr.NewCall(op, x, y)
+	e, err := expr.NewCall(op, narrowedTo(y, x), narrowedTo(x, y))
 	if err != nil {
 		return nil, fmt.Errorf("cannot compare %s with %s; CAST converts a value", x.Type, y.Type)
 	}
 	return e, nil
+}
+
+// narrowedTo makes a DATE of a literal midnight that is compared with a DATE, which then needs no cast.
+func narrowedTo(other, e *expr.Expr) *expr.Expr {
+	if other.Type != types.Date || e.Type != types.Timestamp || e.Op != expr.Literal || e.IsNull() || e.Value.Int%lexical.MicrosPerDay != 0 {
+		return e
+	}
+	return expr.Const(types.Value{Type: types.Date, Int: lexical.DayOf(e.Value.Int)})
 }
 
 func between(value, low, high *expr.Expr) (*expr.Expr, error) {

@@ -1,0 +1,166 @@
+package regex
+
+import (
+	"math"
+	"regexp/syntax"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+)
+
+// sequence is a pattern that is only runs of bytes, such as ref=([^&]+) or [a-z]+. No byte of a run
+// of open length can start what follows it, so taking all that it can is the only way to match.
+type sequence struct {
+	runs           []run
+	marks          []int // for each offset of a match, the number of runs before it
+	atStart, atEnd bool
+	offsets        []int // in the match at hand, where each run starts, and then the end
+}
+
+type run struct {
+	bytes       [256]bool
+	least, most int
+}
+
+// longestSequence bounds the tables, which pay only while they stay in the cache.
+const longestSequence = 64
+
+// sequenceOf returns nil for a pattern that is no sequence, or that can match nothing at all.
+func sequenceOf(tree *syntax.Regexp) *sequence {
+	s := &sequence{marks: make([]int, 2*(tree.MaxCap()+1))}
+	if !s.add(tree) || len(s.runs) > longestSequence || !slices.ContainsFunc(s.runs, func(r run) bool { return r.least > 0 }) {
+		return nil
+	}
+	for i := range s.runs {
+		for j := i + 1; s.runs[i].least < s.runs[i].most && j < len(s.runs); j++ {
+			if s.runs[i].overlaps(&s.runs[j]) {
+				return nil
+			}
+			if s.runs[j].least > 0 {
+				break
+			}
+		}
+	}
+	s.marks[1], s.offsets = len(s.runs), make([]int, len(s.runs)+1)
+	return s
+}
+
+func (r *run) overlaps(other *run) bool {
+	for c := range r.bytes {
+		if r.bytes[c] && other.bytes[c] {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *sequence) add(tree *syntax.Regexp) bool {
+	if s.atEnd || tree.Flags&syntax.NonGreedy != 0 {
+		return false
+	}
+	switch tree.Op {
+	case syntax.OpConcat:
+		return !slices.ContainsFunc(tree.Sub, func(sub *syntax.Regexp) bool { return !s.add(sub) })
+	case syntax.OpCapture:
+		s.marks[2*tree.Cap] = len(s.runs)
+		ok := s.add(tree.Sub[0])
+		s.marks[2*tree.Cap+1] = len(s.runs)
+		return ok
+	case syntax.OpBeginText:
+		s.atStart = true
+		return len(s.runs) == 0
+	case syntax.OpEndText:
+		s.atEnd = true
+		return true
+	case syntax.OpLiteral:
+		for _, c := range []byte(string(tree.Rune)) {
+			s.runs = append(s.runs, run{least: 1, most: 1})
+			s.runs[len(s.runs)-1].bytes[c] = true
+		}
+		return tree.Flags&syntax.FoldCase == 0
+	case syntax.OpStar:
+		return s.addRun(tree.Sub[0], 0, -1)
+	case syntax.OpPlus:
+		return s.addRun(tree.Sub[0], 1, -1)
+	case syntax.OpQuest:
+		return s.addRun(tree.Sub[0], 0, 1)
+	case syntax.OpRepeat:
+		return s.addRun(tree.Sub[0], tree.Min, tree.Max)
+	}
+	return s.addRun(tree, 1, 1)
+}
+
+// addRun adds a repeated class. Bytes stand for characters if the class is all ASCII, or if it has
+// every other character and they are not counted.
+func (s *sequence) addRun(class *syntax.Regexp, least, most int) bool {
+	var ranges []rune
+	switch {
+	case class.Op == syntax.OpCharClass:
+		ranges = class.Rune
+	case class.Op == syntax.OpAnyChar:
+		ranges = []rune{0, unicode.MaxRune}
+	case class.Op == syntax.OpAnyCharNotNL:
+		ranges = []rune{0, '\n' - 1, '\n' + 1, unicode.MaxRune}
+	case class.Op == syntax.OpLiteral && len(class.Rune) == 1 && class.Flags&syntax.FoldCase == 0:
+		ranges = []rune{class.Rune[0], class.Rune[0]}
+	default:
+		return false
+	}
+	r := run{least: least, most: most}
+	if most < 0 {
+		r.most = math.MaxInt32
+	}
+	for pair := range slices.Chunk(ranges, 2) {
+		low, high := pair[0], pair[1]
+		if high >= utf8.RuneSelf && (low > utf8.RuneSelf || high < unicode.MaxRune || least > 1 || most >= 0) {
+			return false
+		}
+		for c := low; c <= min(high, math.MaxUint8); c++ {
+			r.bytes[c] = true
+		}
+	}
+	s.runs = append(s.runs, r)
+	return true
+}
+
+// find appends the offsets of matches. Starting afresh at each place can take quadratic time, so
+// it gives up once failed attempts have covered the text many times over.
+func (s *sequence) find(found []int, text []byte, limit int) (_ []int, done bool) {
+	first, patience := &s.runs[0], 16*len(text)
+	for at := 0; at < len(text) && limit != 0 && (at == 0 || !s.atStart); {
+		if first.least > 0 && !first.bytes[text[at]] {
+			at++
+			continue
+		}
+		end, ok := s.matchAt(text, at)
+		if !ok {
+			if patience -= end - at; patience < 0 {
+				return found, false
+			}
+			at++
+			continue
+		}
+		for _, mark := range s.marks {
+			found = append(found, s.offsets[mark])
+		}
+		at, limit = end, limit-1
+	}
+	return found, true
+}
+
+func (s *sequence) matchAt(text []byte, at int) (reached int, ok bool) {
+	for i := range s.runs {
+		r, start := &s.runs[i], at
+		for _, c := range text[start:min(start+r.most, len(text))] {
+			if !r.bytes[c] {
+				break
+			}
+			at++
+		}
+		if s.offsets[i] = start; at-start < r.least {
+			return at, false
+		}
+	}
+	s.offsets[len(s.runs)] = at
+	return at, !s.atEnd || at == len(text)
+}
