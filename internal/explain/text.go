@@ -92,6 +92,9 @@ func heading(job *plan.Job, analyze bool) string {
 	} else {
 		text += " → " + figure.Count(float64(job.Reducers), true, "reducer")
 	}
+	if job.Kept {
+		text += ", output kept"
+	}
 	if analyze {
 		text += fmt.Sprintf(", %.2f s", job.Actual.Seconds)
 	}
@@ -142,12 +145,18 @@ func (p *printer) input(indent string, in *plan.Input) {
 	switch {
 	case in.Scan != nil:
 		name := in.Scan.Table.Name
-		if files := in.Scan.Table.Files; len(files) == 1 {
+		if files := in.Scan.Table.Files; len(files) == 1 && in.Scan.Table.PrunedFiles == 0 {
 			name = filepath.Base(files[0].Path)
 		} else {
 			name += ", " + figure.Count(float64(len(files)), true, "file")
 		}
 		p.step(indent, fmt.Sprintf("scan %s (%s)", name, strings.Join(in.Scan.Names, ", ")), in.Rows)
+		if n := in.Scan.Table.PrunedFiles; n > 0 {
+			p.note(indent + "  the filter rules out " + figure.Count(float64(n), true, "other file"))
+		}
+		if n := in.Scan.Table.PrunedGroups; n > 0 {
+			p.note(indent + "  statistics rule out " + figure.Count(float64(n), true, "row group"))
+		}
 	case in.Values != nil:
 		p.step(indent, "values", in.Rows)
 	case in.Job != 0 && in.InPlace:
@@ -187,6 +196,12 @@ func describe(op *plan.Op) string {
 		return strings.TrimSpace(describeJoin(op.Join) + " " + op.Label)
 	case op.Aggregate != nil:
 		return strings.TrimSpace(aggregateVerb(op.Aggregate) + " " + op.Label)
+	case op.Window != nil:
+		return "window " + op.Label
+	case op.Best != nil:
+		return fmt.Sprintf("keep the best %d%s", op.Best.Count, op.Label)
+	case op.Sort != nil && len(op.Sort.Keys) == 0:
+		return ""
 	case op.Sort != nil && op.Sort.Limit > 0:
 		return fmt.Sprintf("keep the first %d BY %s", op.Sort.Limit, op.Label)
 	case op.Sort != nil:

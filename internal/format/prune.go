@@ -32,14 +32,15 @@ func Prune(t *source.Table, mayMatch func(bounds func(column int) source.Bounds)
 		if !mayMatch(bounds) {
 			continue
 		}
-		grouped := len(f.Groups) > 0
+		had := len(f.Groups)
 		f.Groups = slices.DeleteFunc(slices.Clone(f.Groups), func(g source.RowGroup) bool {
 			group = &g
 			return !mayMatch(bounds)
 		})
-		if !grouped || len(f.Groups) > 0 {
-			pruned.Files = append(pruned.Files, f)
+		if had == 0 || len(f.Groups) > 0 {
+			pruned.Files, pruned.PrunedGroups = append(pruned.Files, f), pruned.PrunedGroups+had-len(f.Groups)
 		}
 	}
+	pruned.PrunedFiles += len(t.Files) - len(pruned.Files)
 	return &pruned
 }

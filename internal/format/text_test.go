@@ -71,6 +71,7 @@ func TestInferenceAndOptions(t *testing.T) {
 		{"a.txt", "one, two\nthree\n\nfour five\n", "", "line TEXT | 'one, two' | 'three' | '' | 'four five'", ""},
 		{"a.txt", "x\ny\nz", "format=lines skip=2", "line TEXT | 'z'", ""},
 		{"a.txt", "1,5\n2,25\n", "delimiter=; decimal=,", "c1 DOUBLE | 1.5 | 2.25", ""},
+		{"a.csv", "price\n1,5\n2\n2,25\n", "", "price DOUBLE | 1.5 | 2.0 | 2.25", ""},
 		{"a.csv", "a;1,5\nb;2,5\n", "", "c1 TEXT, c2 DOUBLE | 'a' 1.5 | 'b' 2.5", ""},
 		{"a.csv", "k,n\na,\"1,234\"\n", "", "k TEXT, n BIGINT | 'a' 1234", "decimal = ','"},
 		{"a.tsv", "k\tn\na\t1,234\n", "", "k TEXT, n TEXT | 'a' '1,234'", "state decimal"},

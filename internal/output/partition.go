@@ -2,6 +2,7 @@ package output
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -50,6 +51,7 @@ type Partitioning struct {
 
 type partitioned struct {
 	Partitioning
+	ctx        context.Context
 	folder     *storage.Folder
 	columns    []types.Column
 	keys, kept []int
@@ -71,8 +73,8 @@ type partition struct {
 }
 
 // NewPartitioned returns a Sink that writes rows into folder, without the columns that their folders spell.
-func NewPartitioned(folder *storage.Folder, columns []types.Column, how Partitioning) (Sink, error) {
-	p := &partitioned{Partitioning: how, folder: folder, columns: columns, byPath: map[string]*partition{}}
+func NewPartitioned(ctx context.Context, folder *storage.Folder, columns []types.Column, how Partitioning) (Sink, error) {
+	p := &partitioned{Partitioning: how, ctx: ctx, folder: folder, columns: columns, byPath: map[string]*partition{}}
 	names := uniqueNames(columns)
 	for _, name := range how.By {
 		i := slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
@@ -152,7 +154,7 @@ const partitionBytes = 1 << 10
 func (p *partitioned) flushDownTo(held int64) error {
 	for ; p.held > held; p.parts[0], p.parts = nil, p.parts[1:] {
 		part := p.parts[0]
-		if err := p.write(part); err != nil {
+		if err := cmp.Or(p.write(part), p.ctx.Err()); err != nil {
 			return err
 		}
 		p.held -= part.size + partitionBytes

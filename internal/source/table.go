@@ -33,6 +33,9 @@ type Table struct {
 	// the rest are spelled by a file's path, and have their values in File.Constants.
 	Readings []Reading `json:"readings"`
 
+	PrunedFiles  int `json:"pruned_files,omitempty"`  // left out of Files because no row of theirs can pass the filter
+	PrunedGroups int `json:"pruned_groups,omitempty"` // and the row groups, of the files that are left
+
 	SampledKeys bool `json:"sampled_keys,omitempty"` // rows past the sample may have JSON keys that are no column
 	EveryColumn bool `json:"every_column,omitempty"` // the query has a *, so such a key is a Misfit
 }

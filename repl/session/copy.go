@@ -193,7 +193,7 @@ func (d *destination) writeFolder(ctx context.Context, result *Result) error {
 	if c := codec.Named(d.compression); c != nil && d.format != output.Parquet {
 		how.Extension += c.Extensions[0]
 	}
-	sink, err := output.NewPartitioned(folder, result.columns, how)
+	sink, err := output.NewPartitioned(ctx, folder, result.columns, how)
 	if err != nil {
 		return err
 	}

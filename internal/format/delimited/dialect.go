@@ -88,6 +88,9 @@ func (s *sniffer) chooseDelimiter() bool {
 		s.records = s.cut(s.file.Delimiter)
 		return true
 	}
+	if s.isColumnOfDecimals() {
+		return false
+	}
 	var candidates []candidate
 	for rank, delimiter := range delimiters {
 		if delimiter[0] == s.options.Quote || !bytes.Contains(s.head.Text, []byte(delimiter)) {
@@ -107,10 +110,22 @@ func (s *sniffer) chooseDelimiter() bool {
 			return true
 		}
 	}
-	// One column. Its numbers may have decimal commas, which are then no delimiters.
-	s.file.Delimiter = cmp.Or(named, "\t")
+	s.file.Delimiter = cmp.Or(named, "\t") // one column
 	s.records = s.cut(s.file.Delimiter)
 	return false
+}
+
+// isColumnOfDecimals reports whether the file is one name above numbers such as 1,5, and if so
+// makes the commas no delimiters.
+func (s *sniffer) isColumnOfDecimals() bool {
+	name, rest, _ := bytes.Cut(s.head.Text, []byte{s.file.Newline()})
+	if bytes.ContainsAny(name, strings.Join(delimiters, "")) || !bytes.Contains(rest, []byte(",")) {
+		return false
+	}
+	s.file.Delimiter, s.records = ";", s.cut(";")
+	return len(s.records) > 1 && !slices.ContainsFunc(s.records[1:], func(r record) bool {
+		return len(r.cells) > 1 || !s.missing(r.cells[0]) && !field.IsData(r.cells[0], &s.options)
+	})
 }
 
 // compare orders candidates from worse to better.

@@ -31,10 +31,10 @@ type reader struct {
 	index separator.Index
 	rows  rows
 
-	batch, kept *vector.Batch
-	spans       []vector.Span
-	bad, keep   []int32
-	dropped     []bool
+	batch *vector.Batch
+	spans []vector.Span
+	bad   []int32
+	sieve scan.Sieve
 }
 
 // column is one that is read: for the batch, or only to see that its values are good.
@@ -68,6 +68,7 @@ func Read(ctx context.Context, request *scan.Request) error {
 func (r *reader) prepare(request *scan.Request) {
 	r.Request, r.file, r.options = request, request.File(), &request.Table.Options
 	r.dialect = dialectOf(r.options, r.file)
+	r.sieve.Reset()
 	r.nulls = slices.DeleteFunc(append(r.nulls[:0], r.options.Nulls...), func(s string) bool { return s == "" })
 	r.batch, r.columns = r.Batch(r.batch), r.columns[:0]
 	add := func(id int, values *vector.Vector) {
@@ -110,7 +111,7 @@ func (r *reader) take(chunk scan.Chunk) (int, error) {
 
 func (r *reader) emit(from, to int) error {
 	text := r.chunk.Padded()
-	r.batch.Rows, r.dropped = to-from, r.dropped[:0]
+	r.batch.Rows = to - from
 	for i := range r.columns {
 		c := &r.columns[i]
 		if c.values.Type == types.Text {
@@ -126,29 +127,17 @@ func (r *reader) emit(from, to int) error {
 			return err
 		}
 	}
-	if len(r.dropped) == 0 {
-		return r.Emit(r.batch)
-	}
-	r.keep = slices.DeleteFunc(vector.Sequence(r.keep, to-from), func(row int32) bool { return r.dropped[row] })
-	if r.kept = r.Batch(r.kept); len(r.keep) == 0 {
-		return nil
-	}
-	r.kept.Gather(r.batch, r.keep)
-	return r.Emit(r.kept)
+	return r.sieve.Pass(r.Request, r.batch)
 }
 
 func (r *reader) rejectValues(c *column, from int) error {
-	if len(r.bad) == 0 || r.options.OnError == source.SetNull && !c.parser.Inferred {
+	if r.options.OnError == source.SetNull && !c.parser.Inferred {
 		return nil
 	}
-	if len(r.dropped) == 0 {
-		r.dropped = append(r.dropped, make([]bool, r.batch.Rows)...)
-	}
 	for _, row := range r.bad {
-		if r.dropped[row] {
+		if !r.sieve.Drop(r.batch, row) {
 			continue
 		}
-		r.dropped[row] = true
 		value := r.chunk.Text[r.spans[row].Start():r.spans[row].End()]
 		offset := r.chunk.Offset + int64(r.rows.befores[from+int(row)]+1)
 		if err := r.RejectValue(offset, c.id, value, c.parser.Wider(value)); err != nil {

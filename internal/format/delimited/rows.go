@@ -217,6 +217,8 @@ func (r *reader) judge(line []byte, start uint32, ends []uint32) (keep bool, fau
 	fault = fmt.Sprintf("the row has %s, not %d: %s", scan.Count(count, "field"), width, scan.Excerpt(line))
 	if count < width {
 		fault += "; on_error = 'null' pads short rows"
+	} else if width == 1 {
+		fault += "; skip = N passes over a title, and delimiter states the delimiter"
 	}
 	return false, fault
 }

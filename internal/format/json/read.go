@@ -22,11 +22,11 @@ type reader struct {
 	keys    keys
 	slots   []int // for each stored column, its place in columns, or -1
 
-	starts      []int // of the rows that are held
-	batch, kept *vector.Batch
-	bad, keep   []int32
-	dropped     []bool
-	scratch     []byte
+	starts  []int // of the rows that are held
+	batch   *vector.Batch
+	bad     []int32
+	sieve   scan.Sieve
+	scratch []byte
 }
 
 // column is one that is read: for the batch, or only to see that its values are good.
@@ -113,9 +113,7 @@ func (r *reader) addRow(start int) error {
 		id := r.keys.find(position, text[m.keyStart:m.keyEnd])
 		switch {
 		case id < 0 && r.Table.SampledKeys && r.Table.EveryColumn && len(r.Columns) == r.Table.Stored() && !r.Sampling:
-			key := appendUnquoted(nil, text[m.keyStart:m.keyEnd])
-			return &source.Misfit{Table: r.Table, NewKey: true, Wider: types.Column{Name: string(key), Type: settle(typeOf(text[m.start:m.end], "", 0))},
-				Cause: scan.ErrorAt(r.File(), r.chunk.Offset+int64(start), fmt.Sprintf("key %s was not in the sample", scan.Excerpt(key)))}
+			return r.newKey(start, m)
 		case id >= 0 && r.slots[id] >= 0 && text[m.start] != 'n':
 			r.columns[r.slots[id]].spans[row] = vector.NewSpan(m.start, m.end-m.start)
 		}
@@ -126,11 +124,20 @@ func (r *reader) addRow(start int) error {
 	return nil
 }
 
+func (r *reader) newKey(rowStart int, m member) error {
+	text := r.chunk.Text
+	key := appendUnquoted(nil, text[m.keyStart:m.keyEnd])
+	return &source.Misfit{
+		NewKey: true, Table: r.Table,
+		Wider: types.Column{Name: string(key), Type: settle(typeOf(text[m.start:m.end], "", 0))},
+		Cause: scan.ErrorAt(r.File(), r.chunk.Offset+int64(rowStart), fmt.Sprintf("key %s was not in the sample", scan.Excerpt(key))),
+	}
+}
+
 func (r *reader) emit() error {
 	if r.batch.Rows = len(r.starts); r.batch.Rows == 0 {
 		return nil
 	}
-	r.dropped = append(r.dropped[:0], make([]bool, r.batch.Rows)...)
 	for i := range r.columns {
 		c := &r.columns[i]
 		r.convert(c)
@@ -139,23 +146,15 @@ func (r *reader) emit() error {
 		}
 		c.spans = c.spans[:0]
 	}
-	if r.starts = r.starts[:0]; !slices.Contains(r.dropped, true) {
-		return r.Emit(r.batch)
-	}
-	r.keep = slices.DeleteFunc(vector.Sequence(r.keep, r.batch.Rows), func(row int32) bool { return r.dropped[row] })
-	if r.kept = r.Batch(r.kept); len(r.keep) == 0 {
-		return nil
-	}
-	r.kept.Gather(r.batch, r.keep)
-	return r.Emit(r.kept)
+	r.starts = r.starts[:0]
+	return r.sieve.Pass(r.Request, r.batch)
 }
 
 func (r *reader) rejectValues(c *column) error {
 	for _, row := range r.bad {
-		if r.dropped[row] || r.Table.Options.OnError == source.SetNull && !c.parser.Inferred {
+		if r.Table.Options.OnError == source.SetNull && !c.parser.Inferred || !r.sieve.Drop(r.batch, row) {
 			continue
 		}
-		r.dropped[row] = true
 		value := r.chunk.Text[c.spans[row].Start():c.spans[row].End()]
 		shown := value
 		if value[0] == '"' {

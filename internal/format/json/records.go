@@ -164,7 +164,7 @@ func isDocument(head []byte) bool {
 	if second, _ := s.next(at + 1); bytes.ContainsAny(head[at:second], "\r\n") {
 		return true
 	}
-	return s.fault == "" && bytes.ContainsAny(head[at:end], "\r\n")
+	return (s.fault == "" || s.faultAt == len(head)) && bytes.ContainsAny(bytes.TrimSpace(head[at:end]), "\r\n")
 }
 
 // Begins reports whether a file that begins with head is JSON, by its looks alone.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -272,7 +273,16 @@ func fromFloat16(stored, out *vector.Vector) error {
 	return nil
 }
 
+// checkText first looks at the whole page, lengths and all, which for short values is mostly ASCII.
 func checkText(stored, _ *vector.Vector) error {
+	var bits uint64
+	rest := stored.Bytes
+	for ; len(rest) >= 8; rest = rest[8:] {
+		bits |= binary.LittleEndian.Uint64(rest)
+	}
+	if bits&0x8080808080808080 == 0 && !slices.ContainsFunc(rest, func(c byte) bool { return c >= utf8.RuneSelf }) {
+		return nil
+	}
 	for row := range stored.Spans {
 		if !utf8.Valid(stored.Text(row)) {
 			return errors.New("it holds bytes that are not UTF-8 text")
