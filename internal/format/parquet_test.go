@@ -94,7 +94,7 @@ func TestRowGroupsArePrunedAndSampled(t *testing.T) {
 		t.Errorf("pruning left %v of %v", groups, table.Files[0].Groups)
 	}
 	sample, err := Sample(context.Background(), table, []int{0}, 1<<18)
-	if err != nil || sample.Total != rows || sample.Complete || !slices.IsSorted(sample.Rows.Cols[0].Ints) || slices.Max(sample.Places) < 60 {
+	if err != nil || sample.Total != rows || sample.Complete || !slices.IsSorted(sample.Rows.Cols[0].Ints) || slices.Max(sample.Places) < 2*16-1 {
 		t.Errorf("%d rows of %.0f were sampled, %v", sample.Rows.Rows, sample.Total, err)
 	}
 }

@@ -81,8 +81,10 @@ func (s *sampler) text() error {
 }
 
 const (
-	// sampledGroups is few, because entering a row group means decoding a page of each column.
-	sampledGroups = 8
+	// Few row groups are entered, because that means decoding a page of each column, and some
+	// writers make one page of a whole group.
+	fewestGroups, mostGroups = 2, 8
+	groupsForEachEntered     = 8
 	// sampledRowBytes turns the size of a sample into a number of rows.
 	sampledRowBytes = 48
 )
@@ -99,7 +101,8 @@ func (s *sampler) rowGroups() error {
 	rows, count := s.bytes/sampledRowBytes+1, len(groups)
 	if s.Complete = s.Total <= float64(rows); !s.Complete {
 		// Small groups are cheap to enter, and it takes more of them to fill the sample.
-		count = min(count, max(sampledGroups, min(int(float64(rows)/s.Total*float64(count)), samplePlaces)))
+		filling := min(int(float64(rows)/s.Total*float64(count)), samplePlaces)
+		count = min(count, max(fewestGroups, min(count/groupsForEachEntered, mostGroups), filling))
 	}
 	for i := range count {
 		r := scan.Request{Table: s.table, Range: groups[(2*i+1)*len(groups)/(2*count)], Sampling: !s.Complete}

@@ -22,11 +22,12 @@ type reader struct {
 	keys    keys
 	slots   []int // for each stored column, its place in columns, or -1
 
-	starts  []int // of the rows that are held
-	batch   *vector.Batch
-	bad     []int32
-	sieve   scan.Sieve
-	scratch []byte
+	starts   []int // of the rows that are held
+	batch    *vector.Batch
+	bad      []int32
+	sieve    scan.Sieve
+	unquoted []vector.Span
+	scratch  []byte
 }
 
 // column is one that is read: for the batch, or only to see that its values are good.
@@ -183,16 +184,33 @@ func (r *reader) convert(c *column) {
 				dst.Spans[row] = textInPlace(text, span)
 			}
 		}
-	case dst.Type.IsNumber() && !slices.ContainsFunc(c.spans, func(s vector.Span) bool { return text[s.Start()] == '"' }):
-		r.bad = c.parser.Column(dst, text, c.spans, r.bad)
+	case (dst.Type.IsNumber() || dst.Type.IsTime()) && r.convertPlain(c, text):
 	default:
 		dst.Reset()
+		r.bad = r.bad[:0]
 		for row, span := range c.spans {
 			if !r.appendValue(dst, &c.parser, text[span.Start():span.End()]) {
 				r.bad = append(r.bad, int32(row))
 			}
 		}
 	}
+}
+
+// convertPlain reads numbers, or dates in quotes, as a delimited file's are read. It reports
+// whether they all were that plain.
+func (r *reader) convertPlain(c *column, text []byte) bool {
+	spans := c.spans
+	if c.values.Type.IsTime() {
+		r.unquoted = append(r.unquoted[:0], spans...)
+		spans = r.unquoted
+		for i, span := range spans {
+			if span.Len() > 0 && text[span.Start()] == '"' {
+				spans[i] = vector.NewSpan(span.Start()+1, span.Len()-2)
+			}
+		}
+	}
+	r.bad = c.parser.Column(c.values, text, spans, r.bad)
+	return len(r.bad) == 0
 }
 
 // textInPlace rewrites a value as the text that it stands for.
