@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"errors"
 	"fmt"
 
 	"mrq/internal/function"
@@ -65,6 +66,8 @@ func (e *Expr) kernel() (function.Kernel, error) {
 	switch e.Op {
 	case Cast:
 		return function.Cast(e.Args[0].Type, e.Type, e.Mode)
+	case Fail:
+		return func([]*vector.Vector, *vector.Vector) error { return errors.New(e.Name) }, nil
 	case In:
 		return membership(*e.Value), nil
 	}

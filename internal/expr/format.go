@@ -58,6 +58,8 @@ func (e *Expr) spell() (text string, binds int) {
 		return joined(e.Args, " OR ", andPrecedence), orPrecedence
 	case In:
 		return fmt.Sprintf("%s IN %s", e.Args[0].within(testPrecedence+1), function.Quote(*e.Value)), testPrecedence
+	case Fail:
+		return "error", tightest
 	case Coalesce:
 		return "coalesce(" + List(e.Args) + ")", tightest
 	case Cast:

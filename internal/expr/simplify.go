@@ -78,6 +78,8 @@ func simplifyLogic(e *Expr) *Expr {
 func (e *Expr) CanFail() bool {
 	return e.Any(func(e *Expr) bool {
 		switch e.Op {
+		case Fail:
+			return true
 		case Cast:
 			return e.Mode == function.Strict && function.CastCanFail(e.Args[0].Type, e.Type)
 		case Call:

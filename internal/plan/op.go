@@ -13,6 +13,8 @@ type Op struct {
 	Join      *Join      `json:"join,omitempty"`
 	Aggregate *Aggregate `json:"aggregate,omitempty"`
 	Sort      *Sort      `json:"sort,omitempty"`
+	Window    *Window    `json:"window,omitempty"`
+	Best      *Best      `json:"best,omitempty"`
 	Limit     *Limit     `json:"limit,omitempty"`
 
 	Columns  []types.Column `json:"columns"` // of its output

@@ -37,6 +37,9 @@ type Job struct {
 	// it. All other rows skip its shuffle and this many of its reduce operators.
 	Rejoin int `json:"rejoin,omitempty"`
 
+	// Kept is set if several inputs read the job's output, which is then stored.
+	Kept bool `json:"kept,omitempty"`
+
 	Actual *Actual `json:"actual,omitempty"`
 }
 

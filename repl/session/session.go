@@ -13,12 +13,15 @@ import (
 	"mrq/parser"
 )
 
-// Session is the state that statements share. Nothing of it is stored.
+// Session is the state that statements share. Nothing of it outlasts Close.
 type Session struct {
 	settings  settings.Settings
 	tables    map[string]declared // by name in lower case
 	scriptDir string
 	notify    func(string)
+
+	scratch      string // the folder of the tables that it made, once there is one
+	scratchFiles int
 }
 
 // New returns a session with no tables and the default settings.
@@ -104,6 +107,8 @@ func (s *Session) prepare(ctx context.Context, tree ast.Statement) (*Result, err
 		return s.describe(ctx, tree)
 	case *ast.CreateTable:
 		return &Result{}, s.create(ctx, tree)
+	case *ast.CreateAs:
+		return &Result{}, s.createAs(ctx, tree)
 	case *ast.Drop:
 		return &Result{}, s.drop(tree)
 	}

@@ -15,7 +15,11 @@ import (
 )
 
 // declared is a table of CREATE. Its files are looked at afresh by each query.
-type declared struct{ source.Definition }
+type declared struct {
+	source.Definition
+	view  *ast.CreateAs // nil unless it is one
+	owned bool          // the session made its files
+}
 
 func (s *Session) dirs() []string {
 	if s.scriptDir == "" {
@@ -32,13 +36,19 @@ func (s *Session) declaredNames() (names []string) {
 	return names
 }
 
+// nameIsFree reports whether a CREATE should go ahead.
+func (s *Session) nameIsFree(c ast.Creation) (bool, error) {
+	_, exists := s.tables[strings.ToLower(c.Name.Text)]
+	if !exists || c.OrReplace || c.IfNotExists {
+		return !exists || c.OrReplace, nil
+	}
+	return false, ast.Errorf(c.Name.Pos, "table %s already exists; use CREATE OR REPLACE, or DROP it first", c.Name.Text)
+}
+
 func (s *Session) create(ctx context.Context, statement *ast.CreateTable) error {
 	name := statement.Name
-	if _, exists := s.tables[strings.ToLower(name.Text)]; exists && !statement.OrReplace {
-		if statement.IfNotExists {
-			return nil
-		}
-		return ast.Errorf(name.Pos, "table %s already exists; use CREATE OR REPLACE, or DROP it first", name.Text)
+	if free, err := s.nameIsFree(statement.Creation); !free {
+		return err
 	}
 	if statement.Storage != nil || statement.PartitionedBy != nil {
 		return ast.Errorf(statement.Pos, "ROW FORMAT, STORED AS and PARTITIONED BY are not supported; use OPTIONS")
@@ -57,18 +67,18 @@ func (s *Session) create(ctx context.Context, statement *ast.CreateTable) error 
 	if _, err := format.Open(ctx, def, func(string) {}); err != nil {
 		return at(name.Pos, err)
 	}
-	s.tables[strings.ToLower(name.Text)] = declared{def}
-	return nil
+	err := s.forget(name.Text)
+	s.tables[strings.ToLower(name.Text)] = declared{Definition: def}
+	return err
 }
 
-// drop forgets a declaration. It never touches a file.
+// drop forgets a declaration. It never touches a user's file.
 func (s *Session) drop(statement *ast.Drop) error {
 	name := statement.Name
 	if _, exists := s.tables[strings.ToLower(name.Text)]; !exists && !statement.IfExists {
 		return ast.Errorf(name.Pos, "no table %s is declared%s", name.Text, suggest.Hint(name.Text, s.declaredNames()))
 	}
-	delete(s.tables, strings.ToLower(name.Text))
-	return nil
+	return s.forget(name.Text)
 }
 
 // catalog finds the tables of one query. It opens each once, however often the query names it.

@@ -25,6 +25,7 @@ type engine struct {
 	tables  map[*plan.Join]*operator.JoinTable
 	held    int64 // by the tables
 	spilled map[*plan.Job]*atomic.Int64
+	kept    map[*plan.Job]keptRows
 	taskIDs int
 	notices []string
 }
@@ -32,7 +33,7 @@ type engine struct {
 // Run runs p, and notes in it what happened. It returns notices for the user.
 func Run(ctx context.Context, p *plan.Plan, result Result) (notices []string, err error) {
 	e := &engine{ctx: ctx, plan: p, store: shuffle.NewStore(p.Resources.SharedMemory(), p.Resources.TempDir),
-		tables: map[*plan.Join]*operator.JoinTable{}, spilled: map[*plan.Job]*atomic.Int64{}}
+		tables: map[*plan.Join]*operator.JoinTable{}, spilled: map[*plan.Job]*atomic.Int64{}, kept: map[*plan.Job]keptRows{}}
 	defer e.store.Close()
 	s, err := e.job(p.Job(p.Result))
 	if err != nil {
@@ -146,7 +147,11 @@ func (e *engine) input(job *plan.Job, in *plan.Input) (*stream, error) {
 func (e *engine) source(job *plan.Job, in *plan.Input) (*stream, error) {
 	switch {
 	case in.Job != 0:
-		s, err := e.job(e.plan.Job(in.Job))
+		output := e.job
+		if e.plan.Job(in.Job).Kept {
+			output = func(kept *plan.Job) (*stream, error) { return e.keptOutput(kept, job) }
+		}
+		s, err := output(e.plan.Job(in.Job))
 		if err == nil {
 			in.Job = s.job.ID
 		}
@@ -176,8 +181,9 @@ func (e *engine) source(job *plan.Job, in *plan.Input) (*stream, error) {
 // stored returns a stream of rows that wait in the one partition of an exchange.
 func (e *engine) stored(job *plan.Job, exchange *shuffle.Exchange) *stream {
 	const tasksPerThread = 4
-	return &stream{release: []func(){exchange.Close}, waves: []*wave{{job: job, inputs: func() (inputs []taskInput) {
-		for _, rows := range exchange.Partition(0).Cut(tasksPerThread * e.plan.Resources.Tasks()) {
+	tasks := tasksPerThread * e.plan.Resources.Tasks()
+	return &stream{release: []func(){exchange.Close}, waves: []*wave{{job: job, tasks: tasks, inputs: func() (inputs []taskInput) {
+		for _, rows := range exchange.Partition(0).Cut(tasks) {
 			inputs = append(inputs, taskInput{stored: []shuffle.Rows{rows}})
 		}
 		return inputs

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"mrq/exec/internal/shuffle"
+	"mrq/exec/internal/window"
 	"mrq/internal/explode"
 	"mrq/internal/hashing"
 	"mrq/internal/plan"
@@ -61,6 +62,10 @@ func New(env Env, op *plan.Op, next vector.Consumer) (Operator, error) {
 		return &aggregator{env: env, groups: newGroups(op.Aggregate, columns), next: next}, nil
 	case op.Sort != nil:
 		return newSorter(env, op.Sort, columns, next), nil
+	case op.Window != nil:
+		return window.New(env.Ctx, op.Window, columns, env.Store.NewExchange(1, env.Spilled), env.Memory, next), nil
+	case op.Best != nil:
+		return newBest(env, op.Best, columns, next), nil
 	case op.Limit != nil:
 		return &limiter{skip: op.Limit.Offset, left: op.Limit.Count, next: next}, nil
 	}
@@ -69,7 +74,7 @@ func New(env Env, op *plan.Op, next vector.Consumer) (Operator, error) {
 
 // HoldsRows reports whether op needs a share of its task's memory.
 func HoldsRows(op *plan.Op) bool {
-	return op.Aggregate != nil || op.Sort != nil || op.Join != nil && op.Join.Broadcast == nil
+	return op.Aggregate != nil || op.Sort != nil || op.Window != nil || op.Best != nil || op.Join != nil && op.Join.Broadcast == nil
 }
 
 // streaming is embedded by the operators that hold nothing back.

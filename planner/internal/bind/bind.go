@@ -3,8 +3,10 @@
 package bind
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 
 	"mrq/internal/ast"
@@ -19,11 +21,17 @@ import (
 type Catalog interface {
 	// Table returns the table that a bare name stands for.
 	Table(ctx context.Context, name string) (*source.Table, error)
+	// View returns the view that a bare name stands for, or nil.
+	View(name string) *ast.CreateAs
 	// Files opens the table at a path.
 	Files(ctx context.Context, location string, options []source.Option) (*source.Table, error)
 }
 
 type binder struct {
+	surroundings
+	views   []*namedQuery
+	queries int
+
 	ctx     context.Context
 	catalog Catalog
 	ids     *logical.IDs
@@ -83,9 +91,13 @@ func unsupported(pos ast.Pos, what, instead string) error {
 }
 
 func (b *binder) query(q *ast.Query) (r relation, err error) {
-	switch {
-	case len(q.With) > 0:
-		return r, unsupported(q.Pos, "WITH", "use a subquery in FROM")
+	defer func(saved surroundings) { b.surroundings = saved }(b.surroundings)
+	if err := cmp.Or(b.ctx.Err(), b.declare(q.With)); err != nil {
+		return r, err
+	}
+	switch b.queries++; {
+	case b.queries > mostQueries:
+		return r, ast.Errorf(q.Pos, "the statement is too large: written out, it has over %d queries", mostQueries)
 	case len(q.DistributeBy)+len(q.SortBy) > 0:
 		return r, unsupported(q.Pos, "DISTRIBUTE, SORT or CLUSTER BY", "use ORDER BY")
 	}
@@ -93,13 +105,14 @@ func (b *binder) query(q *ast.Query) (r relation, err error) {
 	case *ast.Select:
 		r, err = b.selection(body, q.OrderBy)
 	case *ast.Query:
-		if r, err = b.query(body); err == nil && len(q.OrderBy) > 0 {
-			r, err = b.ordered(r, q)
-		}
+		r, err = b.query(body)
 	case *ast.SetOperation:
-		err = unsupported(body.Pos, string(body.Op), "")
-	default:
-		err = unsupported(body.Position(), "VALUES", "")
+		r, err = b.setOperation(body)
+	case *ast.Values:
+		r, err = b.values(body)
+	}
+	if _, sorted := q.Body.(*ast.Select); err == nil && !sorted && len(q.OrderBy) > 0 {
+		r, err = b.ordered(r, q)
 	}
 	if err != nil || q.Limit == nil && q.Offset == nil {
 		return r, err
@@ -123,6 +136,9 @@ func (b *binder) ordered(r relation, q *ast.Query) (relation, error) {
 // constant binds an expression that may refer to no column.
 func (b *binder) constant(e ast.Expr, clause string, t types.Type) (types.Value, error) {
 	bound, err := b.scalarContext(&scope{}, clause).expr(e)
+	if err == nil && len(logical.Used(bound)) > 0 {
+		err = fmt.Errorf("%s must be a constant", clause)
+	}
 	if err == nil {
 		bound, err = expr.NewCast(bound, t, function.Strict)
 	}

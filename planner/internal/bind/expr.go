@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"mrq/internal/aggregate"
 	"mrq/internal/ast"
 	"mrq/internal/expr"
 	"mrq/internal/function"
@@ -21,7 +22,11 @@ type exprContext struct {
 	clause string // for messages
 	block  *block // nil where no alias of a select list can be seen
 
-	mayAggregate, mayExplode bool
+	waiting *subqueries // nil where there can be none
+
+	mayAggregate, mayExplode, mayWindow bool
+	// onlyTruth is set in a filter, under nothing but AND and OR, where NULL is as good as FALSE.
+	onlyTruth bool
 	// prefersAliases is set after grouping, where a column that is no key is of no use.
 	prefersAliases bool
 }
@@ -31,6 +36,10 @@ func (b *binder) scalarContext(s *scope, clause string) exprContext {
 }
 
 func (c exprContext) expr(e ast.Expr) (bound *expr.Expr, err error) {
+	onlyTruth := c.onlyTruth
+	if o, ok := e.(*ast.Operation); !ok || o.Op != ast.And && o.Op != ast.Or {
+		c.onlyTruth = false
+	}
 	switch e := e.(type) {
 	case *ast.Literal:
 		bound = expr.Const(e.Value)
@@ -39,7 +48,7 @@ func (c exprContext) expr(e ast.Expr) (bound *expr.Expr, err error) {
 	case *ast.Operation:
 		bound, err = c.operation(e)
 	case *ast.Call:
-		bound, err = c.call(e)
+		bound, err = c.anyCall(e)
 	case *ast.Case:
 		bound, err = c.caseOf(e)
 	case *ast.Cast:
@@ -47,11 +56,25 @@ func (c exprContext) expr(e ast.Expr) (bound *expr.Expr, err error) {
 	case *ast.Interval:
 		err = errLoneInterval
 	case *ast.Subquery:
-		err = unsupported(e.Pos, "a subquery outside FROM", "use a join")
+		bound, err = c.subquery(e, onlyTruth)
 	default:
 		err = ast.Errorf(e.Position(), "* cannot be used here")
 	}
 	return bound, at(e.Position(), err)
+}
+
+func (c exprContext) anyCall(call *ast.Call) (*expr.Expr, error) {
+	f, isWindowFunction := windowFunctions[call.Name]
+	_, isAggregate := aggregate.Lookup(call.Name)
+	switch {
+	case call.Over != nil:
+		return c.window(call)
+	case isWindowFunction && !isAggregate:
+		return nil, ast.Errorf(call.Pos, "%s needs a window, as in %s OVER (ORDER BY x)", call.Name, f.usage)
+	case call.Name == "grouping" || call.Name == "grouping_id":
+		return c.grouping(call)
+	}
+	return c.call(call)
 }
 
 func (c exprContext) exprs(list []ast.Expr) (bound []*expr.Expr, err error) {
@@ -97,12 +120,18 @@ func (c exprContext) column(column *ast.Column) (*expr.Expr, error) {
 		return c.block.reuse(alias, c)
 	case err != nil:
 		return nil, err
-	case place < 0:
-		return nil, c.scope.unknown(column, c.block.aliases())
 	}
-	ref := c.scope.columns[place].shown(column.Table)
-	c.places[ref] = column.Pos
-	return ref, nil
+	for _, s := range slices.Backward(append(slices.Clip(c.outer), c.scope)) {
+		if place, err = s.find(column); err != nil {
+			return nil, err
+		}
+		if place >= 0 {
+			ref := s.columns[place].shown(column.Table)
+			c.places[ref] = column.Pos
+			return ref, nil
+		}
+	}
+	return nil, c.scope.unknown(column, c.block.aliases())
 }
 
 func (c exprContext) cast(e *ast.Cast) (*expr.Expr, error) {

@@ -36,11 +36,17 @@ func (f *from) table(t ast.Table) (logical.Node, *scope, error) {
 		if call, ok := t.(*ast.TableFunction); ok && isExploder(call.Name) {
 			return f.lateral(oneRow(), &scope{}, &ast.Call{Pos: call.Pos, Name: call.Name, Args: call.Args}, call.Alias, false)
 		}
+		if name, ok := t.(*ast.TableName); ok {
+			if n := f.namedQuery(name); n != nil {
+				r, err := f.readNamed(n, name.Pos)
+				if err != nil {
+					return nil, nil, err
+				}
+				return f.name(r, name.Name, name.Alias)
+			}
+		}
 		return f.scan(t)
 	case *ast.Derived:
-		if t.Lateral {
-			return nil, nil, unsupported(t.Pos, "a LATERAL subquery", "use a join")
-		}
 		r, err := f.query(t.Query)
 		if err != nil {
 			return nil, nil, err

@@ -5,6 +5,7 @@ import (
 
 	"mrq/internal/ast"
 	"mrq/internal/expr"
+	"mrq/internal/plan"
 	"mrq/planner/internal/logical"
 )
 
@@ -13,9 +14,7 @@ func (k *block) bindKeys() error {
 	if group == nil {
 		return nil
 	}
-	if group.Sets != nil {
-		return unsupported(group.Pos, "ROLLUP, CUBE or GROUPING SETS", "")
-	}
+	var places []int // of each key as written, among the distinct ones
 	c := k.context("GROUP BY")
 	for _, key := range group.Keys {
 		item, err := k.ordinal(key, c.clause)
@@ -29,9 +28,13 @@ func (k *block) bindKeys() error {
 			return at(key.Position(), err)
 		}
 		k.addKey(bound)
+		places = append(places, k.keyIndex(bound))
+	}
+	for _, set := range group.Sets {
+		k.sets = append(k.sets, plan.Pick(places, set))
 	}
 	for _, item := range k.items {
-		if group.All && !k.aggregated().Touches(item.value) && item.value.Op != expr.Literal {
+		if group.All && !k.aggregated().Touches(item.value) && !k.windowed().Touches(item.value) && item.value.Op != expr.Literal {
 			k.addKey(item.value)
 		}
 	}
@@ -39,14 +42,18 @@ func (k *block) bindKeys() error {
 }
 
 func (k *block) addKey(key *expr.Expr) {
-	if !k.isKey(key) {
-		k.keys = append(k.keys, k.ids.Define(key, key.String()))
+	if k.isKey(key) {
+		return
 	}
+	// Under grouping sets a key is sometimes NULL, and so is never the input's own column.
+	passable := logical.OutputOf(k.node)
+	if k.stmt.GroupBy.Sets != nil {
+		passable = nil
+	}
+	k.keys = append(k.keys, k.define(key, key.String(), passable))
 }
 
-func (k *block) isKey(e *expr.Expr) bool {
-	return slices.ContainsFunc(k.keys, func(key logical.Def) bool { return expr.Equal(key.Expr, e) })
-}
+func (k *block) isKey(e *expr.Expr) bool { return k.keyIndex(e) >= 0 }
 
 func (k *block) isGrouped() bool {
 	return k.stmt.GroupBy != nil || k.stmt.Having != nil || len(k.calls) > 0
@@ -58,7 +65,72 @@ func (k *block) aggregated() logical.Set {
 	for _, call := range k.calls {
 		set[call.Col.Column] = true
 	}
+	for _, g := range k.groupings {
+		set[g.col.Column] = true
+	}
 	return set
+}
+
+// group stacks the aggregate, if there is one, and makes all that comes after read its columns.
+func (k *block) group(c *clauses) (err error) {
+	if !k.isGrouped() {
+		return nil
+	}
+	before := logical.Exprs(k.keys)
+	for _, call := range k.calls {
+		before = append(before, call.Args...)
+	}
+	if err := k.attach(before...); err != nil {
+		return err
+	}
+	input := logical.OutputOf(k.node)
+	for _, call := range k.calls {
+		if len(logical.Used(call.Args...)) > 0 && !slices.ContainsFunc(call.Args, input.Touches) {
+			return unsupported(k.stmt.Pos, call.Col.Name+", an aggregate of only an enclosing query's columns,", "compute it in that query")
+		}
+	}
+	if err := k.afterGrouping(k.laterSlots(c)...); err != nil {
+		return err
+	}
+	node := &logical.Aggregate{Over: logical.Over{In: k.node}, Keys: k.keys, Calls: k.calls, Hint: k.hint}
+	if k.sets != nil {
+		node, err = k.bySets(k.sets)
+	}
+	if k.node, k.computed = node, nil; k.sets != nil {
+		return err
+	}
+	// With one set, grouping() is always 0.
+	form, err := k.formOf(0, plan.Positions(0, len(k.keys)))
+	for i := 0; err == nil && i < len(k.groupings); i++ {
+		k.node = logical.With(k.node, logical.Def{Col: k.groupings[i].col, Expr: form[len(k.keys)+1+i]})
+	}
+	return err
+}
+
+// laterSlots points at every expression that is evaluated after the aggregate.
+func (k *block) laterSlots(c *clauses) []**expr.Expr {
+	slots := []**expr.Expr{&c.having, &c.qualify}
+	for _, item := range k.items {
+		slots = append(slots, &item.value)
+	}
+	for i := range k.arrays {
+		slots = append(slots, &k.arrays[i].Expr)
+	}
+	for _, window := range k.windows {
+		slots = append(slots, logical.Slots(window)...)
+	}
+	var within func(n logical.Node)
+	within = func(n logical.Node) {
+		slots = append(slots, logical.Slots(n)...)
+		for _, input := range n.Inputs() {
+			within(*input)
+		}
+	}
+	for _, sub := range k.waiting {
+		slots = append(slots, &sub.Cond)
+		within(sub.Plan)
+	}
+	return slots
 }
 
 // afterGrouping rewrites expressions in place to read the keys, and checks that they read no other
@@ -68,7 +140,7 @@ func (k *block) afterGrouping(exprs ...**expr.Expr) (err error) {
 	for _, e := range exprs {
 		*e = (*e).Replace(func(e *expr.Expr) *expr.Expr {
 			for _, key := range k.keys {
-				if e.Op != expr.Literal && expr.Equal(key.Expr, e) {
+				if (e.Op != expr.Literal || k.sets != nil && e == key.Expr) && expr.Equal(key.Expr, e) {
 					return key.Col
 				}
 			}

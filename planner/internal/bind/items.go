@@ -22,7 +22,7 @@ type item struct {
 // bindItems binds the select list from left to right, so that an item may use the aliases before it.
 func (k *block) bindItems() error {
 	c := k.context("SELECT")
-	c.mayAggregate, c.mayExplode = true, true
+	c.mayAggregate, c.mayExplode, c.mayWindow = true, true, true
 	for _, written := range k.stmt.Items {
 		if star, ok := written.Expr.(*ast.Star); ok {
 			if err := k.expand(star, c); err != nil {
@@ -147,6 +147,8 @@ func (k *block) reuse(i int, c exprContext) (*expr.Expr, error) {
 	switch {
 	case !c.mayAggregate && k.aggregated().Touches(it.value):
 		return nil, fmt.Errorf("%s is an aggregate, which cannot be used in %s", it.name, c.clause)
+	case (!c.mayWindow || !c.mayAggregate) && k.windowed().Touches(it.value):
+		return nil, fmt.Errorf("%s is a window function, which cannot be used in %s; filter by it with QUALIFY", it.name, c.clause)
 	case !c.mayExplode && logical.Used(logical.Cols(k.arrays)...).Touches(it.value):
 		return nil, fmt.Errorf("%s comes from unnest, which cannot be used in %s; put it in a subquery", it.name, c.clause)
 	}

@@ -7,6 +7,7 @@ import (
 	"mrq/internal/ast"
 	"mrq/internal/expr"
 	"mrq/internal/plan"
+	"mrq/planner/internal/decorrelate"
 	"mrq/planner/internal/logical"
 )
 
@@ -23,7 +24,14 @@ func (f *from) join(j *ast.Join) (logical.Node, *scope, error) {
 	if call, ok := j.Right.(*ast.TableFunction); ok && isExploder(call.Name) {
 		return f.joinUnnest(j, leftNode, left, call)
 	}
+	// A LATERAL subquery sees the columns to its left.
+	derived, lateral := j.Right.(*ast.Derived)
+	saved := f.surroundings
+	if lateral = lateral && derived.Lateral; lateral {
+		f.surroundings = f.inside(left)
+	}
 	rightNode, right, err := f.table(j.Right)
+	f.surroundings = saved
 	if err != nil {
 		return nil, nil, err
 	}
@@ -34,9 +42,12 @@ func (f *from) join(j *ast.Join) (logical.Node, *scope, error) {
 	}
 	node := &logical.Join{Kind: joinKinds[j.Kind], Sides: [2]logical.Node{leftNode, rightNode}, Cond: expr.AllOf()}
 	both := left.joined(right)
+	var waiting subqueries
 	switch {
 	case j.On != nil:
-		node.Cond, err = f.scalarContext(both, "ON").condition(j.On)
+		c := f.scalarContext(both, "ON")
+		c.waiting, c.onlyTruth = &waiting, true
+		node.Cond, err = c.condition(j.On)
 	case j.Natural:
 		both, err = using(node, sharedNames(j.Pos, left, right), left, right)
 	default:
@@ -45,7 +56,44 @@ func (f *from) join(j *ast.Join) (logical.Node, *scope, error) {
 	if !node.Kind.Pairs() {
 		both = left
 	}
-	return node, both, err
+	if err != nil {
+		return nil, nil, err
+	}
+	joined, err := f.finishJoin(j.Pos, node, lateral, waiting)
+	return joined, both, err
+}
+
+// finishJoin joins in the subqueries of ON, and frees a LATERAL side of the other's columns.
+func (f *from) finishJoin(pos ast.Pos, node *logical.Join, lateral bool, waiting subqueries) (joined logical.Node, err error) {
+	after := expr.AllOf()
+	if node.Kind == plan.Inner && len(waiting) > 0 {
+		after, node.Cond = node.Cond, after
+	}
+	for i := 0; node.Kind != plan.Inner && i < len(waiting); i++ {
+		// An outer join's condition can't wait until after it, so each subquery goes to one side.
+		used := append(logical.Free(waiting[i].Plan), waiting[i].Cond)
+		left, right := slices.ContainsFunc(used, logical.OutputOf(node.Sides[0]).Touches), slices.ContainsFunc(used, logical.OutputOf(node.Sides[1]).Touches)
+		if left && right {
+			return nil, unsupported(pos, "a subquery in an outer join's ON that refers to both sides", "join it in a subquery in FROM")
+		}
+		side := &node.Sides[1]
+		if left {
+			side = &node.Sides[0]
+		}
+		if *side, err = decorrelate.Attach(f.ids, *side, waiting[i:i+1]); err != nil {
+			return nil, err
+		}
+	}
+	if joined = node; lateral {
+		if node.Kind.Judges(1) {
+			return nil, unsupported(pos, "a RIGHT or FULL join with a LATERAL subquery", "use an inner or LEFT join")
+		}
+		joined, err = decorrelate.Attach(f.ids, node.Sides[0], subqueries{{Kind: node.Kind, Plan: node.Sides[1], Cond: node.Cond}})
+	}
+	if err != nil || after.IsTrue() {
+		return joined, err
+	}
+	return waiting.filter(f.ids, joined, after)
 }
 
 // joinUnnest binds FROM t, unnest(t.xs), whose right side sees the columns of its left.

@@ -25,6 +25,12 @@ type block struct {
 	keys   []logical.Def
 	calls  []logical.Call
 	arrays []logical.Def
+
+	sets      [][]int // of keys; nil for a plain GROUP BY
+	groupings []grouping
+	windows   []*logical.Window
+	waiting   subqueries
+	computed  []logical.Def // by materialize, since the last aggregate
 }
 
 func (b *binder) newBlock(s *ast.Select, node logical.Node, columns *scope) *block {
@@ -32,7 +38,7 @@ func (b *binder) newBlock(s *ast.Select, node logical.Node, columns *scope) *blo
 }
 
 func (k *block) context(clause string) exprContext {
-	return exprContext{binder: k.binder, scope: k.scope, clause: clause, block: k}
+	return exprContext{binder: k.binder, scope: k.scope, clause: clause, block: k, waiting: &k.waiting}
 }
 
 var (
@@ -44,9 +50,6 @@ var (
 )
 
 func (b *binder) selection(s *ast.Select, order []ast.Order) (relation, error) {
-	if s.Qualify != nil || s.DistinctOn != nil {
-		return relation{}, unsupported(s.Pos, "QUALIFY or DISTINCT ON", "")
-	}
 	f := &from{binder: b}
 	node, columns, err := f.table(s.From)
 	if err != nil {
@@ -70,142 +73,137 @@ func (b *binder) selection(s *ast.Select, order []ast.Order) (relation, error) {
 	return k.bind(order)
 }
 
+// clauses is the bound conditions and orders of a block.
+type clauses struct {
+	where, having, qualify *expr.Expr
+	on, order              []orderKey
+}
+
 func (k *block) bind(order []ast.Order) (r relation, err error) {
 	if err := k.bindItems(); err != nil {
 		return r, err
 	}
 	visible := len(k.items)
-	where, err := k.optional(k.context("WHERE"), k.stmt.Where)
-	if err == nil {
-		err = k.bindKeys()
-	}
+	c, err := k.bindClauses(order)
 	if err != nil {
 		return r, err
 	}
-	c := k.context("HAVING")
-	c.mayAggregate, c.prefersAliases = true, true
-	having, err := k.optional(c, k.stmt.Having)
-	if err != nil {
-		return r, err
-	}
-	sortKeys, err := k.bindOrder(order)
-	if err != nil {
-		return r, err
-	}
-
-	k.node = logical.Where(k.node, where)
-	if k.isGrouped() {
-		if err := k.group(having); err != nil {
+	var cols []*expr.Expr
+	for _, stack := range []func() error{
+		func() error { return k.filter(c.where) },
+		func() error { return k.group(&c) },
+		func() error { return k.filter(c.having) },
+		k.stackWindows,
+		func() error { return k.filter(c.qualify) },
+		k.stackExplode,
+		func() (err error) { cols, err = k.project(); return err },
+		func() error { return k.stackOrder(cols, c.on, c.order) },
+	} {
+		if err := stack(); err != nil {
 			return r, err
 		}
 	}
-	if len(k.arrays) > 0 {
-		k.node = &logical.Explode{Over: logical.Over{In: k.node}, Arrays: k.arrays}
-	}
-	cols := k.project()
-	if k.stmt.Distinct {
-		k.node = &logical.Aggregate{Over: logical.Over{In: k.node}, Keys: logical.Pass(k.node.Output()), Hint: k.hint}
-	}
-	if len(sortKeys) > 0 {
-		sort := &logical.Sort{Over: logical.Over{In: k.node}}
-		for _, key := range sortKeys {
-			sort.Keys = append(sort.Keys, logical.SortKey{Col: cols[key.item], Desc: key.Desc, NullsFirst: key.Nulls == ast.NullsFirst})
-		}
-		k.node = sort
-	}
 	return relation{k.node, cols[:visible]}, nil
+}
+
+func (k *block) bindClauses(order []ast.Order) (c clauses, err error) {
+	if c.where, err = k.optional(k.context("WHERE"), k.stmt.Where); err != nil {
+		return c, err
+	}
+	if err := k.bindKeys(); err != nil {
+		return c, err
+	}
+	late := k.context("HAVING")
+	late.mayAggregate, late.prefersAliases = true, true
+	if c.having, err = k.optional(late, k.stmt.Having); err != nil {
+		return c, err
+	}
+	late.clause, late.mayWindow, late.prefersAliases = "QUALIFY", true, k.isGrouped()
+	if c.qualify, err = k.optional(late, k.stmt.Qualify); err != nil {
+		return c, err
+	}
+	if c.order, err = k.bindOrder(order); err != nil {
+		return c, err
+	}
+	var on []ast.Order
+	for _, e := range k.stmt.DistinctOn {
+		on = append(on, ast.Order{Expr: e})
+	}
+	c.on, err = k.bindOrder(on)
+	return c, err
 }
 
 func (k *block) optional(c exprContext, condition ast.Expr) (*expr.Expr, error) {
 	if condition == nil {
 		return expr.AllOf(), nil
 	}
+	c.onlyTruth = true
 	return c.condition(condition)
 }
 
-func (k *block) group(having *expr.Expr) error {
-	later := []**expr.Expr{&having}
-	for _, item := range k.items {
-		later = append(later, &item.value)
+func (k *block) filter(cond *expr.Expr) (err error) {
+	k.node, err = k.waiting.filter(k.ids, k.node, cond)
+	return err
+}
+
+// attach joins the subqueries that expressions need.
+func (k *block) attach(exprs ...*expr.Expr) (err error) {
+	k.node, err = k.waiting.attach(k.ids, k.node, exprs...)
+	return err
+}
+
+// define returns a column that holds e. One of an enclosing query gets a new id, like any other
+// value that the input doesn't have.
+func (k *block) define(e *expr.Expr, name string, input logical.Set) logical.Def {
+	if input.Covers(e) {
+		return k.ids.Define(e, name)
 	}
-	for i := range k.arrays {
-		later = append(later, &k.arrays[i].Expr)
+	return logical.Def{Col: k.ids.New(e.Type, name), Expr: e}
+}
+
+// materialize computes expressions as further columns, and puts those in their places.
+func (k *block) materialize(slots []**expr.Expr) error {
+	for _, slot := range slots {
+		if err := k.attach(*slot); err != nil {
+			return err
+		}
 	}
-	if err := k.afterGrouping(later...); err != nil {
-		return err
+	input := logical.OutputOf(k.node)
+	for _, slot := range slots {
+		i := slices.IndexFunc(k.computed, func(def logical.Def) bool { return expr.Equal(def.Expr, *slot) })
+		if i < 0 {
+			i, k.computed = len(k.computed), append(k.computed, k.define(*slot, (*slot).String(), input))
+		}
+		*slot = k.computed[i].Col
 	}
-	k.node = logical.Where(&logical.Aggregate{Over: logical.Over{In: k.node}, Keys: k.keys, Calls: k.calls, Hint: k.hint}, having)
+	k.node = logical.With(k.node, k.computed...)
 	return nil
 }
 
+func (k *block) stackExplode() error {
+	err := k.attach(logical.Exprs(k.arrays)...)
+	if len(k.arrays) > 0 {
+		k.node = &logical.Explode{Over: logical.Over{In: k.node}, Arrays: k.arrays}
+	}
+	return err
+}
+
 // project computes the items, and returns the column of each.
-func (k *block) project() (cols []*expr.Expr) {
-	node, defined := &logical.Project{Over: logical.Over{In: k.node}}, logical.Set{}
+func (k *block) project() (cols []*expr.Expr, _ error) {
+	var values []*expr.Expr
 	for _, item := range k.items {
-		def := k.ids.Define(item.value, item.name)
+		values = append(values, item.value)
+	}
+	if err := k.attach(values...); err != nil {
+		return nil, err
+	}
+	node, input, defined := &logical.Project{Over: logical.Over{In: k.node}}, logical.OutputOf(k.node), logical.Set{}
+	for _, item := range k.items {
+		def := k.define(item.value, item.name, input)
 		if cols = append(cols, def.Col); !defined[def.Col.Column] {
 			defined[def.Col.Column], node.Defs = true, append(node.Defs, def)
 		}
 	}
 	k.node = node
-	return cols
-}
-
-type sortKey struct {
-	ast.Order
-	item int
-}
-
-// bindOrder finds the item that each key sorts by, adding hidden items where it must.
-func (k *block) bindOrder(order []ast.Order) (keys []sortKey, _ error) {
-	visible := len(k.items)
-	for _, key := range order {
-		if _, all := key.Expr.(*ast.Star); all {
-			for i := range visible {
-				keys = append(keys, sortKey{key, i})
-			}
-			continue
-		}
-		i, err := k.sortItem(key.Expr, visible)
-		if err != nil {
-			return nil, err
-		}
-		keys = append(keys, sortKey{key, i})
-	}
-	return keys, nil
-}
-
-func (k *block) sortItem(e ast.Expr, visible int) (int, error) {
-	if i, err := k.ordinal(e, "ORDER BY"); i >= 0 || err != nil {
-		return i, err
-	}
-	if column, ok := e.(*ast.Column); ok && column.Table == "" {
-		if i := k.aliased(column.Name); i >= 0 {
-			return i, nil
-		}
-		if i := k.onlyItemNamed(column.Name); i >= 0 {
-			return i, nil
-		}
-	}
-	c := k.context("ORDER BY")
-	c.mayAggregate, c.mayExplode, c.prefersAliases = true, true, k.isGrouped()
-	value, err := c.expr(e)
-	if err != nil {
-		return 0, err
-	}
-	if i := slices.IndexFunc(k.items, func(it *item) bool { return expr.Equal(it.value, value) }); i >= 0 {
-		return i, nil
-	}
-	if k.stmt.Distinct && !k.determinedBy(value, k.items[:visible]) {
-		return 0, ast.Errorf(e.Position(), "with SELECT DISTINCT, ORDER BY can use only what is selected")
-	}
-	k.items = append(k.items, &item{name: ast.Format(e), value: value, hidden: true})
-	return len(k.items) - 1, nil
-}
-
-func (k *block) determinedBy(e *expr.Expr, items []*item) bool {
-	if slices.ContainsFunc(items, func(it *item) bool { return expr.Equal(it.value, e) }) {
-		return true
-	}
-	return e.Op != expr.Column && !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !k.determinedBy(arg, items) })
+	return cols, nil
 }

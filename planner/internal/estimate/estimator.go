@@ -82,6 +82,16 @@ func (e *Estimator) derive(n logical.Node, inputs []*Relation) (*Relation, error
 		return inputs[0].group(n.Keys), nil
 	case *logical.Join:
 		return Joined(n.Kind, [2]*Relation(inputs), logical.SplitCondition(n.Cond, logical.OutputOf(n.Sides[0]), logical.OutputOf(n.Sides[1]))), nil
+	case *logical.Union:
+		return united(inputs, n.Output()), nil
+	case *logical.Expand:
+		return inputs[0].expand(n), nil
+	case *logical.SharedRows:
+		shared, err := e.Of(n.Shared.Root)
+		if err != nil {
+			return nil, err
+		}
+		return shared.project(n.Defs()), nil
 	case *logical.Limit:
 		return inputs[0].scaled(min(max(inputs[0].Rows-float64(n.Offset), 0), float64(n.Count))), nil
 	}

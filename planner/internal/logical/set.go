@@ -80,27 +80,3 @@ func Where(n Node, conditions ...*expr.Expr) Node {
 		return &Filter{Over{n}, cond}
 	}
 }
-
-// InputNeeds returns the columns that n needs of its inputs, to give those in need.
-func InputNeeds(n Node, need Set) Set {
-	switch n := n.(type) {
-	case *Filter:
-		return need.With(n.Cond)
-	case *Project:
-		return Used(Exprs(n.Defs)...)
-	case *Explode:
-		return need.With(Exprs(n.Arrays)...)
-	case *Join:
-		return need.With(n.Cond)
-	case *Aggregate:
-		need = Used(Exprs(n.Keys)...)
-		for _, call := range n.Calls {
-			need.add(call.Args)
-		}
-	case *Sort:
-		for _, key := range n.Keys {
-			need = need.With(key.Col)
-		}
-	}
-	return need
-}

@@ -21,11 +21,12 @@ type lowerer struct {
 	settings  settings.Settings
 	estimator *estimate.Estimator
 	ids       *logical.IDs
+	kept      map[*logical.Shared]kept
 }
 
 // Lower makes the physical plan of q.
 func Lower(q *logical.Query, estimator *estimate.Estimator, options settings.Settings) (*plan.Plan, error) {
-	l := &lowerer{settings: options, estimator: estimator, ids: q.IDs,
+	l := &lowerer{settings: options, estimator: estimator, ids: q.IDs, kept: map[*logical.Shared]kept{},
 		plan: &plan.Plan{Version: plan.Version, Columns: columnsOf(q.Columns), Resources: options.Resources(), Notes: q.Notes}}
 	p, err := l.lower(q.Root, logical.Used(q.Columns...))
 	if err != nil {
@@ -87,6 +88,14 @@ func (l *lowerer) lower(n logical.Node, need logical.Set) (*pipe, error) {
 		p = l.aggregate(n, p, relation)
 	case *logical.Sort:
 		p = l.sort(n, p, need)
+	case *logical.Window:
+		p = l.window(n, p, need, relation)
+	case *logical.Union:
+		p = union(n, inputs, need, relation)
+	case *logical.Expand:
+		expand(n, p, need, relation)
+	case *logical.SharedRows:
+		return l.sharedRows(n, relation)
 	default:
 		return nil, fmt.Errorf("internal error: cannot plan a %T", n)
 	}

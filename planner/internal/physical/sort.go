@@ -19,9 +19,13 @@ const (
 // sortOp narrows the pipe to what must be carried through the sort, and returns the operator.
 func sortOp(n *logical.Sort, p *pipe, need logical.Set) *plan.Op {
 	p.selectRows(nil, logical.Pass(logical.InputNeeds(n, need).Keep(p.cols)), p.rows)
+	return p.sortBy(n.Keys)
+}
+
+func (p *pipe) sortBy(keys []logical.SortKey) *plan.Op {
 	spec := &plan.Sort{}
 	var names []string
-	for _, key := range n.Keys {
+	for _, key := range keys {
 		spec.Keys = append(spec.Keys, plan.SortKey{Column: logical.Index(p.cols, key.Col.Column), Desc: key.Desc, NullsFirst: key.NullsFirst})
 		name := key.Col.Name
 		if key.Desc {
@@ -35,11 +39,14 @@ func sortOp(n *logical.Sort, p *pipe, need logical.Set) *plan.Op {
 	return &plan.Op{Sort: spec, Label: strings.Join(names, ", ")}
 }
 
+func (l *lowerer) sortReducers(p *pipe, rows float64) int {
+	return l.plan.Resources.ReducersFor(rows, rows*(p.rows.Width(p.cols...)+sortedRowBytes/2))
+}
+
 // sort gives each reducer one range of the order, so that their outputs need only follow each other.
 func (l *lowerer) sort(n *logical.Sort, p *pipe, need logical.Set) *pipe {
 	op := sortOp(n, p, need)
-	rows := p.rows.Rows
-	reducers := l.plan.Resources.ReducersFor(rows, rows*(2*p.rows.Width(p.cols...)+sortedRowBytes)/2)
+	reducers := l.sortReducers(p, p.rows.Rows)
 	if p.holds(nil) && (reducers == 1 || p.rows.Rows <= 1) {
 		op.Reshuffle = &plan.Reshuffle{}
 	} else {

@@ -11,11 +11,12 @@ import (
 
 // pruneColumns drops the columns that nothing reads, so that scans don't parse them.
 func pruneColumns(q *logical.Query, _ *estimate.Estimator) error {
-	prune(q.Root, logical.Used(q.Columns...))
+	prune(&q.Root, logical.Used(q.Columns...))
 	return nil
 }
 
-func prune(n logical.Node, need logical.Set) {
+func prune(slot *logical.Node, need logical.Set) {
+	n := *slot
 	switch n := n.(type) {
 	case *logical.Scan:
 		kept := neededPositions(&n.Leaf, need)
@@ -27,6 +28,16 @@ func prune(n logical.Node, need logical.Set) {
 			rows[i] = plan.Pick(row, kept)
 		}
 		n.Rows = rows
+	case *logical.SharedRows:
+		n.From = plan.Pick(n.From, neededPositions(&n.Leaf, need))
+		n.Shared.Needed = n.Shared.Needed.With(n.From...)
+	case *logical.Window:
+		n.Calls = slices.DeleteFunc(n.Calls, func(call logical.WindowCall) bool { return !need[call.Col.Column] })
+		if len(n.Calls) == 0 {
+			*slot = n.In
+			prune(slot, need)
+			return
+		}
 	case *logical.Project:
 		n.Defs = slices.DeleteFunc(n.Defs, func(def logical.Def) bool { return !need[def.Col.Column] })
 	case *logical.Aggregate:
@@ -34,7 +45,7 @@ func prune(n logical.Node, need logical.Set) {
 	}
 	need = logical.InputNeeds(n, need)
 	for _, input := range n.Inputs() {
-		prune(*input, need)
+		prune(input, need)
 	}
 }
 

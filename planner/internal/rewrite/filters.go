@@ -27,10 +27,14 @@ func push(n logical.Node, conditions []*expr.Expr) logical.Node {
 		return push(n.In, append(factored(n.Cond), conditions...))
 	case *logical.Join:
 		return pushIntoJoin(n, conditions)
-	case *logical.Named, *logical.Sort:
+	case *logical.Named, *logical.Sort, *logical.Union:
 		sinks = func(e *expr.Expr) *expr.Expr { return e }
 	case *logical.Project:
 		sinks = func(e *expr.Expr) *expr.Expr { return inlined(e, n.Defs) }
+	case *logical.Window:
+		// Only a condition that drops whole partitions leaves the others' answers alone.
+		sinks = func(e *expr.Expr) *expr.Expr { return inlined(e, logical.Pass(n.Partition)) }
+		n.Best = bestWanted(n, conditions)
 	case *logical.Explode:
 		sinks = func(e *expr.Expr) *expr.Expr { return inlined(e, logical.Pass(n.In.Output())) }
 	case *logical.Aggregate:
@@ -66,6 +70,11 @@ func inlined(e *expr.Expr, defs []logical.Def) *expr.Expr {
 
 func pushIntoJoin(j *logical.Join, where []*expr.Expr) logical.Node {
 	sides := [2]logical.Set{logical.OutputOf(j.Sides[0]), logical.OutputOf(j.Sides[1])}
+	if j.Kind == plan.Mark {
+		if decided := withoutMark(j, where); decided != nil {
+			return decided
+		}
+	}
 	j.Kind = narrowed(j.Kind, sides, where)
 	on := factored(j.Cond)
 	if j.Kind == plan.Inner {

@@ -3,6 +3,8 @@
 package rewrite
 
 import (
+	"slices"
+
 	"mrq/planner/internal/estimate"
 	"mrq/planner/internal/logical"
 )
@@ -15,12 +17,29 @@ func Apply(q *logical.Query, estimator *estimate.Estimator) error {
 		dropUnusedSorts,
 		pushFilters,
 		pruneFiles,
-		pruneColumns, // before any rule that samples, so that samples parse only what is needed
-		orderJoins,
+		pruneColumns,
 	}
-	for _, apply := range rules {
-		if err := apply(q, estimator); err != nil {
+	// A shared plan is rewritten as a query of its own, once its readers have said what they need.
+	queries := []*logical.Query{q}
+	shared := sharedPlans(q)
+	for i := range len(shared) + 1 {
+		if i > 0 {
+			next := shared[len(shared)-i]
+			queries = append(queries, &logical.Query{Root: next.Root, Columns: next.Needed.Keep(next.Root.Output()), IDs: q.IDs})
+		}
+		for _, apply := range rules {
+			if err := apply(queries[i], estimator); err != nil {
+				return err
+			}
+		}
+	}
+	// Joins are ordered last, so that samples parse only what is needed; and from the bottom up.
+	for i, query := range slices.Backward(queries) {
+		if err := orderJoins(query, estimator); err != nil {
 			return err
+		}
+		if i > 0 {
+			shared[len(shared)-i].Root = query.Root
 		}
 	}
 	return nil

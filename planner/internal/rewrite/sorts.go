@@ -1,12 +1,15 @@
 package rewrite
 
 import (
+	"slices"
+
 	"mrq/planner/internal/estimate"
 	"mrq/planner/internal/logical"
 )
 
 // dropUnusedSorts removes a subquery's ORDER BY where an aggregate or another sort would undo it.
-// One under a LIMIT stays, since it decides which rows there are.
+// One under a LIMIT stays, since it decides which rows there are, and so does one under an
+// aggregate that may keep the order of its rows.
 func dropUnusedSorts(q *logical.Query, _ *estimate.Estimator) error {
 	var visit func(n *logical.Node, orderMatters bool)
 	visit = func(n *logical.Node, orderMatters bool) {
@@ -18,8 +21,12 @@ func dropUnusedSorts(q *logical.Query, _ *estimate.Estimator) error {
 			return
 		case *logical.Limit:
 			orderMatters = true
+		case *logical.Window:
+			orderMatters = len(node.Order)+len(node.Partition) == 0
 		case *logical.Aggregate:
-			orderMatters = false
+			orderMatters = slices.ContainsFunc(node.Calls, func(call logical.Call) bool {
+				return !slices.Contains([]string{"count", "sum", "avg", "min", "max"}, call.Name)
+			})
 		}
 		for _, input := range (*n).Inputs() {
 			visit(input, orderMatters)

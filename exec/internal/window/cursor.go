@@ -1,0 +1,88 @@
+package window
+
+import (
+	"context"
+	"math/bits"
+
+	"mrq/exec/internal/shuffle"
+	"mrq/internal/vector"
+)
+
+// reader gives stored rows by number, none before the last that was asked for.
+type reader struct {
+	ctx        context.Context
+	cursor     *shuffle.Cursor
+	batch      *vector.Batch
+	start, end int // of the batch
+}
+
+// at returns the batch that holds a row, and its position there.
+func (r *reader) at(row int) (_ *vector.Batch, _ int, err error) {
+	for row >= r.end {
+		if r.batch, err = r.cursor.Next(r.ctx); err != nil {
+			return nil, 0, err
+		}
+		r.start, r.end = r.end, r.end+r.batch.Rows
+	}
+	return r.batch, row - r.start, nil
+}
+
+// bitset has a bit for each row.
+type bitset []uint64
+
+// add sets the bit of the row that follows those added so far.
+func (s *bitset) add(row int, bit bool) {
+	if row%64 == 0 {
+		*s = append(*s, 0)
+	}
+	if bit {
+		(*s)[row/64] |= 1 << (row % 64)
+	}
+}
+
+func (s bitset) has(row int) bool { return s[row/64]>>(row%64)&1 == 1 }
+
+// next returns the first row from the given one whose bit is set, or else the number of rows.
+func (s bitset) next(row, rows int) int {
+	for ; row < rows; row += 64 - row%64 {
+		if word := s[row/64] >> (row % 64); word != 0 {
+			return row + bits.TrailingZeros64(word)
+		}
+	}
+	return rows
+}
+
+// counting numbers the rows that count: all, or under IGNORE NULLS those with a value. Its
+// questions, like all here, never go back.
+type counting struct {
+	all     bool
+	present bitset
+	rows    int
+
+	scanned, counted int // rows looked at by before, and how many of those count
+	found, next      int // rows found by nth, and the row after the last
+}
+
+// before is the number of rows that count before the given one.
+func (c *counting) before(row int) int {
+	if c.all {
+		return row
+	}
+	for ; c.scanned < row; c.scanned++ {
+		if c.present.has(c.scanned) {
+			c.counted++
+		}
+	}
+	return c.counted
+}
+
+// nth returns the row that n others that count come before, or one past the last row.
+func (c *counting) nth(n int) int {
+	if c.all {
+		return n
+	}
+	for ; c.found <= n && c.next <= c.rows; c.found++ {
+		c.next = c.present.next(c.next, c.rows) + 1
+	}
+	return c.next - 1
+}

@@ -1,0 +1,122 @@
+package bind
+
+import (
+	"mrq/internal/ast"
+	"mrq/internal/expr"
+	"mrq/internal/types"
+	"mrq/planner/internal/logical"
+)
+
+// anyRow is x op ANY (query), and so IN too. It is TRUE if the comparison is for some row; if not, NULL
+// if the comparison is for some row; and else FALSE. That is why NOT IN finds nothing beside a NULL.
+func (c exprContext) anyRow(s *ast.Subquery, op ast.Op, r relation, onlyTruth bool) (*expr.Expr, error) {
+	written := []ast.Expr{s.Operand}
+	if row, ok := s.Operand.(*ast.Operation); ok && row.Op == ast.Row {
+		written = row.Args
+	}
+	operands, err := c.exprs(written)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(operands) != len(r.cols):
+		return nil, ast.Errorf(s.Pos, "the subquery has %d columns, and is compared with %d", len(r.cols), len(operands))
+	case len(operands) > 1 && op != ast.Equal:
+		return nil, unsupported(s.Pos, "this comparison of several columns", "use IN or EXISTS")
+	}
+	comparison := func(values []*expr.Expr) (_ *expr.Expr, err error) {
+		each := make([]*expr.Expr, len(values))
+		for i := 0; i < len(each) && err == nil; i++ {
+			each[i], err = compare(string(op), operands[i], values[i])
+		}
+		if err != nil {
+			return nil, err
+		}
+		return expr.AllOf(each...), checkRepeatable(each[0], 4)
+	}
+	test, err := comparison(r.cols)
+	if err != nil {
+		return nil, err
+	}
+	if op != ast.Equal && test.Op == expr.Call && test.Args[0].Type == test.Args[1].Type {
+		return c.anyByExtremes(op, r, test.Args[0], test.Args[1])
+	}
+	if onlyTruth {
+		return c.exists(r, comparison)
+	}
+	r, again, err := c.twice(s.Query, r)
+	if err != nil {
+		return nil, err
+	}
+	found, err := c.exists(r, comparison)
+	if err != nil {
+		return nil, err
+	}
+	var unknown *expr.Expr
+	if op == ast.Equal && len(operands) == 1 {
+		var counts []*expr.Expr
+		if counts, err = c.summary(again, again.cols[0], "count"); err == nil {
+			unknown, err = meetsNull(operands[0], counts[0], counts[1])
+		}
+	} else {
+		unknown, err = c.exists(again, func(values []*expr.Expr) (*expr.Expr, error) {
+			test, err := comparison(values)
+			if err != nil {
+				return nil, err
+			}
+			return expr.NewCall("isnull", test)
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return threeValued(found, unknown)
+}
+
+// twice returns two relations with the rows of a subquery, which has been bound once.
+func (c exprContext) twice(q *ast.Query, r relation) (first, second relation, err error) {
+	if len(logical.Free(r.node)) == 0 {
+		shared := &logical.Shared{Root: r.node}
+		return c.readShared(shared, r), c.readShared(shared, r), nil
+	}
+	second, err = c.within(c.inside(c.scope), q)
+	return r, second, err
+}
+
+// anyByExtremes needs no pairs: x < ANY (ys) just where x < max(ys).
+func (c exprContext) anyByExtremes(op ast.Op, r relation, x, y *expr.Expr) (*expr.Expr, error) {
+	read, err := c.summary(r, y, "count", "min", "max")
+	if err != nil {
+		return nil, err
+	}
+	var tests []*expr.Expr
+	for _, extreme := range read[2:] {
+		test, err := compare(string(op), x, extreme)
+		if err != nil {
+			return nil, err
+		}
+		tests = append(tests, test)
+	}
+	unknown, err := meetsNull(x, read[0], read[1])
+	if err != nil {
+		return nil, err
+	}
+	return threeValued(expr.AnyOf(tests...), unknown)
+}
+
+// meetsNull is whether comparing x with so many rows, so many of them not NULL, meets a NULL.
+func meetsNull(x, rows, values *expr.Expr) (*expr.Expr, error) {
+	someNull, err := compare(">", rows, values)
+	if err != nil {
+		return nil, err
+	}
+	someRow, err := compare(">", rows, expr.Const(types.IntValue(0)))
+	if err != nil {
+		return nil, err
+	}
+	isNull, err := expr.NewCall("isnull", x)
+	return expr.AnyOf(someNull, expr.AllOf(someRow, isNull)), err
+}
+
+func threeValued(found, unknown *expr.Expr) (*expr.Expr, error) {
+	return choose([]*expr.Expr{found, unknown}, []*expr.Expr{expr.AllOf(), expr.Const(types.NullOf(types.Boolean)), expr.AnyOf()})
+}

@@ -1,0 +1,160 @@
+package bind
+
+import (
+	"slices"
+	"strconv"
+
+	"mrq/internal/ast"
+	"mrq/internal/expr"
+	"mrq/internal/function"
+	"mrq/internal/types"
+	"mrq/planner/internal/logical"
+)
+
+func (b *binder) setOperation(s *ast.SetOperation) (r relation, err error) {
+	inputs := make([]relation, len(s.Inputs))
+	for i, body := range s.Inputs {
+		if inputs[i], err = b.query(&ast.Query{Pos: body.Position(), Body: body}); err != nil {
+			return r, err
+		}
+		if len(inputs[i].cols) != len(inputs[0].cols) {
+			return r, ast.Errorf(body.Position(), "each query of %s needs as many columns: the first has %d, and this has %d",
+				s.Op, len(inputs[0].cols), len(inputs[i].cols))
+		}
+	}
+	if s.Op == ast.Union {
+		if r, err = b.union(inputs); err == nil && !s.All {
+			r.node = &logical.Aggregate{Over: logical.Over{In: r.node}, Keys: logical.Pass(r.cols)}
+		}
+		return r, at(s.Pos, err)
+	}
+	r = inputs[0]
+	for _, next := range inputs[1:] {
+		if r, err = b.compareSets(s, r, next); err != nil {
+			return r, at(s.Pos, err)
+		}
+	}
+	return r, nil
+}
+
+// aligned converts the columns of several relations to common types, and gives them the same ids.
+func (b *binder) aligned(inputs []relation) (branches []logical.Node, cols []*expr.Expr, _ error) {
+	defs := make([][]logical.Def, len(inputs))
+	for c, first := range inputs[0].cols {
+		values := make([]*expr.Expr, len(inputs))
+		for i, input := range inputs {
+			values[i] = input.cols[c]
+		}
+		converted, t, err := unifyOrText(values)
+		if err != nil {
+			return nil, nil, err
+		}
+		cols = append(cols, b.ids.New(t, first.Name))
+		for i := range inputs {
+			defs[i] = append(defs[i], logical.Def{Col: cols[c], Expr: converted[i]})
+		}
+	}
+	for i, input := range inputs {
+		branches = append(branches, &logical.Project{Over: logical.Over{In: input.node}, Defs: defs[i]})
+	}
+	return branches, cols, nil
+}
+
+// unifyOrText is unify, but where some of the values are text and they don't mix, all become text.
+func unifyOrText(values []*expr.Expr) (converted []*expr.Expr, t types.Type, err error) {
+	if converted, t, err = unify(values); err == nil || !slices.Contains(typesOf(values), types.Text) {
+		return converted, t, err
+	}
+	converted = make([]*expr.Expr, len(values))
+	for i, value := range values {
+		if converted[i], err = expr.NewCast(value, types.Text, function.Strict); err != nil {
+			return nil, t, err
+		}
+	}
+	return converted, types.Text, nil
+}
+
+func (b *binder) union(inputs []relation) (relation, error) {
+	branches, cols, err := b.aligned(inputs)
+	return relation{&logical.Union{Branches: branches}, cols}, err
+}
+
+// compareSets is INTERSECT or EXCEPT: one aggregate over both inputs that notes which each row is in.
+// Under ALL, the copies of a row are first numbered, which makes them distinct.
+func (b *binder) compareSets(s *ast.SetOperation, left, right relation) (relation, error) {
+	branches, cols, err := b.aligned([]relation{left, right})
+	if err != nil {
+		return relation{}, err
+	}
+	keys, side, copyNumber := slices.Clone(cols), b.ids.New(types.Boolean, "is_left"), b.ids.New(types.BigInt, "copy")
+	if s.All {
+		keys = append(keys, copyNumber)
+	}
+	for i, branch := range branches {
+		defs := append(logical.Pass(cols), logical.Def{Col: side, Expr: expr.Const(types.BoolValue(i == 0))})
+		if s.All {
+			var number *expr.Expr
+			branch, number = logical.NewRowNumber(b.ids, branch, slices.Clone(cols), nil)
+			defs = append(defs, logical.Def{Col: copyNumber, Expr: number})
+		}
+		branches[i] = &logical.Project{Over: logical.Over{In: branch}, Defs: defs}
+	}
+	inLeft, onlyLeft := b.ids.New(types.Boolean, "in_left"), b.ids.New(types.Boolean, "only_left")
+	node := &logical.Aggregate{Over: logical.Over{In: &logical.Union{Branches: branches}}, Keys: logical.Pass(keys),
+		Calls: []logical.Call{{Col: inLeft, Name: "max", Args: []*expr.Expr{side}}, {Col: onlyLeft, Name: "min", Args: []*expr.Expr{side}}}}
+	if s.Op == ast.Except {
+		return relation{logical.Where(node, onlyLeft), cols}, nil
+	}
+	return relation{logical.Where(node, inLeft, not(onlyLeft)), cols}, nil
+}
+
+// not negates a BOOLEAN.
+func not(condition *expr.Expr) *expr.Expr {
+	negated, _ := expr.NewCall("not", condition)
+	return negated
+}
+
+func (b *binder) values(v *ast.Values) (relation, error) {
+	columns := make([][]*expr.Expr, len(v.Rows[0]))
+	for _, row := range v.Rows {
+		for c, cell := range row {
+			value, err := b.scalarContext(&scope{}, "VALUES").expr(cell)
+			if err != nil {
+				return relation{}, err
+			}
+			columns[c] = append(columns[c], value)
+		}
+	}
+	var cols []*expr.Expr
+	for c := range columns {
+		converted, t, err := unifyOrText(columns[c])
+		if err != nil {
+			return relation{}, at(v.Rows[0][c].Position(), err)
+		}
+		columns[c], cols = converted, append(cols, b.ids.New(t, "col"+strconv.Itoa(c)))
+	}
+	// Rows of literals stay together. Any other row is a SELECT of its own.
+	union := &logical.Union{}
+	var literals *logical.Values
+	for r := range v.Rows {
+		row, values := make([]*expr.Expr, len(cols)), make([]types.Value, 0, len(cols))
+		for c := range cols {
+			if row[c] = columns[c][r]; row[c].Op == expr.Literal {
+				values = append(values, *row[c].Value)
+			}
+		}
+		switch {
+		case len(values) < len(cols):
+			literals, union.Branches = nil, append(union.Branches, &logical.Project{Over: logical.Over{In: oneRow()}, Defs: logical.Pair(cols, row)})
+		case literals == nil:
+			literals = &logical.Values{Leaf: logical.Leaf{Cols: cols}, Rows: [][]types.Value{values}}
+			union.Branches = append(union.Branches, literals)
+		default:
+			literals.Rows = append(literals.Rows, values)
+		}
+	}
+	if len(union.Branches) == 1 {
+		return relation{union.Branches[0], cols}, nil
+	}
+	return relation{union, cols}, nil
+}

@@ -1,0 +1,120 @@
+package bind
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"mrq/internal/ast"
+	"mrq/planner/internal/logical"
+)
+
+// mostQueries bounds the queries of one statement, each use of a view or subquery counting anew.
+const mostQueries = 20_000
+
+// surroundings is what a query can see beyond its own FROM.
+type surroundings struct {
+	named []*namedQuery // by WITH, the innermost last
+	outer []*scope      // of the enclosing queries, the innermost last
+}
+
+// namedQuery is a WITH query or a view. It is bound when first used, and then shared by its readers.
+type namedQuery struct {
+	alias   ast.Alias
+	query   *ast.Query
+	sees    surroundings
+	isView  bool
+	binding bool
+	shared  *logical.Shared
+	bound   relation
+}
+
+// within binds a query in other surroundings.
+func (b *binder) within(sees surroundings, q *ast.Query) (relation, error) {
+	defer func(saved surroundings) { b.surroundings = saved }(b.surroundings)
+	b.surroundings = sees
+	return b.query(q)
+}
+
+// inside returns the surroundings of a subquery that stands where s is in scope.
+func (b *binder) inside(s *scope) surroundings {
+	return surroundings{b.named, append(slices.Clip(b.outer), s)}
+}
+
+// declare makes the queries of a WITH visible, each to those after it.
+func (b *binder) declare(with []ast.CTE) error {
+	first := len(b.named)
+	for _, cte := range with {
+		if findNamed(b.named[first:], cte.Alias.Name.Text) != nil {
+			return ast.Errorf(cte.Alias.Name.Pos, "WITH names %s twice", cte.Alias.Name.Text)
+		}
+		b.named = append(slices.Clip(b.named), &namedQuery{alias: cte.Alias, query: cte.Query, sees: b.surroundings})
+	}
+	return nil
+}
+
+func findNamed(list []*namedQuery, name string) *namedQuery {
+	for _, n := range slices.Backward(list) {
+		if strings.EqualFold(n.alias.Name.Text, name) {
+			return n
+		}
+	}
+	return nil
+}
+
+// namedQuery returns the WITH query or view that a name stands for, or nil.
+func (b *binder) namedQuery(t *ast.TableName) *namedQuery {
+	if t.Path {
+		return nil
+	}
+	for _, list := range [][]*namedQuery{b.named, b.views} {
+		if n := findNamed(list, t.Name); n != nil {
+			return n
+		}
+	}
+	view := b.catalog.View(t.Name)
+	if view == nil {
+		return nil
+	}
+	b.views = append(b.views, &namedQuery{alias: ast.Alias{Name: view.Name, Columns: view.Columns}, query: view.Query, isView: true})
+	return b.views[len(b.views)-1]
+}
+
+func (b *binder) readNamed(n *namedQuery, pos ast.Pos) (r relation, err error) {
+	if n.binding {
+		return r, ast.Errorf(pos, "%s is defined by itself", n.alias.Name.Text)
+	}
+	if n.shared == nil {
+		n.binding = true
+		n.bound, err = b.within(n.sees, n.query)
+		if n.binding = false; err == nil {
+			n.bound, err = renamed(n.bound, n.alias)
+		}
+		// A view's text is in another script, so its faults are shown where it is used.
+		if fault, ok := errors.AsType[*ast.Error](err); ok && n.isView {
+			err = ast.Errorf(pos, "in view %s: %s", n.alias.Name.Text, fault.Message)
+		}
+		if err != nil || len(logical.Free(n.bound.node)) > 0 {
+			return n.bound, err
+		}
+		n.shared = &logical.Shared{Root: n.bound.node}
+	}
+	return b.readShared(n.shared, n.bound), nil
+}
+
+func (b *binder) readShared(shared *logical.Shared, r relation) relation {
+	rows := shared.Read(b.ids, r.cols)
+	return relation{rows, slices.Clone(rows.Cols)}
+}
+
+func renamed(r relation, alias ast.Alias) (relation, error) {
+	s, err := aliased(r.cols, "", alias)
+	if err != nil {
+		return r, err
+	}
+	r.cols = nil
+	for _, column := range s.columns {
+		r.cols = append(r.cols, column.shown(""))
+	}
+	return r, nil
+}

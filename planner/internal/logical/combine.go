@@ -1,0 +1,78 @@
+package logical
+
+import (
+	"slices"
+
+	"mrq/internal/expr"
+)
+
+// Union is the rows of all its branches. Each gives the same columns, under the same ids.
+type Union struct{ Branches []Node }
+
+// Inputs implements Node.
+func (u *Union) Inputs() []*Node {
+	inputs := make([]*Node, len(u.Branches))
+	for i := range inputs {
+		inputs[i] = &u.Branches[i]
+	}
+	return inputs
+}
+
+// Output implements Node.
+func (u *Union) Output() []*expr.Expr { return u.Branches[0].Output() }
+
+// Expand gives each row once for each form, with columns added that hold the form's values.
+type Expand struct {
+	Over
+	Added []*expr.Expr
+	Forms [][]*expr.Expr
+}
+
+// Output implements Node.
+func (e *Expand) Output() []*expr.Expr { return slices.Concat(e.In.Output(), e.Added) }
+
+// Shared is a plan that is computed once, however many read it. It is no part of their trees, and
+// refers to no column outside itself.
+type Shared struct {
+	Root   Node
+	Needed Set // by its readers, once their columns have been pruned
+}
+
+// SharedRows reads a Shared. From has the shared plan's column for each of its own.
+type SharedRows struct {
+	Leaf
+	Shared *Shared
+	From   []*expr.Expr
+}
+
+// Read returns a reader of the given columns, under new ids.
+func (s *Shared) Read(ids *IDs, cols []*expr.Expr) *SharedRows {
+	rows := &SharedRows{Shared: s, From: slices.Clone(cols)}
+	for _, col := range cols {
+		rows.Cols = append(rows.Cols, ids.New(col.Type, col.Name))
+	}
+	return rows
+}
+
+// Defs says what each column holds, in terms of the shared plan's.
+func (s *SharedRows) Defs() []Def { return Pair(s.Cols, s.From) }
+
+// Pair defines each column as the expression at its position.
+func Pair(cols, exprs []*expr.Expr) []Def {
+	defs := make([]Def, len(cols))
+	for i := range defs {
+		defs[i] = Def{cols[i], exprs[i]}
+	}
+	return defs
+}
+
+// With returns n with further columns.
+func With(n Node, defs ...Def) Node {
+	all, have := Pass(n.Output()), OutputOf(n)
+	for _, def := range defs {
+		if !have[def.Col.Column] {
+			have[def.Col.Column], all = true, append(all, def)
+		}
+	}
+	return &Project{Over{n}, all}
+}

@@ -1,0 +1,57 @@
+package physical
+
+import (
+	"slices"
+	"strings"
+
+	"mrq/internal/expr"
+	"mrq/internal/plan"
+	"mrq/planner/internal/estimate"
+	"mrq/planner/internal/logical"
+)
+
+// window brings each partition to one reducer, which sorts its rows and walks through them.
+func (l *lowerer) window(n *logical.Window, p *pipe, need logical.Set, result *estimate.Relation) *pipe {
+	p.selectRows(nil, logical.Pass(logical.InputNeeds(n, need).Keep(p.cols)), p.rows)
+	keys := make([]logical.SortKey, len(n.Partition))
+	for i, col := range n.Partition {
+		keys[i].Col = col
+	}
+	sort := p.sortBy(append(keys, n.Order...))
+	spec := &plan.Window{Partition: p.positions(n.Partition), Order: sort.Sort.Keys[len(keys):]}
+	label := ""
+	if len(n.Partition) > 0 {
+		label = " for each " + expr.List(n.Partition)
+	}
+
+	if p.holds(n.Partition) {
+		sort.Reshuffle = &plan.Reshuffle{Keys: spec.Partition}
+	} else {
+		rows := p.rows.Rows
+		input := p.close(spec.Partition)
+		if n.Best > 0 {
+			rows = min(rows, float64(n.Best)*float64(p.tasks)*p.rows.Keys(n.Partition).DistinctIn(1/float64(p.tasks)))
+			best := &plan.Best{Partition: spec.Partition, Order: spec.Order, Ranking: n.Calls[0].Spec.Name, Count: n.Best}
+			p.add(&plan.Op{Best: best, Label: label}, p.cols, p.rows).Rows = plan.Rows{Estimate: rows}
+		}
+		job := &plan.Job{Inputs: []*plan.Input{input}, Reducers: 1, Shuffle: &plan.Shuffle{Routing: plan.Gather}}
+		if len(n.Partition) > 0 {
+			job.Reducers, job.Shuffle = l.sortReducers(p, rows), &plan.Shuffle{Routing: plan.ByHash, Label: expr.List(n.Partition)}
+		}
+		p = l.reduce(job, p)
+		p.held = append(p.held, idsOf(n.Partition))
+	}
+	p.add(sort, p.cols, p.rows)
+
+	cols := slices.Clone(p.cols)
+	var names []string
+	for _, call := range n.Calls {
+		call.Spec.Args = p.positions(call.Args)
+		for side, bound := range call.Bounds {
+			call.Spec.Frame[side].Columns = p.positions(bound)
+		}
+		spec.Calls, cols, names = append(spec.Calls, call.Spec), append(cols, call.Col), append(names, call.Col.Name)
+	}
+	p.add(&plan.Op{Window: spec, Label: strings.Join(names, ", ")}, cols, result)
+	return p
+}

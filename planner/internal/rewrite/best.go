@@ -1,0 +1,37 @@
+package rewrite
+
+import (
+	"slices"
+
+	"mrq/internal/expr"
+	"mrq/internal/plan"
+	"mrq/planner/internal/logical"
+)
+
+// bestWanted returns n if the conditions keep only the rows that a window ranks up to n, and 0 if
+// not. Worse rows can then go before the shuffle, since no row's rank depends on those after it.
+// Any other call in the window might.
+func bestWanted(w *logical.Window, conditions []*expr.Expr) int64 {
+	if len(w.Calls) != 1 || !slices.Contains([]string{plan.RowNumber, plan.Rank, plan.DenseRank}, w.Calls[0].Spec.Name) {
+		return 0
+	}
+	for _, condition := range conditions {
+		if condition.Op != expr.Call || mirrored[condition.Name] == "" {
+			continue
+		}
+		op, rank, limit := condition.Name, condition.Args[0], condition.Args[1]
+		if rank.Op == expr.Literal {
+			op, rank, limit = mirrored[op], limit, rank
+		}
+		if !expr.Equal(rank, w.Calls[0].Col) || limit.Op != expr.Literal || limit.Type != rank.Type {
+			continue
+		}
+		switch op {
+		case "=", "<=":
+			return max(limit.Value.Int, 1)
+		case "<":
+			return max(limit.Value.Int, 2) - 1
+		}
+	}
+	return 0
+}

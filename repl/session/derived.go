@@ -1,0 +1,88 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mrq/internal/ast"
+	"mrq/internal/source"
+	"mrq/planner"
+)
+
+// Close removes the files of the tables that the session made.
+func (s *Session) Close() error {
+	if s.scratch == "" {
+		return nil
+	}
+	dir := s.scratch
+	s.scratch = ""
+	return os.RemoveAll(dir)
+}
+
+// scratchPath returns a new path in a folder that is private to the user, and lasts until Close.
+func (s *Session) scratchPath(extension string) (_ string, err error) {
+	if s.scratch == "" {
+		parent := s.settings.Resources().TempDir
+		if err = os.MkdirAll(parent, 0o700); err == nil {
+			s.scratch, err = os.MkdirTemp(parent, "mrq-tables-")
+		}
+		if err != nil {
+			return "", errors.Join(errors.New("cannot keep a table in temp_dir"), err)
+		}
+	}
+	s.scratchFiles++
+	return filepath.Abs(filepath.Join(s.scratch, strconv.Itoa(s.scratchFiles)+extension))
+}
+
+// forget drops a name, with the files that the session made for it.
+func (s *Session) forget(name string) error {
+	table := s.tables[strings.ToLower(name)]
+	if delete(s.tables, strings.ToLower(name)); table.owned {
+		return os.RemoveAll(table.Location)
+	}
+	return nil
+}
+
+// createAs declares a view, or runs a query and keeps its rows as a table.
+func (s *Session) createAs(ctx context.Context, statement *ast.CreateAs) error {
+	if free, err := s.nameIsFree(statement.Creation); !free {
+		return err
+	}
+	rows := &ast.Derived{Pos: statement.Pos, Query: statement.Query, Alias: ast.Alias{Columns: statement.Columns}}
+	columns, _, err := planner.Describe(ctx, rows, s.newCatalog())
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, column := range columns {
+		if slices.Contains(names, strings.ToLower(column.Name)) {
+			return ast.Errorf(statement.Name.Pos, "%s would have two columns named %s; give one an alias", statement.Name.Text, column.Name)
+		}
+		names = append(names, strings.ToLower(column.Name))
+	}
+	table := declared{Definition: source.Definition{Name: statement.Name.Text}, view: statement}
+	if !statement.View {
+		if table.Location, err = s.scratchPath(".parquet"); err != nil {
+			return err
+		}
+		all := &ast.Select{Pos: statement.Pos, Items: []ast.Item{{Expr: &ast.Star{Pos: statement.Pos}}}, From: rows}
+		if err := s.copy(ctx, &ast.Copy{Pos: statement.Pos, Query: &ast.Query{Pos: statement.Pos, Body: all}, Path: table.Location}); err != nil {
+			return err
+		}
+		if table.view, table.owned, table.Dirs = nil, true, s.dirs(); !statement.Temp {
+			s.notify("table " + table.Name + " lasts until mrq exits; COPY keeps rows in a file, and CREATE TEMP TABLE says nothing")
+		}
+	}
+	err = s.forget(table.Name)
+	s.tables[strings.ToLower(table.Name)] = table
+	return err
+}
+
+func (c *catalog) View(name string) *ast.CreateAs {
+	return c.session.tables[strings.ToLower(name)].view
+}
