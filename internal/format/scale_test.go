@@ -105,7 +105,7 @@ func TestReadStopsWhenTold(t *testing.T) {
 		t.Fatal(err)
 	}
 	split, enough := Splits(table, 1<<30)[0], errors.New("enough")
-	if _, err := Read(context.Background(), table, split, nil, func(*vector.Batch) error { return enough }); err != enough {
+	if _, err := Read(context.Background(), table, split, nil, func(*vector.Batch) error { return enough }); !errors.Is(err, enough) {
 		t.Errorf("emit's error came back as %v", err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())

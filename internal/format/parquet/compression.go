@@ -3,6 +3,7 @@ package parquet
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"sync"
@@ -35,7 +36,7 @@ var inflaters = map[format.CompressionCodec]func(dst, src []byte) bool{
 		}
 		_, err = io.ReadFull(reader, dst)
 		_, end := reader.Read(make([]byte, 1)) // which checks the last checksum
-		return err == nil && end == io.EOF
+		return err == nil && errors.Is(end, io.EOF)
 	},
 	format.Zstd: func(dst, src []byte) bool {
 		decoder, err := zstdDecoder()

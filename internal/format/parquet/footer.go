@@ -102,7 +102,7 @@ func readAt(file io.ReaderAt, p []byte, offset int64) error {
 	switch {
 	case n == len(p):
 		return nil
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 		return errors.New("the file became shorter while it was being read")
 	}
 	return err

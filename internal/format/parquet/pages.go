@@ -163,7 +163,7 @@ func (c *cursor) decodeInto(v *values, count int, encoding format.Encoding, data
 	if err := c.decode(v.stored, count, encoding, data); err != nil {
 		return nil, err
 	}
-	return c.leaf.converted(v.stored, v.converted)
+	return c.converted(v.stored, v.converted)
 }
 
 // converted returns the logical values of stored ones, in the same vector or else in spare.
@@ -218,7 +218,7 @@ func (c *cursor) readPage(h *format.PageHeader) error {
 		return err
 	}
 	count := c.entries - len(c.defs) + bytes.Count(c.defs, []byte{c.node.defined})
-	if encoding == format.RLEDictionary || encoding == format.PlainDictionary {
+	if encoding == format.RLEDictionary || encoding == format.PlainDictionary { //nolint:staticcheck // older files have it
 		err = c.decodeIndexes(count, data)
 	} else if c.source, err = c.decodeInto(&c.page, count, encoding, data); count < c.entries {
 		c.rows = vector.Sequence(c.rows, c.entries)

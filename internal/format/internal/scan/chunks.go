@@ -189,7 +189,7 @@ func SkipLines(ctx context.Context, t *source.Table, file, count int) error {
 	if !f.Streamed() {
 		f.Start = min(f.Start, f.Size)
 	}
-	if err == skipped {
+	if errors.Is(err, skipped) {
 		return nil
 	}
 	return err

@@ -69,7 +69,7 @@ func (t *text) seek(from int64) error {
 		}
 		t.decoded = transform.NewReader(t.decoded, unicode.BOMOverride(encoding.NewDecoder()))
 	}
-	if _, err := io.CopyN(io.Discard, t.decoded, from); err != nil && err != io.EOF {
+	if _, err := io.CopyN(io.Discard, t.decoded, from); err != nil && !errors.Is(err, io.EOF) {
 		return fmt.Errorf("%s: %w", t.file.Path, t.damaged(err))
 	}
 	return nil
@@ -96,9 +96,9 @@ func (t *text) fill(p []byte) (n int, ended bool, err error) {
 		n += more
 	}
 	switch {
-	case err == io.EOF && t.consumed() < t.file.Size:
+	case errors.Is(err, io.EOF) && t.consumed() < t.file.Size:
 		return n, false, errors.New("the file became shorter while it was being read")
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 		return n, true, nil
 	case err != nil:
 		return n, false, t.damaged(err)

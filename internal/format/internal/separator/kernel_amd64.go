@@ -30,7 +30,7 @@ func (x *Index) buildVectorized(text []byte, d Dialect) bool {
 	if !hasKernel {
 		return false
 	}
-	state := kernelState{delimiter: d.Delimiter[0], quote: d.Quote, mayOpen: 1}
+	state := kernelState{delimiter: d.Delimiter[0], quote: d.Quote, offset: 0, inside: 0, mayOpen: 1, justClosed: 0}
 	if d.Quote != 0 {
 		state.quoting = ^uint64(0)
 	}
