@@ -22,6 +22,8 @@ const (
 	mostSampleBytes       = 8 << 20
 	mostDerivedRows       = 1 << 17 // of the sample after a join or an explode
 	largestValues         = 32 << 20
+	// mostRows keeps a chain of cross joins finite.
+	mostRows = 1e18
 	// unknownElements is the length of an array that the sample doesn't have.
 	unknownElements = 4
 )
@@ -58,6 +60,7 @@ func (e *Estimator) Of(n logical.Node) (*Relation, error) {
 	if err != nil {
 		return nil, err
 	}
+	r = r.scaled(min(r.Rows, mostRows))
 	e.known[n] = r
 	return r, e.ctx.Err()
 }

@@ -34,7 +34,7 @@ func match(own, other *Relation, side int, split logical.Equalities) matching {
 		}
 		return m
 	}
-	mean = otherKeys.Typical() * min((otherKeys.Distinct-float64(len(otherKeys.Frequent)))/max(ownKeys.Distinct, 1), 1)
+	mean = otherKeys.Typical() * min(otherKeys.Rare()/max(ownKeys.Distinct, 1), 1)
 
 	t := other.tally(otherValues)
 	members := make([][]int32, len(t.tallies))

@@ -150,7 +150,7 @@ func drawn(values, draws float64) float64 { return -values * math.Expm1(-draws/m
 
 // DistinctIn estimates the distinct keys in a stretch of the rows, such as one map task reads.
 func (k Keys) DistinctIn(share float64) float64 {
-	distinct := (k.Distinct - float64(len(k.Frequent))) * (1 - math.Pow(1-share, max(k.Typical(), 1)))
+	distinct := k.Rare() * (1 - math.Pow(1-share, max(k.Typical(), 1)))
 	for _, key := range k.Frequent {
 		distinct += 1 - math.Pow(1-share, key.Rows)
 	}
@@ -181,11 +181,14 @@ func (r *Relation) DistinctWithin(keys, longer []*expr.Expr) map[uint64]float64 
 	return shares
 }
 
+// Rare is the number of keys that are not frequent.
+func (k Keys) Rare() float64 { return max(k.Distinct-float64(len(k.Frequent)), 0) }
+
 // Typical is the mean rows of a key that is not frequent.
 func (k Keys) Typical() float64 {
 	rare := k.Rows
 	for _, key := range k.Frequent {
 		rare -= key.Rows
 	}
-	return max(rare, 0) / max(k.Distinct-float64(len(k.Frequent)), 1)
+	return max(rare, 0) / max(k.Rare(), 1)
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // The cost model. A cost is the time that a strategy adds to a query, in nanoseconds of the machine
-// on which BenchmarkCosts in package exec measured these constants. Only their ratios matter.
+// on which BenchmarkCosts (exec/internal/task) measured these constants. Only their ratios matter.
 const (
 	shuffleRowCost  = 9.0  // to hash a row, route it and sort it into a run
 	shuffleByteCost = 0.55 // to copy a byte into a run and read it back

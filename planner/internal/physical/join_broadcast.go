@@ -41,7 +41,7 @@ func (j *joinCase) broadcast(d *plan.Decision) []option {
 
 // lookupCost is that of probing a table with every row. A frequent key stays in the cache.
 func (s joinSide) lookupCost(tableBytes float64) float64 {
-	rare := min(s.keys.Typical()*(s.keys.Distinct-float64(len(s.keys.Frequent))), s.rows.Rows)
+	rare := min(s.keys.Typical()*s.keys.Rare(), s.rows.Rows)
 	return rare*lookupCost(tableBytes) + (s.rows.Rows-rare)*cachedLookupCost
 }
 
