@@ -5,9 +5,10 @@ import (
 	"mrq/internal/vector"
 )
 
+// resolveCount looks at the first argument alone. The binder makes that NULL where any other is.
 func resolveCount(args []types.Type) (Signature, bool) {
 	return Signature{Params: args, State: []types.Type{types.BigInt}, Result: types.BigInt,
-		New: func() Accumulator { return &counter{cells[int64]{cellSize: 8}} }}, len(args) <= 1
+		New: func() Accumulator { return &counter{cells[int64]{cellSize: 8}} }}, true
 }
 
 type counter struct{ cells[int64] }

@@ -5,20 +5,12 @@ import (
 	"mrq/internal/vector"
 )
 
-func resolveExtreme(sign int) func([]types.Type) (Signature, bool) {
+func resolveExtreme(sign int) resolver {
 	return func(args []types.Type) (Signature, bool) {
 		if len(args) != 1 {
 			return Signature{}, false
 		}
 		return Signature{Params: args, State: args, Result: args[0], New: func() Accumulator { return &extreme{newHeld(args[0]), sign} }}, true
-	}
-}
-
-// ofConditions narrows a function to one BOOLEAN.
-func ofConditions(resolve func([]types.Type) (Signature, bool)) func([]types.Type) (Signature, bool) {
-	return func(args []types.Type) (Signature, bool) {
-		s, _ := resolve([]types.Type{types.Boolean})
-		return s, len(args) == 1 && (args[0] == types.Boolean || args[0] == types.Null)
 	}
 }
 
@@ -50,6 +42,13 @@ func (h *held) Grow(groups int) {
 
 func (h *held) Reset()           { h.values.Reset() }
 func (h *held) Footprint() int64 { return h.values.Footprint() }
+
+func (h *held) State(groups []int32, out []*vector.Vector) { out[0].Gather(h.values, groups) }
+
+func (h *held) Result(groups []int32, out *vector.Vector) error {
+	out.Gather(h.values, groups)
+	return nil
+}
 
 func (h *held) set(group int, src *vector.Vector, i int) {
 	v := h.values
@@ -111,10 +110,3 @@ func (e *extreme) Update(groups []int32, args []*vector.Vector) {
 }
 
 func (e *extreme) Merge(groups []int32, state []*vector.Vector) { e.Update(groups, state) }
-
-func (e *extreme) State(groups []int32, out []*vector.Vector) { out[0].Gather(e.values, groups) }
-
-func (e *extreme) Result(groups []int32, out *vector.Vector) error {
-	out.Gather(e.values, groups)
-	return nil
-}

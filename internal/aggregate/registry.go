@@ -3,6 +3,8 @@
 // An aggregate's state is columns, indexed by a dense group number. States leave one task and merge
 // into another as ordinary vectors, which is all that combining, salting and spilling need.
 // DISTINCT is no concern of an aggregate: the planner makes it a further grouping.
+//
+// Every aggregate ignores a row whose arguments are all NULL, which is how FILTER leaves one out.
 package aggregate
 
 import (
@@ -25,7 +27,33 @@ type Function struct {
 
 	IgnoresRepeats bool // DISTINCT makes no difference
 
-	resolve func(args []types.Type) (Signature, bool)
+	// The arguments of a call are the function's own, then its Parameter if it has one. An Ordered
+	// function may then be given Directions, and the keys to sort by. One that KeepsNulls always
+	// has Directions, since that is the argument which tells a NULL from a row to ignore.
+	Parameter           Parameter
+	Ordered, KeepsNulls bool
+
+	resolve resolver
+}
+
+// Parameter is the kind of an argument that is the same for every row.
+type Parameter uint8
+
+// The kinds of parameter.
+const (
+	Separator Parameter = 1 + iota // TEXT
+	Fraction                       // of FractionType, or an array of them
+)
+
+type resolver func(args []types.Type) (Signature, bool)
+
+// only narrows a function to one argument of one type.
+func only(t types.Type, resolve resolver) resolver {
+	return func(args []types.Type) (Signature, bool) {
+		s, _ := resolve([]types.Type{t})
+		s.Params = []types.Type{t}
+		return s, len(args) == 1 && (args[0] == t || args[0] == types.Null)
+	}
 }
 
 // Signature is how a function serves a call. The caller converts the arguments to Params.
@@ -53,26 +81,6 @@ type Accumulator interface {
 	Result(groups []int32, out *vector.Vector) error
 	// Footprint is the memory held, in bytes.
 	Footprint() int64
-}
-
-// All lists every aggregate function.
-var All = []*Function{
-	{Name: "count", Usage: "count(*), count(x)", Help: "The number of rows, or of those where x is not NULL.",
-		Example: "count(x)", Result: "3", resolve: resolveCount},
-	{Name: "sum", Usage: "sum(x)", Help: "The total: exact for BIGINT and DECIMAL, compensated for DOUBLE.",
-		Example: "sum(DISTINCT x)", Result: "3", resolve: resolveSum(false)},
-	{Name: "avg", Aliases: []string{"mean"}, Usage: "avg(x)", Help: "The mean, as a DOUBLE.",
-		Example: "avg(DISTINCT x)", Result: "1.5", resolve: resolveSum(true)},
-	{Name: "min", Usage: "min(x)", Help: "The smallest value.", Example: "min(x)", Result: "1",
-		IgnoresRepeats: true, resolve: resolveExtreme(-1)},
-	{Name: "max", Usage: "max(x)", Help: "The largest value.", Example: "max(x)", Result: "2",
-		IgnoresRepeats: true, resolve: resolveExtreme(1)},
-	{Name: "any_value", Usage: "any_value(x)", Help: "Some value that is not NULL.", Example: "any_value(x * 0)", Result: "0",
-		IgnoresRepeats: true, resolve: resolveExtreme(0)},
-	{Name: "bool_and", Aliases: []string{"every"}, Usage: "bool_and(condition)", Help: "Whether it holds wherever it is not NULL.",
-		Example: "bool_and(x > 0)", Result: "true", IgnoresRepeats: true, resolve: ofConditions(resolveExtreme(-1))},
-	{Name: "bool_or", Usage: "bool_or(condition)", Help: "Whether it holds for some row.",
-		Example: "bool_or(x > 2)", Result: "false", IgnoresRepeats: true, resolve: ofConditions(resolveExtreme(1))},
 }
 
 // Lookup finds a function by any of its names, in any letter case.

@@ -10,7 +10,7 @@ import (
 	"mrq/internal/vector"
 )
 
-func resolveSum(mean bool) func([]types.Type) (Signature, bool) {
+func resolveSum(mean bool) resolver {
 	return func(args []types.Type) (Signature, bool) {
 		if len(args) != 1 {
 			return Signature{}, false

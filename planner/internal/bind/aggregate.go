@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"mrq/internal/aggregate"
@@ -35,38 +37,189 @@ func (c exprContext) aggregate(call *ast.Call, f *aggregate.Function) (*expr.Exp
 
 // aggregateCall binds a call's arguments in c, which says what they may hold, and converts them.
 func (c exprContext) aggregateCall(call *ast.Call, f *aggregate.Function) (bound logical.Call, err error) {
-	if call.Star && f.Name != "count" {
-		return bound, ast.Errorf(call.Pos, "only count takes *; %s is used as %s", f.Name, f.Usage)
-	}
-	args, err := c.aggregateArgs(call, f)
+	args, keys, err := c.aggregateArgs(call, f)
 	if err != nil {
 		return bound, err
+	}
+	conditions, err := c.admission(call, f, args)
+	if err != nil {
+		return bound, err
+	}
+	if f.Name == "count" && !call.Distinct && (len(args) > 1 || len(args) == 1 && args[0].Op == expr.Literal && !args[0].IsNull()) {
+		args = nil
+	}
+	// Grouping by the values first is what lets a combiner shrink a set.
+	bound.Distinct = call.Distinct && !f.IgnoresRepeats || f.Name == "collect_set" && keys == nil && call.Over == nil
+	if keys != nil || f.KeepsNulls {
+		args = append(args, orderArgs(keys)...)
 	}
 	signature, err := aggregate.Resolve(f.Name, typesOf(args))
 	for i := 0; err == nil && i < len(args); i++ {
 		args[i], err = expr.NewCast(args[i], signature.Params[i], function.Strict)
 	}
-	if err == nil && call.Filter != nil {
-		args, err = c.filtered(args, call.Filter)
+	if err == nil && conditions != nil {
+		args, err = onlyWhere(expr.AllOf(conditions...), args)
 	}
-	distinct := call.Distinct && !f.IgnoresRepeats
-	return logical.Call{Col: c.ids.New(signature.Result, ast.Format(call)), Name: f.Name, Args: args, Distinct: distinct}, err
+	bound.Col, bound.Name, bound.Args = c.ids.New(signature.Result, ast.Format(call)), f.Name, args
+	return bound, err
 }
 
-func (c exprContext) aggregateArgs(call *ast.Call, f *aggregate.Function) ([]*expr.Expr, error) {
-	if call.OrderBy != nil {
-		return nil, unsupported(call.Pos, "ORDER BY in "+f.Name, "")
+// aggregateArgs binds a call's own arguments and its parameter, and the keys if its order matters.
+func (c exprContext) aggregateArgs(call *ast.Call, f *aggregate.Function) (args []*expr.Expr, keys []logical.SortKey, err error) {
+	misuse := ast.Errorf(call.Pos, "%s is used as %s", f.Name, f.Usage)
+	if call.Star && f.Name != "count" {
+		return nil, nil, ast.Errorf(call.Pos, "only count takes *; %v", misuse)
 	}
-	args, err := c.exprs(call.Args)
-	if err == nil && f.Name == "count" && !call.Distinct && len(args) == 1 && args[0].Op == expr.Literal && !args[0].IsNull() {
-		args = nil
+	if args, err = c.exprs(call.Args); err != nil {
+		return nil, nil, err
 	}
-	return args, err
+	if keys, err = c.aggregateOrder(call.OrderBy); err != nil {
+		return nil, nil, err
+	}
+	fromTop := false
+	if call.WithinGroup && !f.Ordered {
+		if len(keys) != 1 || f.Parameter != aggregate.Fraction && f.Name != "mode" {
+			return nil, nil, misuse
+		}
+		args, fromTop = slices.Insert(args, 0, keys[0].Col), keys[0].Desc
+	}
+	switch {
+	case f.Parameter == aggregate.Separator && len(args) == 1:
+		args = append(args, expr.Const(types.TextValue(",")))
+	case f.Name == "percentile" && len(args) == 3:
+		args = args[:2]
+	}
+	switch {
+	case f.Parameter != 0 && len(args) != 2, f.Parameter == 0 && f.Ordered && len(args) != 1:
+		err = misuse
+	case f.Parameter != 0 && args[1].Op != expr.Literal:
+		err = ast.Errorf(call.Pos, "the second argument of %s must be a constant", f.Usage)
+	case f.Parameter == aggregate.Fraction:
+		args[1], err = fractions(args[1], fromTop)
+	}
+	if err != nil || !f.Ordered {
+		return args, nil, err
+	}
+	if keys == nil && call.Over == nil && !call.Distinct && f.Name != "any_value" {
+		keys = inheritedOrder(c.block.node)
+	}
+	if call.Distinct && slices.ContainsFunc(keys, func(key logical.SortKey) bool { return !dependsOnlyOn(key.Col, args[0]) }) {
+		err = ast.Errorf(call.Pos, "with DISTINCT, the ORDER BY of %s can use only its argument", call.Name)
+	} else if len(keys) > aggregate.MostKeys {
+		err = ast.Errorf(call.Pos, "%s can be ordered by at most %d keys", call.Name, aggregate.MostKeys)
+	}
+	return args, keys, err
 }
 
-// filtered makes every argument NULL where a condition fails, since aggregates ignore such a row.
-func (c exprContext) filtered(args []*expr.Expr, filter ast.Expr) ([]*expr.Expr, error) {
-	condition, err := c.condition(filter)
+func dependsOnlyOn(e, value *expr.Expr) bool {
+	return expr.Equal(e, value) || e.Op != expr.Column &&
+		!slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !dependsOnlyOn(arg, value) })
+}
+
+func (c exprContext) aggregateOrder(order []ast.Order) (keys []logical.SortKey, _ error) {
+	for _, key := range order {
+		value, err := c.expr(key.Expr)
+		if err != nil {
+			return nil, err
+		}
+		keys = append(keys, logical.SortKey{Col: value, Desc: key.Desc, NullsFirst: key.Nulls == ast.NullsFirst})
+	}
+	return keys, nil
+}
+
+// inheritedOrder returns the keys of a subquery's ORDER BY or SORT BY, and has its projections pass
+// them on. People expect an aggregate to see the rows in that order, which no shuffle would keep.
+func inheritedOrder(n logical.Node) []logical.SortKey {
+	switch n := n.(type) {
+	case *logical.Sort:
+		return n.Keys
+	case *logical.Named, *logical.Filter, *logical.Limit:
+		return inheritedOrder(*n.Inputs()[0])
+	case *logical.Project:
+		keys := inheritedOrder(n.In)
+		for _, key := range keys {
+			if !logical.OutputOf(n)[key.Col.Column] {
+				n.Defs = append(n.Defs, logical.Def{Col: key.Col, Expr: key.Col})
+			}
+		}
+		return keys
+	}
+	return nil
+}
+
+func orderArgs(keys []logical.SortKey) []*expr.Expr {
+	var directions aggregate.Directions
+	args := []*expr.Expr{nil}
+	for i, key := range keys {
+		args, directions = append(args, key.Col), directions.With(i, key.Desc, key.NullsFirst)
+	}
+	args[0] = integer(int64(directions))
+	return args
+}
+
+// fractions converts the literal parameter of a quantile.
+func fractions(given *expr.Expr, fromTop bool) (*expr.Expr, error) {
+	refusal := fmt.Errorf("a quantile needs a fraction from 0 to 1, or an array of them, not %s", given)
+	t, one := aggregate.FractionType, types.Value{}
+	if one, _ = types.Parse(t, []byte("1")); given.Type.Kind == types.KindArray {
+		t = types.ArrayOf(t)
+	}
+	// By way of text, a DOUBLE becomes the number that was written.
+	converted, err := expr.NewCast(given, t, function.Try)
+	if given.Type == types.Double {
+		converted, err = expr.NewCast(expr.Const(types.TextValue(given.Value.String())), t, function.Try)
+	}
+	if err != nil {
+		return nil, refusal
+	}
+	value := *converted.Value
+	value.List = slices.Clone(value.List)
+	all := []*types.Value{&value}
+	for i := range value.List {
+		all = append(all, &value.List[i])
+	}
+	for _, fraction := range all {
+		if fraction.Null || fraction.Int < 0 || fraction.Int > one.Int {
+			return nil, refusal
+		}
+		if fromTop && fraction.Type == one.Type {
+			fraction.Int = cmp.Or(-fraction.Int, one.Int)
+		}
+	}
+	return expr.Const(value), nil
+}
+
+// admission returns the conditions that a row must meet to be aggregated.
+func (c exprContext) admission(call *ast.Call, f *aggregate.Function, args []*expr.Expr) (conditions []*expr.Expr, _ error) {
+	if call.Filter != nil {
+		condition, err := c.condition(call.Filter)
+		if err != nil {
+			return nil, err
+		}
+		conditions = append(conditions, condition)
+	}
+	if call.IgnoreNulls && f.KeepsNulls || f.Name == "count" && len(args) > 1 {
+		for _, arg := range args {
+			known, err := isNotNull(arg)
+			if err != nil {
+				return nil, err
+			}
+			conditions = append(conditions, known)
+		}
+	}
+	return conditions, nil
+}
+
+func isNotNull(e *expr.Expr) (*expr.Expr, error) {
+	missing, err := expr.NewCall("isnull", e)
+	if err != nil {
+		return nil, err
+	}
+	return expr.NewCall("not", missing)
+}
+
+// onlyWhere makes every argument NULL where a condition fails, since aggregates ignore such a row.
+func onlyWhere(condition *expr.Expr, args []*expr.Expr) (_ []*expr.Expr, err error) {
 	if len(args) == 0 {
 		args = []*expr.Expr{expr.Const(types.BoolValue(true))}
 	}

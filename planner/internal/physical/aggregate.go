@@ -32,6 +32,7 @@ type aggregateCase struct {
 	rows       float64
 	width      float64 // of a row that enters
 	stateWidth float64 // of a group of the first grouping
+	keptWidth  float64 // of what each row adds to the states that grow, such as a median's
 }
 
 // pendingCall is a call, and the columns that it reads next.
@@ -83,6 +84,9 @@ func (a *aggregateCase) measure() {
 	for _, call := range a.node.Calls {
 		if !call.Distinct {
 			a.width += input.Width(call.Args...)
+			if (plan.Call{Name: call.Name, Params: types.Of(columnsOf(call.Args))}).Signature().Grows {
+				a.keptWidth += input.Width(call.Args...)
+			}
 			a.stateWidth += max(input.Width(call.Args...), 8) + 8
 		}
 	}
@@ -231,22 +235,33 @@ func (a *aggregateCase) tableBytes(groups float64) float64 {
 	return plan.TableBytes(groups, groups*a.stateWidth) / 2 // a group has no second copy of its key
 }
 
+// heldBytes is what all the reducers hold between them.
+func (a *aggregateCase) heldBytes() float64 { return a.tableBytes(a.fineGroups()) + a.rows*a.keptWidth }
+
+// combinedWidth is the width of so many combined rows, which share out what the states kept.
+func (a *aggregateCase) combinedWidth(rows float64) float64 {
+	return a.stateWidth + a.rows*a.keptWidth/max(rows, 1)
+}
+
 // reducers is for so many shuffled rows. With no keys, all are one key.
 func (a *aggregateCase) reducers(rows float64, salted bool) int {
 	if len(a.keyCols) == 0 && !salted {
 		return 1
 	}
-	return a.plan.Resources.ReducersFor(rows, a.tableBytes(a.fineGroups()))
+	if a.keptWidth > 0 {
+		rows = a.rows
+	}
+	return a.plan.Resources.ReducersFor(rows, a.heldBytes())
 }
 
 // shuffleTime prices a shuffle and its reducers, the busiest of which has a share of the rows.
 func (a *aggregateCase) shuffleTime(rows, width float64, reducers int, busiest float64) float64 {
 	phase := a.phase(reducers)
-	// A hot key fills its reducer's table only with distinct arguments.
+	// A hot key fills its reducer's table only with distinct arguments, or a state that grows.
 	busiestBytes := 1 / float64(reducers)
-	if len(a.distinctCols) > 0 {
+	if len(a.distinctCols) > 0 || a.keptWidth > 0 {
 		busiestBytes = busiest
 	}
 	return phase.mapTime(shuffleCost(rows, width)) +
-		phase.reduceTime(rows, a.tableBytes(a.fineGroups()), rows*float64(len(a.calls))*stateRowCost, busiest, busiestBytes)
+		phase.reduceTime(rows, a.heldBytes(), rows*float64(len(a.calls))*stateRowCost, busiest, busiestBytes)
 }

@@ -27,7 +27,7 @@ func (a *aggregateCase) salted(forced bool) option {
 	plain := a.salting(loads, a.rows, a.width, inseparable, forced)
 
 	rows, combiningCost := a.combining()
-	combined := a.salting(a.combinedLoads(rows), rows, a.stateWidth, 0, forced)
+	combined := a.salting(a.combinedLoads(rows), rows, a.combinedWidth(rows), 0, forced)
 	if combined.cost += combiningCost; combined.cost >= plain.cost {
 		return plain
 	}
@@ -50,6 +50,11 @@ func (a *aggregateCase) salting(loads []plan.KeyLoad, rows, width, inseparable f
 	layout, busiest := arrange(loads, max(rows, 1), reducers, forced || len(a.keyCols) == 0)
 	busiest = max(busiest, a.phase(reducers).busiest(inseparable))
 	cost := a.shuffleTime(rows, width, reducers, busiest) + a.phase(reducers).mapTime(rows*placeRowCost) + jobCost
+	if a.keptWidth > 0 {
+		// All that a hot key's states kept meets again in one reducer of the second job.
+		hottest := a.keys.Hottest() / max(a.keys.Rows, 1)
+		cost += a.shuffleTime(rows*hottest, width, reducers, 1)
+	}
 	return option{plan.Salted, cost, !layout.Splits(), func(d *plan.Decision) *pipe {
 		noteWays(d, layout)
 		return a.inReducers(d, reducers, layout)
