@@ -124,6 +124,10 @@ func (k KeyLoad) grid(piece float64, reducers int) [2]int {
 	if k.Force {
 		cells = max(cells, min(2, reducers))
 	}
+	// An aggregate has no second input, and its rows must never be copied, however few were expected.
+	if k.Rows[1] == 0 {
+		return [2]int{max(cells, 1), 1}
+	}
 	best, lightest := [2]int{1, 1}, math.Inf(1)
 	for a := 1; a <= cells; a++ {
 		b := cells / a

@@ -1,6 +1,8 @@
 package sqltest_test
 
 import (
+	"context"
+	"errors"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -16,10 +18,15 @@ func fromRoot(path string) string { return filepath.Join(root, path) }
 
 func newSession(t testing.TB, settings string) *session.Session {
 	t.Helper()
-	s, err := sqltest.NewSession(settings)
-	if err != nil {
+	s := session.New()
+	if err := sqltest.Configure(s, settings); err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(func() {
+		if err := s.Close(); err != nil {
+			t.Error(err)
+		}
+	})
 	return s
 }
 
@@ -31,4 +38,15 @@ func lines(text string) (list []string) {
 		}
 	}
 	return list
+}
+
+// prepare plans the first statement of a script, and leaves it to be run.
+func prepare(ctx context.Context, s *session.Session, sql string) (*session.Result, error) {
+	for statement, err := range s.Parse(sql) {
+		if err != nil {
+			return nil, err
+		}
+		return s.Prepare(ctx, statement)
+	}
+	return nil, errors.New("no statement")
 }

@@ -15,16 +15,15 @@ import (
 	"mrq/repl/session"
 )
 
-// NewSession returns a session with settings, which are given as "name=value name=value".
-func NewSession(settings string) (*session.Session, error) {
-	s := session.New()
+// Configure changes settings, which are given as "name=value name=value".
+func Configure(s *session.Session, settings string) error {
 	for setting := range strings.FieldsSeq(settings) {
 		name, value, _ := strings.Cut(setting, "=")
 		if err := s.Set(name, value); err != nil {
-			return nil, fmt.Errorf("a setting of the test: %w", err)
+			return fmt.Errorf("a setting of the test: %w", err)
 		}
 	}
-	return s, nil
+	return nil
 }
 
 // Run runs a script, and returns all that it prints: rows as JSON Lines, and EXPLAIN's text.

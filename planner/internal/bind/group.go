@@ -137,22 +137,44 @@ func (k *block) laterSlots(c *clauses) []**expr.Expr {
 // column of the input.
 func (k *block) afterGrouping(exprs ...**expr.Expr) (err error) {
 	input := logical.OutputOf(k.node)
+	var rewrite func(e *expr.Expr) *expr.Expr
+	rewrite = func(e *expr.Expr) *expr.Expr {
+		for _, key := range k.keys {
+			if (e.Op != expr.Literal || k.sets != nil && e == key.Expr) && expr.Equal(key.Expr, e) {
+				return key.Col
+			}
+		}
+		if regrouped := k.withLogicKey(e); regrouped != nil {
+			return regrouped.Replace(rewrite)
+		}
+		if e.Op == expr.Column && input[e.Column] && err == nil {
+			pos, written := k.places[e]
+			if !written {
+				pos = k.stmt.Pos
+			}
+			err = ast.Errorf(pos, "column %s must be in GROUP BY, or inside an aggregate such as max(%[1]s)", e.Name)
+		}
+		return nil
+	}
 	for _, e := range exprs {
-		*e = (*e).Replace(func(e *expr.Expr) *expr.Expr {
-			for _, key := range k.keys {
-				if (e.Op != expr.Literal || k.sets != nil && e == key.Expr) && expr.Equal(key.Expr, e) {
-					return key.Col
-				}
-			}
-			if e.Op == expr.Column && input[e.Column] && err == nil {
-				pos, written := k.places[e]
-				if !written {
-					pos = k.stmt.Pos
-				}
-				err = ast.Errorf(pos, "column %s must be in GROUP BY, or inside an aggregate such as max(%[1]s)", e.Name)
-			}
-			return nil
-		})
+		*e = (*e).Replace(rewrite)
 	}
 	return err
+}
+
+// withLogicKey finds a key again that flattening has hidden: (a OR b) in (a OR b OR c).
+func (k *block) withLogicKey(e *expr.Expr) *expr.Expr {
+	if e.Op != expr.And && e.Op != expr.Or {
+		return nil
+	}
+	for width := len(e.Args) - 1; width > 1; width-- {
+		for _, key := range k.keys {
+			for i := 0; key.Expr.Op == e.Op && len(key.Expr.Args) == width && i+width <= len(e.Args); i++ {
+				if slices.EqualFunc(e.Args[i:i+width], key.Expr.Args, expr.Equal) {
+					return &expr.Expr{Op: e.Op, Type: e.Type, Args: slices.Replace(slices.Clone(e.Args), i, i+width, key.Col)}
+				}
+			}
+		}
+	}
+	return nil
 }
