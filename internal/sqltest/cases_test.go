@@ -36,7 +36,7 @@ var (
 	caseRule  = regexp.MustCompile(`(?m)^----(.*)\n`)
 )
 
-func readCases(t *testing.T, path string) (cases []sqlCase) {
+func readCases(t testing.TB, path string) (cases []sqlCase) {
 	t.Helper()
 	blocks := caseStart.Split(readFile(t, path)+"\n", -1)
 	for _, block := range blocks[1:] {
@@ -198,7 +198,7 @@ func TestExamples(t *testing.T) {
 	}
 }
 
-func readFile(t *testing.T, path string) string {
+func readFile(t testing.TB, path string) string {
 	t.Helper()
 	text, err := os.ReadFile(path)
 	if err != nil {

@@ -72,6 +72,9 @@ func (e *Estimator) derive(n logical.Node, inputs []*Relation) (*Relation, error
 		if err != nil {
 			return nil, err
 		}
+		if sample.Complete {
+			sample.Places = stretches(sample.Rows.Rows)
+		}
 		return (&Relation{Rows: sample.Total, Exact: sample.Complete, sample: sample.Rows, cols: n.Cols, places: sample.Places}).measure(), nil
 	case *logical.Values:
 		return literal(n), nil
@@ -114,7 +117,18 @@ func literal(n *logical.Values) *Relation {
 	for _, row := range n.Rows {
 		sample.AppendValues(row)
 	}
-	return (&Relation{Rows: float64(sample.Rows), Exact: true, sample: sample, cols: n.Cols, places: make([]int32, sample.Rows)}).measure()
+	return (&Relation{Rows: float64(sample.Rows), Exact: true, sample: sample, cols: n.Cols, places: stretches(sample.Rows)}).measure()
+}
+
+// stretches cuts rows that were read whole into places. A join or an explode may yet thin them, and
+// then a key is trusted only if it is seen at several.
+func stretches(rows int) []int32 {
+	const count = 128
+	places := make([]int32, rows)
+	for row := range places {
+		places[row] = int32(row / (rows/count + 1))
+	}
+	return places
 }
 
 // thinned returns r with every so many rows of its sample.

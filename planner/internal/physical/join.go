@@ -125,6 +125,7 @@ func (j *joinCase) loads() (keys []plan.KeyLoad, unmatchable, total float64) {
 	index := map[uint64]int{}
 	for i, side := range j.sides {
 		total += side.rows.Rows
+		partners := j.sides[1-i].keys.Typical()
 		for _, key := range side.keys.Frequent {
 			if key.HasNull(func(k int) bool { return !j.spec.MatchesNull(k) }) {
 				if j.spec.Kind.KeepsUnmatched(i) {
@@ -136,7 +137,7 @@ func (j *joinCase) loads() (keys []plan.KeyLoad, unmatchable, total float64) {
 			}
 			if _, ok := index[key.Hash]; !ok {
 				load := plan.KeyLoad{Hash: key.Hash}
-				load.Rows[1-i] = j.sides[1-i].keys.Typical()
+				load.Rows[1-i] = partners
 				index[key.Hash], keys = len(keys), append(keys, load)
 			}
 			keys[index[key.Hash]].Rows[i] = key.Rows

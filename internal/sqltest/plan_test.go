@@ -1,0 +1,140 @@
+package sqltest_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"mrq/internal/plan"
+	"mrq/internal/sqltest"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files in testdata/explain")
+
+func stockedFolder(t *testing.T) folder {
+	t.Helper()
+	if err := stockWarehouse(); err != nil {
+		t.Fatal(err)
+	}
+	return folder(warehouse)
+}
+
+func TestPlanSurvivesJSON(t *testing.T) {
+	t.Parallel()
+	for _, query := range []string{
+		wordCount + " ORDER BY 2 DESC, w LIMIT 5 OFFSET 1",
+		"SELECT kind, count(DISTINCT city), sum(DISTINCT cid), avg(cid * 1.5) FROM customers FULL JOIN products ON favourite = pid AND cid > kind GROUP BY ROLLUP (kind)",
+		`SELECT pid, name LIKE '%7', pid IN (1, 7), [1.50, NULL], CAST('nan' AS DOUBLE), DATE '2024-02-29' + pid, TIMESTAMP '2020-01-01 00:00:00.25',
+			123456789012345678901234567890.12 + kind, TRY_CAST(name AS BIGINT), 0.1e0 * pid, NULL FROM products WHERE pid < 9`,
+		`WITH p AS (SELECT * FROM products WHERE pid < 99)
+		 SELECT pid, sum(kind) OVER (ORDER BY pid RANGE 3 PRECEDING), pid NOT IN (SELECT kind FROM p), (SELECT kind FROM p q WHERE q.pid = p.pid + 1) FROM p
+		 UNION ALL SELECT pid, kind, true, 0 FROM p QUALIFY rank() OVER (PARTITION BY kind ORDER BY pid) < 3 UNION ALL VALUES (1, 2, false, 3)`,
+	} {
+		for _, settings := range []string{"", "join_strategy=skew aggregate_strategy=salted reducers=3"} {
+			original, copied := stockedFolder(t).plan(t, settings, query), new(plan.Plan)
+			encoded, err := json.Marshal(original)
+			if err == nil {
+				err = json.Unmarshal(encoded, copied)
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			if again, err := json.Marshal(copied); err != nil || !bytes.Equal(again, encoded) {
+				t.Errorf("%s: the plan changed on the way: %v", query, err)
+			}
+			want, _ := execute(t, original)
+			got, _ := execute(t, copied)
+			wantRows(t, got, want)
+		}
+	}
+}
+
+var seconds = regexp.MustCompile(`\d+\.\d\d s\b`)
+
+// TestExplainText compares what each script in testdata/explain prints with the file beside it.
+func TestExplainText(t *testing.T) {
+	t.Parallel()
+	scripts, err := filepath.Glob(fromRoot("testdata/explain/*.sql"))
+	if err != nil || scripts == nil {
+		t.Fatalf("no scripts: %v", err)
+	}
+	for _, script := range scripts {
+		got := seconds.ReplaceAllString(run(t, warehouseSession(t, ""), readFile(t, script)), "0.00 s")
+		golden := strings.TrimSuffix(script, ".sql") + ".txt"
+		if *update {
+			writeFile(t, golden, got)
+		}
+		if want := readFile(t, golden); got != want {
+			t.Errorf("%s prints\n%s\nand not\n%s\nIf that is right: go test ./internal/sqltest -run TestExplainText -update", script, got, want)
+		}
+	}
+}
+
+func TestImportRules(t *testing.T) {
+	t.Parallel()
+	listing, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "mrq/...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	const terminal = `github\.com/(peterh|olekukonko)|mrq/repl/internal`
+	for _, rule := range []struct{ packages, never string }{
+		{`mrq/exec`, `mrq/(planner|parser|repl|internal/ast)|` + terminal},
+		{`mrq/planner`, `mrq/(exec|parser|repl)|` + terminal},
+		{`mrq/parser`, `mrq/(exec|planner|repl)`},
+		{`mrq/repl/session`, terminal},
+		{`mrq/internal/sqltest/(reference|random)`, `mrq/(exec|planner|parser|repl|internal/(?:[^s]|s[^q]))`},
+		{`mrq/internal/(?:[^s]|s[^q])`, `mrq/(exec|planner|parser|repl)`},
+		{`mrq/cmd`, `mrq/internal/sqltest`},
+	} {
+		applies, never, matched := regexp.MustCompile("^"+rule.packages), regexp.MustCompile(" ("+rule.never+`)\S*`), false
+		for _, line := range lines(string(listing)) {
+			if !applies.MatchString(line) {
+				continue
+			}
+			if matched = true; never.MatchString(line) {
+				t.Errorf("%s depends on%s", strings.Fields(line)[0], never.FindString(line))
+			}
+		}
+		if !matched {
+			t.Errorf("no package is %s", rule.packages)
+		}
+	}
+}
+
+// FuzzPlan holds that no query, however odd, makes the planner or EXPLAIN fail in its own terms.
+func FuzzPlan(f *testing.F) {
+	paths, err := filepath.Glob(fromRoot("testdata/sql/*.cases"))
+	if err != nil {
+		f.Fatal(err)
+	}
+	// A query may name only the declared tables, so that the fuzzer opens no other file.
+	namesFile := regexp.MustCompile(`(?i)/[^*]|\\|\.\.|~|read_|chr|;`)
+	for _, path := range paths {
+		for _, c := range readCases(f, path) {
+			for query := range strings.SplitSeq(c.script, ";") {
+				if query = strings.TrimSpace(query); strings.Contains(query, " emp") && !namesFile.MatchString(query) {
+					f.Add(query)
+				}
+			}
+		}
+	}
+	s := newSession(f, "")
+	run(f, s, fmt.Sprintf(`
+		CREATE EXTERNAL TABLE emp (id BIGINT, name TEXT, dept BIGINT, pay DECIMAL(8, 2), hired DATE) LOCATION '%s/emp.csv';
+		CREATE EXTERNAL TABLE dept (dept BIGINT, title TEXT, floor BIGINT) LOCATION '%[1]s/dept.csv'`, fromRoot("testdata/sql/data")))
+	f.Fuzz(func(t *testing.T, query string) {
+		if namesFile.MatchString(query) {
+			t.Skip()
+		}
+		_, err := sqltest.Run(t.Context(), s, "EXPLAIN (FORMAT JSON) "+query)
+		if err != nil && strings.Contains(strings.SplitN(err.Error(), "\n", 2)[0], "internal error") {
+			t.Fatal(err)
+		}
+	})
+}

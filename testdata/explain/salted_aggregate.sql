@@ -1,0 +1,2 @@
+SET reducers = 16;
+EXPLAIN ANALYZE SELECT pid, count(DISTINCT visitor) AS n FROM sales GROUP BY pid HAVING n > 100 ORDER BY n DESC LIMIT 3;
