@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"mrq/internal/prefetch"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
@@ -15,6 +16,7 @@ type counter struct{ cells[int64] }
 
 func (c *counter) Update(groups []int32, args []*vector.Vector) {
 	counts := c.of
+	prefetch.Items(counts, groups)
 	if len(args) == 0 || !args[0].HasNulls() {
 		for _, g := range groups {
 			counts[g]++
@@ -29,6 +31,7 @@ func (c *counter) Update(groups []int32, args []*vector.Vector) {
 }
 
 func (c *counter) Merge(groups []int32, state []*vector.Vector) {
+	prefetch.Items(c.of, groups)
 	for i, n := range state[0].Ints {
 		c.of[groups[i]] += n
 	}

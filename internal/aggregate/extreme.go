@@ -91,6 +91,7 @@ type extreme struct {
 
 func (e *extreme) Update(groups []int32, args []*vector.Vector) {
 	v, best := args[0], e.values
+	best.Prefetch(groups)
 	if v.Type.Layout() == types.Ints && e.sign != 0 {
 		// Complementing both sides reverses their order, which lets one loop serve min and max.
 		flip := int64(e.sign >> 1)

@@ -6,6 +6,7 @@ import (
 	"math/big"
 
 	"mrq/internal/int128"
+	"mrq/internal/prefetch"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
@@ -69,6 +70,7 @@ func (s *exactSum) wrapped(group int32, times int64) {
 
 func (s *exactSum) Update(groups []int32, args []*vector.Vector) {
 	v, totals := args[0], s.of
+	prefetch.Items(totals, groups)
 	for i, n := range v.Ints {
 		if !v.IsNull(i) {
 			total := &totals[groups[i]]
@@ -165,6 +167,7 @@ type floatSum struct {
 }
 
 func (s *floatSum) Update(groups []int32, args []*vector.Vector) {
+	prefetch.Items(s.of, groups)
 	for i, x := range args[0].Floats {
 		if !args[0].IsNull(i) {
 			total := &s.of[groups[i]]

@@ -3,6 +3,7 @@ package hashing
 import (
 	"math/bits"
 
+	"mrq/internal/prefetch"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
@@ -10,8 +11,8 @@ import (
 // Table gives each distinct key a dense number, from 0. NULL is a key like any other.
 //
 // It is open-addressed, and works a batch at a time in two passes. The first matches only the hash
-// bits kept in the slots, a loop so short that the processor overlaps its cache misses. The second
-// confirms those matches a column at a time.
+// bits kept in the slots, and the second confirms those matches a column at a time. Each pass can
+// then ask for all the memory that it will need, so that its cache misses overlap.
 type Table struct {
 	Keys *vector.Batch // row n is key n
 
@@ -78,7 +79,7 @@ func (t *Table) Insert(numbers []int32, keys *vector.Batch, hashes []uint64) []i
 	t.Reserve(keys.Rows)
 	numbers = vector.Sized(numbers, len(hashes))
 	slots, shift, mask, added := t.slots, t.shift&63, uint64(len(t.slots)-1), t.added[:0]
-	t.warm(hashes)
+	prefetch.Shifted(slots, hashes, shift)
 	for i, hash := range hashes {
 		at := hash >> shift
 		slot := slots[at]
@@ -105,7 +106,7 @@ func (t *Table) Insert(numbers []int32, keys *vector.Batch, hashes []uint64) []i
 func (t *Table) Find(numbers []int32, keys *vector.Batch, hashes []uint64) []int32 {
 	numbers = vector.Sized(numbers, len(hashes))
 	slots, shift, mask := t.slots, t.shift&63, uint64(len(t.slots)-1)
-	t.warm(hashes)
+	prefetch.Shifted(slots, hashes, shift)
 	for i, hash := range hashes {
 		at := hash >> shift
 		slot := slots[at]
@@ -119,26 +120,11 @@ func (t *Table) Find(numbers []int32, keys *vector.Batch, hashes []uint64) []int
 	return numbers
 }
 
-// warm loads the home slots of a table too large for the cache. With no branch on what it loads,
-// all the misses are in flight together.
-//
-//go:noinline
-func (t *Table) warm(hashes []uint64) (sum uint64) {
-	if len(t.slots) > sparseSlots {
-		for _, hash := range hashes {
-			sum += t.slots[hash>>(t.shift&63)]
-		}
-	}
-	return sum
-}
-
 // confirm corrects the rare numbers for which the hash bits matched and the key does not.
 func (t *Table) confirm(numbers []int32, keys *vector.Batch, hashes []uint64, insert bool) {
 	for c, col := range keys.Cols {
 		stored := t.Keys.Cols[c]
-		if len(t.slots) > sparseSlots && t.Len() > 0 {
-			warmKeys(numbers, stored)
-		}
+		stored.Prefetch(numbers)
 		for i := mismatch(numbers, col, stored, 0); i < len(numbers); i = mismatch(numbers, col, stored, i+1) {
 			numbers[i] = t.search(keys, i, hashes[i], insert)
 		}
@@ -192,26 +178,6 @@ func textMismatch(numbers []int32, col, stored *vector.Vector, i int) int {
 		}
 	}
 	return i
-}
-
-// warmKeys does for the stored keys what warm does for the slots.
-//
-//go:noinline
-func warmKeys(numbers []int32, stored *vector.Vector) (sum int64) {
-	if ints := stored.Ints; len(ints) > 0 {
-		for _, n := range numbers {
-			sum += ints[max(n, 0)]
-		}
-	}
-	if spans, bytes := stored.Spans, stored.Bytes[:cap(stored.Bytes)]; len(bytes) > 0 {
-		for _, n := range numbers {
-			sum += int64(spans[max(n, 0)])
-		}
-		for _, n := range numbers {
-			sum += int64(bytes[min(spans[max(n, 0)].Start(), len(bytes)-1)])
-		}
-	}
-	return sum
 }
 
 // search finds one row's key by comparing whole keys.

@@ -1,6 +1,11 @@
 package vector
 
-import "mrq/internal/types"
+import (
+	"slices"
+
+	"mrq/internal/prefetch"
+	"mrq/internal/types"
+)
 
 // View makes v a window on rows [from, to) of src. Nothing may be written through it.
 func (v *Vector) View(src *Vector, from, to int) {
@@ -20,15 +25,38 @@ func (v *Vector) View(src *Vector, from, to int) {
 	}
 }
 
+// Prefetch readies the given rows of a large vector to be read. A negative row is passed over.
+func (v *Vector) Prefetch(rows []int32) {
+	prefetch.Items(v.Ints, rows)
+	prefetch.Items(v.Floats, rows)
+	prefetch.Items(v.Wides, rows)
+	if prefetch.Items(v.Spans, rows); len(v.Bytes) < prefetch.Worthwhile {
+		return
+	}
+	var spans [256]Span
+	for some := range slices.Chunk(rows, len(spans)) {
+		for i, row := range some {
+			spans[i] = v.Spans[row&^(row>>31)]
+		}
+		prefetch.Shifted(v.Bytes, spans[:len(some)], lengthBits)
+	}
+}
+
 func gather[T any](dst, src []T, rows []int32) {
-	dst = dst[:len(rows)]
-	for i, row := range rows {
-		dst[i] = src[row]
+	for len(rows) > 0 {
+		some := rows[:min(len(rows), BatchRows)]
+		prefetch.Items(src, some)
+		to := dst[:len(some)]
+		for i, row := range some {
+			to[i] = src[row]
+		}
+		dst, rows = dst[len(some):], rows[len(some):]
 	}
 }
 
 func gatherOrZero[T any](dst, src []T, rows []int32) {
 	dst = dst[:len(rows)]
+	prefetch.Items(src, rows)
 	var zero T
 	for i, row := range rows {
 		if row < 0 {
@@ -54,11 +82,17 @@ func (v *Vector) Gather(src *Vector, rows []int32) {
 	default:
 		v.Spans, v.Bytes, v.Elems, v.borrowed = Sized(v.Spans, len(rows)), src.Bytes, src.Elems, true
 		gather(v.Spans, src.Spans, rows)
+		v.prefetchText()
 	}
 	if v.Nulls = v.Nulls[:0]; src.HasNulls() {
 		v.Nulls = Sized(v.Nulls, len(rows))
 		gather(v.Nulls, src.Nulls, rows)
 	}
+}
+
+// prefetchText readies gathered text, which its consumer is about to read.
+func (v *Vector) prefetchText() {
+	prefetch.Shifted(v.Bytes, v.Spans[:min(len(v.Spans), BatchRows)], lengthBits)
 }
 
 // GatherOrNull is Gather, with a negative row giving NULL.
@@ -77,8 +111,10 @@ func (v *Vector) GatherOrNull(src *Vector, rows []int32) {
 	default:
 		v.Spans = Sized(v.Spans, len(rows))
 		gatherOrZero(v.Spans, src.Spans, rows)
+		v.prefetchText()
 	}
 	v.Nulls = Sized(v.Nulls, len(rows))
+	prefetch.Items(src.Nulls, rows)
 	for i, row := range rows {
 		v.Nulls[i] = row < 0 || src.IsNull(int(row))
 	}
@@ -160,6 +196,9 @@ func (v *Vector) adopt(src *Vector, count int) {
 	at := len(v.Bytes)
 	to, from := Extended(v.Bytes, total+shortText), src.Bytes
 	for i, s := range spans {
+		if i%BatchRows == 0 {
+			prefetch.Shifted(from, spans[i:min(i+BatchRows, len(spans))], lengthBits)
+		}
 		if start := s.Start(); s.Len() <= shortText && start+shortText <= len(from) {
 			chunk := [shortText]byte(from[start:])
 			*(*[shortText]byte)(to[at:]) = chunk

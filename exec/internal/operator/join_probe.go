@@ -6,6 +6,7 @@ import (
 	"mrq/internal/expr"
 	"mrq/internal/hashing"
 	"mrq/internal/plan"
+	"mrq/internal/prefetch"
 	"mrq/internal/vector"
 )
 
@@ -126,6 +127,7 @@ func (p *prober) markByKey() {
 func (p *prober) enumerate(b *vector.Batch) error {
 	onePartnerSettles := !p.join.Kind.Pairs() && p.tableMatched == nil
 	own, other := p.pairs[p.side][:0], p.pairs[1-p.side][:0]
+	prefetch.Items(p.table.starts, p.numbers)
 	for i := range p.numbers {
 		for _, row := range p.table.rowsOf(p.numbers[i : i+1]) {
 			own, other = append(own, int32(i)), append(other, row)

@@ -2,6 +2,7 @@ package operator
 
 import (
 	"context"
+	"slices"
 
 	"mrq/exec/internal/shuffle"
 	"mrq/internal/hashing"
@@ -52,9 +53,19 @@ func (t *tableBuilder) add(b *vector.Batch) error {
 		t.table.keys.Keys.Reserve(t.expected, &t.keys.batch)
 		t.table.keys.Reserve(t.expected)
 	}
-	t.table.rows.Append(b, 0, b.Rows)
 	t.numbers = vector.Extended(t.numbers, b.Rows)
-	t.table.keys.Insert(t.numbers[had:], &t.keys.batch, t.keys.hashes)
+	numbers := t.table.keys.Insert(t.numbers[had:], &t.keys.batch, t.keys.hashes)
+	if t.table.keys.Len() < len(t.numbers) || slices.IsSorted(numbers) {
+		t.table.rows.Append(b, 0, b.Rows)
+		return nil
+	}
+	// The keys are unique, but one whose hash collided was numbered late. Its row follows it.
+	order := make([]int32, b.Rows)
+	for row, number := range numbers {
+		order[int(number)-had] = int32(row)
+	}
+	slices.Sort(numbers)
+	t.table.rows.AppendRows(b, order)
 	return nil
 }
 
