@@ -1,6 +1,9 @@
 package local
 
 import (
+	"cmp"
+	"slices"
+
 	"mrq/exec/internal/shuffle"
 	"mrq/exec/internal/task"
 	"mrq/internal/plan"
@@ -63,7 +66,10 @@ func (e *engine) reducers(job *plan.Job, exchanges []*shuffle.Exchange) *stream 
 				inputs = append(inputs, in)
 			}
 		}
-		actual(job).ReducerRows = loads
+		// The busiest start first, so that none is left to finish alone. Ranges must keep their order.
+		if actual(job).ReducerRows = loads; job.Shuffle.Routing == plan.ByHash {
+			slices.SortStableFunc(inputs, func(a, b taskInput) int { return cmp.Compare(loads[b.partition], loads[a.partition]) })
+		}
 		return inputs
 	}}}}
 	for _, exchange := range exchanges {
