@@ -133,6 +133,32 @@ func TestMissedHotKeyOfAJoin(t *testing.T) {
 	}
 }
 
+func TestMissedHotKeyBesideAKnownOne(t *testing.T) {
+	t.Parallel()
+	both := func(i int) int { return []int{1, 2, 1, 2, evenKey(i)}[i%5] }
+	// Each partner of the known key has copies already, and some of those are moved again.
+	e := misled{facts(hotKey(1)), facts(both)}.check(t, "reducers=8", `SELECT count(*), count(v), count(w), sum(d.k)
+		FROM facts f FULL JOIN (SELECT k, w + u AS w FROM dims, unnest([0, 5]) t(u)) d ON f.k = d.k AND v + w < 100005`)
+	if e.decisions()[0].Strategy != "skew" || !strings.Contains(e.changes(), "key (2)") {
+		t.Errorf("the second key was not spread:\n%s", e.text)
+	}
+}
+
+// A split that begins in a quoted field takes its lines for rows. What it shuffled must not count.
+func TestSplitThatGuessedWronglyIsRunAgain(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	writeFile(t, filepath.Join(dir, "notes.csv"), csvOf("k,note", 60, func(i int) string {
+		return fmt.Sprintf(`%d,"%s"`, i%3, strings.Repeat("x\n7,", i%20/19*50_000))
+	}))
+	for _, settings := range matrix {
+		s := newSession(t, settings+" split_size=20KB")
+		s.SetScriptDir(dir)
+		wantRows(t, run(t, s, "SELECT k, count(*), sum(length(note)) FROM notes GROUP BY k"), "[0, 20, 200000]\n[1, 20, 200000]\n[2, 20, 200000]")
+		wantRows(t, run(t, s, "SELECT k FROM notes WHERE note <> ''"), "[0]\n[1]\n[2]")
+	}
+}
+
 func TestOperatorsThatCountedOnAJoinsKeysShuffleAgain(t *testing.T) {
 	t.Parallel()
 	m := misled{facts(evenKey), facts(hotKey(1))}

@@ -93,7 +93,7 @@ func trials(seed uint64) (list []trial) {
 }
 
 func (w *world) check(t *testing.T, seed uint64) {
-	query := random.NewQuery(seed, w.tables, []random.Features{0, random.Everything}[seed%2])
+	query := random.NewQuery(seed, w.tables)
 	for _, trial := range trials(seed) {
 		answer, err := w.answer(t, trial, query.SQL)
 		if err == nil {

@@ -114,7 +114,7 @@ func (g *generator) call(s scope) ref.Call {
 			call.Name = "avg"
 		}
 	}
-	if g.has(Filters, 15) {
+	if g.has(filters, 15) {
 		call.Filter = new(g.predicate(s))
 	}
 	return call

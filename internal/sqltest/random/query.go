@@ -8,18 +8,18 @@ import (
 	ref "mrq/internal/sqltest/reference"
 )
 
-// Features is a set of constructs that queries may use, beyond joins, aggregates and sorts.
-type Features int
+// feature is a construct beyond joins, aggregates and sorts. A query has a focus, so that each is
+// sometimes common enough to meet itself.
+type feature int
 
-// The features.
 const (
-	With Features = 1 << iota
-	SetOperations
-	Subqueries
-	Windows
-	GroupingSets
-	Filters
-	Everything = 1<<iota - 1
+	plain feature = iota // as a focus, it bars all the others
+	with
+	setOperations
+	subqueries
+	windows
+	groupingSets
+	filters
 )
 
 // Query is a query, and a test of its answer.
@@ -29,31 +29,38 @@ type Query struct {
 }
 
 // NewQuery returns a query over the tables whose answer is small enough to work out naively.
-func NewQuery(seed uint64, tables []Table, features Features) Query {
-	for d := (dice{rand.New(rand.NewPCG(seed, 1))}); ; {
-		g := &generator{dice: d, tables: tables, features: features, budget: &ref.Budget{Steps: 300_000, Rows: 20_000},
+func NewQuery(seed uint64, tables []Table) Query {
+	d := dice{rand.New(rand.NewPCG(seed, 1))}
+	focus := pick(d, plain, plain, plain, plain, with, setOperations, subqueries, subqueries, windows, windows, groupingSets)
+	for {
+		g := &generator{dice: d, tables: tables, focus: focus, budget: &ref.Budget{Steps: 300_000, Rows: 20_000},
 			keyed: map[string]bool{}, stored: map[string]bool{}}
-		with, page := g.with(), g.page()
+		prefix, page := g.with(), g.page()
 		if check := page.Judge(); !g.budget.Spent() && (check(nil) != nil || d.chance(15)) {
-			return Query{with + page.Query().SQL, check}
+			return Query{prefix + page.Query().SQL, check}
 		}
 	}
 }
 
 type generator struct {
 	dice
-	tables   []Table
-	features Features
-	budget   *ref.Budget
-	names    int
-	keyed    map[string]bool // the columns that something joins or groups by
-	stored   map[string]bool // the columns of tables
-	shared   *ref.Query      // of WITH
-	aliases  []string        // in the FROM being made
+	tables  []Table
+	focus   feature
+	budget  *ref.Budget
+	names   int
+	keyed   map[string]bool // the columns that something joins or groups by
+	stored  map[string]bool // the columns of tables
+	shared  *ref.Query      // of WITH
+	aliases []string        // in the FROM being made
+	outer   scope           // the columns of the enclosing queries
+	read    scope           // every use of those
 }
 
-func (g *generator) has(feature Features, percent int) bool {
-	return g.features&feature != 0 && g.chance(percent)
+func (g *generator) has(f feature, percent int) bool {
+	if f == g.focus {
+		percent *= 3
+	}
+	return g.focus != plain && g.chance(percent)
 }
 
 func (g *generator) name(prefix string) string {
@@ -69,7 +76,7 @@ func (g *generator) alias() string {
 }
 
 func (g *generator) with() string {
-	if !g.has(With, 20) {
+	if !g.has(with, 20) {
 		return ""
 	}
 	g.shared = new(g.settled(1))
@@ -102,7 +109,7 @@ func (g *generator) settled(depth int) ref.Query {
 }
 
 func (g *generator) query(depth int) ref.Query {
-	if depth > 0 && g.has(SetOperations, 15) {
+	if depth > 0 && g.has(setOperations, 15) {
 		return g.setOperation(depth)
 	}
 	s, visible := g.selection(depth)
@@ -115,12 +122,12 @@ func (g *generator) query(depth int) ref.Query {
 	for len(s.Items) == 0 || g.chance(70) && len(s.Items) < 5 {
 		s.Items = append(s.Items, g.scalar(visible))
 	}
-	if texts := visible.ofType(ref.Text); g.has(Windows, 25) {
+	if texts := visible.ofType(ref.Text); g.has(windows, 25) {
 		g.addWindows(s, visible)
 	} else if len(texts) > 0 && g.chance(7) {
 		s.Unnest = new(g.column(texts))
 	}
-	if s.Group == nil && depth > 0 && g.has(Subqueries, 15) {
+	if s.Group == nil && depth > 0 && g.has(subqueries, 10) {
 		s.Items = append(s.Items, g.subquery(visible, depth-1))
 	}
 	s.Distinct = g.chance(10)
@@ -143,7 +150,7 @@ func (g *generator) selection(depth int) (*ref.Select, scope) {
 	}
 	visible = g.group(s, visible, pick(g.dice, 0, 1, 1, 1, 1, 2, 2, 3))
 	s.Having = g.maybe(30, func() ref.Expr { return g.predicate(visible) })
-	if s.Having == nil && depth > 0 && g.has(Subqueries, 10) {
+	if s.Having == nil && depth > 0 && g.has(subqueries, 10) {
 		s.Having = new(g.subqueryTest(visible, nil, 0))
 	}
 	return s, visible
@@ -160,8 +167,13 @@ func (g *generator) filtered(depth int) (*ref.Select, scope) {
 	}
 	visible := ref.Exprs(s.From.Columns)
 	s.Where = g.maybe(30, func() ref.Expr { return g.predicate(visible) })
-	if depth > 0 && g.has(Subqueries, 20) {
-		g.restrict(s, g.subqueryTest(visible, visible, depth-1))
+	for _, percent := range []int{55, 10} {
+		if condition := g.correlation(visible, percent); condition != nil {
+			g.restrict(s, *condition)
+		}
+	}
+	if depth > 0 && g.has(subqueries, 15) {
+		g.restrict(s, g.subqueryTest(visible, visible, depth-g.IntN(2)))
 	}
 	if g.chance(15) {
 		s.Hint = pick(g.dice, "BROADCAST", "SHUFFLE", "SKEW") + "(" + pick(g.dice, g.aliases...) + ")"
@@ -184,7 +196,7 @@ func (g *generator) restrict(s *ref.Select, condition ref.Expr) {
 
 func (g *generator) group(s *ref.Select, input scope, keys int) scope {
 	group := &ref.Grouping{}
-	sets := keys > 0 && g.has(GroupingSets, 20)
+	sets := keys > 0 && g.has(groupingSets, 20)
 	for range keys {
 		key := g.column(input)
 		// Of two keys that come to the same, a set may have one and not the other.
@@ -222,6 +234,9 @@ func (g *generator) from(depth int) ref.Relation {
 		return ref.Table("shared", g.alias(), columns, g.shared.Rows)
 	}
 	table := g.tables[pick(g.dice, 0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 4)]
+	if len(g.outer) > 0 && g.chance(70) {
+		table = g.tables[1+g.IntN(2)] // the reference reads it again for each outer row
+	}
 	var columns []ref.Column
 	for i, t := range schema {
 		columns = append(columns, g.newColumn(t))
@@ -246,8 +261,11 @@ func (g *generator) join(depth int) ref.Relation {
 	}
 	if sides, ok := g.pair(left, right); ok && (j.Keys == nil || g.chance(20)) {
 		j.Residual = new(ref.Compare(sides[0], pick(g.dice, ref.Comparisons...), sides[1]))
-	} else {
+	} else if j.Residual = g.correlation(slices.Concat(left, right), 20); j.Residual == nil {
 		j.Residual = g.maybe(15, func() ref.Expr { return g.predicate(slices.Concat(left, right)) })
+	}
+	if side := pick(g.dice, left, right); j.Residual == nil && g.has(subqueries, 3) {
+		j.Residual = new(g.subqueryTest(side, side, 0))
 	}
 	return j.Relation(g.budget)
 }

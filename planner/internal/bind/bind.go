@@ -136,7 +136,7 @@ func (b *binder) ordered(r relation, q *ast.Query) (relation, error) {
 // constant binds an expression that may refer to no column.
 func (b *binder) constant(e ast.Expr, clause string, t types.Type) (types.Value, error) {
 	bound, err := b.scalarContext(&scope{}, clause).expr(e)
-	if err == nil && len(logical.Used(bound)) > 0 {
+	if fault, ok := errors.AsType[*ast.Error](err); ok && fault.UnknownColumn != "" || err == nil && len(logical.Used(bound)) > 0 {
 		err = fmt.Errorf("%s must be a constant", clause)
 	}
 	if err == nil {

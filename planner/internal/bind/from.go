@@ -88,7 +88,7 @@ func (b *binder) read(call *ast.TableFunction) (*source.Table, string, error) {
 	if len(call.Args) != 1 {
 		return nil, "", ast.Errorf(call.Pos, "%s takes one path, and then options as name = value", call.Name)
 	}
-	path, err := b.constant(call.Args[0], call.Name, types.Text)
+	path, err := b.constant(call.Args[0], "the path of "+call.Name, types.Text)
 	if err != nil {
 		return nil, "", err
 	}

@@ -119,6 +119,12 @@ func (k *block) laterSlots(c *clauses) []**expr.Expr {
 	for _, window := range k.windows {
 		slots = append(slots, logical.Slots(window)...)
 	}
+	// One that folding has removed from an earlier clause still waits, and may read any column.
+	var later []*expr.Expr
+	for _, slot := range slots {
+		later = append(later, *slot)
+	}
+	k.waiting = k.waiting.take(later)
 	var within func(n logical.Node)
 	within = func(n logical.Node) {
 		slots = append(slots, logical.Slots(n)...)

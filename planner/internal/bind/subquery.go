@@ -29,13 +29,17 @@ func (s subqueries) outputs() logical.Set {
 
 // attach joins to n those of the subqueries that the expressions need.
 func (s *subqueries) attach(ids *logical.IDs, n logical.Node, exprs ...*expr.Expr) (logical.Node, error) {
-	var due subqueries
+	return decorrelate.Attach(ids, n, s.take(exprs))
+}
+
+// take removes the subqueries that the expressions need, and returns them.
+func (s *subqueries) take(exprs []*expr.Expr) (due subqueries) {
 	for i, sub := range slices.Backward(*s) {
 		if slices.ContainsFunc(exprs, subqueries{sub}.outputs().Touches) {
 			due, exprs, *s = slices.Insert(due, 0, sub), append(slices.Clip(exprs), sub.Cond), slices.Delete(*s, i, i+1)
 		}
 	}
-	return decorrelate.Attach(ids, n, due)
+	return due
 }
 
 // filter applies a condition, the parts that need no subquery first.
