@@ -35,7 +35,7 @@ func dump(v reflect.Value) string {
 	case reflect.Struct:
 		var only reflect.Value
 		for field, value := range v.Fields() {
-			if field.Name == "Pos" || value.IsZero() {
+			if field.Name == "Pos" || field.Name == "Hive" || value.IsZero() {
 				continue
 			}
 			if parts = append(parts, field.Name); value.Kind() != reflect.Bool {

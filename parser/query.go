@@ -48,7 +48,7 @@ type queryRule struct {
 }
 
 func (r queryRule) build(p *parser) *ast.Query {
-	q := &ast.Query{Pos: at(r.Pos), With: r.With.build(p), Body: r.body(p)}
+	q := &ast.Query{Pos: at(r.Pos), With: r.With.build(p), Body: r.body(p), Hive: p.source.Hive}
 	if q.OrderBy = buildAll(p, r.OrderBy); r.OrderAll != nil {
 		q.OrderBy = []ast.Order{r.OrderAll.Direction.of(&ast.Star{Pos: at(r.OrderAll.Pos)})}
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"mrq/internal/ast"
+	"mrq/parser/internal/scan"
 )
 
 // statementWords is what a misspelt first word is compared with.
@@ -140,7 +141,11 @@ func (r assignmentRule) build(p *parser) ast.Statement {
 	case !r.Assigns:
 		p.unexpected(p.peek(), `"="`)
 	case len(r.Value) > 0:
-		return &ast.Set{Pos: at(r.Pos), Name: r.Name.build(p), Value: p.verbatim(r.Value)}
+		set := &ast.Set{Pos: at(r.Pos), Name: r.Name.build(p), Value: p.verbatim(r.Value)}
+		if only := r.Value[0]; len(r.Value) == 1 && only.Type == scan.String && (p.source.Hive || strings.Contains(set.Name.Text, ":")) {
+			set.Quoted = p.source.Script[only.Pos.Offset:scan.End(only)]
+		}
+		return set
 	case !p.source.Hive:
 		p.unexpected(p.peek(), "a value")
 	}

@@ -65,6 +65,8 @@ func (in *invocation) flags() *pflag.FlagSet {
 	flags.BoolVar(&in.noHeader, "no-header", false, "leave out the names of the columns")
 	flags.StringVarP(&in.output, "output", "o", "", "replace `FILE` with the results, on success;\nits extension sets the format and compression")
 	flags.Func("set", "the same as SET `name=value`; may be repeated", in.addSetting)
+	flags.Func("hivevar", "define ${hivevar:name} by `name=value`; may be repeated", in.addVariable("hivevar:"))
+	flags.Func("hiveconf", "set a property of Hive's by `name=value`; may be repeated", in.addVariable("hiveconf:"))
 	flags.BoolVarP(&in.help, "help", "h", false, "show this")
 	flags.BoolVar(&in.version, "version", false, "show the version")
 	return flags
@@ -80,6 +82,18 @@ func (in *invocation) addSetting(argument string) error {
 	}
 	in.settings = append(in.settings, setting{strings.TrimSpace(name), value})
 	return nil
+}
+
+// addVariable keeps any quotes, as Hive does.
+func (in *invocation) addVariable(namespace string) func(string) error {
+	return func(argument string) error {
+		name, value, ok := strings.Cut(argument, "=")
+		if !ok {
+			return errors.New("expected name=value")
+		}
+		in.settings = append(in.settings, setting{namespace + strings.TrimSpace(name), value})
+		return nil
+	}
 }
 
 func parseArguments(arguments []string) (*invocation, error) {

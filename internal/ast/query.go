@@ -9,6 +9,7 @@ type Query struct {
 	DistributeBy  []Expr  // CLUSTER BY x is DISTRIBUTE BY x SORT BY x
 	SortBy        []Order // an order within each reducer
 	Limit, Offset Expr
+	Hive          bool // it was written in Hive's dialect, as was any query inside it
 }
 
 // CTE is one query named by WITH.

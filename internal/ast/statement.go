@@ -31,6 +31,8 @@ type Set struct {
 	Pos
 	Name  Name
 	Value string
+	// Quoted is the value of a variable as it was written, if that was in quotes, which Hive keeps.
+	Quoted string
 }
 
 // Reset is RESET name.

@@ -28,6 +28,8 @@ func Compile(e *Expr) (Evaluator, error) {
 		return &columnReader{position: e.Column, out: vector.New(e.Type)}, nil
 	case Literal:
 		return constant{vector.NewConstant(*e.Value)}, nil
+	case Random:
+		return &random{seed: uint64(e.Value.Int), out: vector.New(e.Type)}, nil
 	case And, Or:
 		return &logic{args: args, deciding: e.Op == Or, out: vector.New(e.Type)}, nil
 	case Case, Coalesce:

@@ -25,8 +25,9 @@ const (
 	Or       Op = "or"
 	Case     Op = "case" // condition, value, condition, value, ..., else
 	Coalesce Op = "coalesce"
-	Fail     Op = "fail" // an error for any row that reaches it, with Name as its message
-	In       Op = "in"   // whether the argument is among the elements of Value
+	Fail     Op = "fail"   // an error for any row that reaches it, with Name as its message
+	In       Op = "in"     // whether the argument is among the elements of Value
+	Random   Op = "random" // Value is the seed
 )
 
 // Expr is an expression. It is never changed once made, so trees may share it.

@@ -10,7 +10,7 @@ import (
 // How tightly each infix operator binds.
 var precedence = map[string]int{
 	"=": 4, "<>": 4, "<": 4, "<=": 4, ">": 4, ">=": 4, "<=>": 4, "like": 4, "ilike": 4,
-	"||": 5, "+": 6, "-": 6, "*": 7, "/": 7, "//": 7, "%": 7,
+	"||": 5, "&": 5, "|": 5, "<<": 5, ">>": 5, "+": 6, "-": 6, "*": 7, "/": 7, "//": 7, "%": 7,
 }
 
 const (
@@ -52,6 +52,8 @@ func (e *Expr) spell() (text string, binds int) {
 		return e.Name, tightest
 	case Literal:
 		return function.Quote(*e.Value), tightest
+	case Random:
+		return "random()", tightest
 	case And:
 		return joined(e.Args, " AND ", notPrecedence), andPrecedence
 	case Or:

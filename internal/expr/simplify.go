@@ -12,8 +12,12 @@ import (
 // left as it is, since no row may ever reach it.
 func Simplify(e *Expr) *Expr {
 	switch {
-	case e.Op == Column || e.Op == Literal:
+	case e.Op == Column || e.Op == Literal || e.Op == Random:
 		return e
+	case e.Op == Case:
+		if e = simplifyCase(e); e.Op != Case {
+			return e
+		}
 	case e.Op == And || e.Op == Or:
 		if e = simplifyLogic(e); e.Op != And && e.Op != Or {
 			return e
@@ -50,6 +54,25 @@ func (e *Expr) IsStrict() bool {
 		return !f.SeesNulls()
 	}
 	return e.Op == Cast || e.Op == In
+}
+
+// simplifyCase drops the branches that a literal condition rules out.
+func simplifyCase(e *Expr) *Expr {
+	var args []*Expr
+	otherwise := e.Args[len(e.Args)-1]
+	for branch := range slices.Chunk(e.Args[:len(e.Args)-1], 2) {
+		if branch[0].IsTrue() {
+			otherwise = branch[1]
+			break
+		}
+		if branch[0].Op != Literal {
+			args = append(args, branch...)
+		}
+	}
+	if args == nil {
+		return otherwise
+	}
+	return &Expr{Op: Case, Type: e.Type, Args: append(args, otherwise)}
 }
 
 func simplifyLogic(e *Expr) *Expr {

@@ -23,13 +23,13 @@ func arrays() []*Scalar {
 		{Name: "size", Aliases: []string{"array_length", "cardinality"}, Usage: "size(array)", Help: "The number of elements.",
 			Example: "size([4, 5])", Result: "2", overloads: []overload{{oneArray(types.BigInt), intOf(spanLength)}}},
 		{Name: "element_at", Aliases: []string{"list_extract", "array_extract"}, Usage: "array[n]",
-			Help: "The nth element, counted from 1 or from the end; NULL if there is none.", Example: "[4, 5, 6][-1]", Result: "6",
+			Help: "The nth element or character, counted from 1 or from the end; NULL if there is none.", Example: "[4, 5, 6][-1]", Result: "6",
 			overloads: []overload{{func(args []Arg) ([]types.Type, types.Type, bool) {
 				if len(args) == 0 || args[0].Type.Kind != types.KindArray {
 					return nil, types.Null, false
 				}
 				return takes(args[0].Type.Elem(), args[0].Type, types.BigInt)(args)
-			}, safe(stateful(elementAt))}}},
+			}, safe(stateful(elementAt))}, {takes(types.Text, types.Text, types.BigInt), partOf(characterAt)}}},
 	}
 }
 

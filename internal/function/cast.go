@@ -15,9 +15,10 @@ type CastMode uint8
 
 // The modes.
 const (
-	Strict CastMode = iota // fail
-	Try                    // give NULL
-	Exact                  // give NULL, also where text would be rounded: the form of a join key
+	Strict     CastMode = iota // fail
+	Try                        // give NULL
+	Exact                      // give NULL, also where text would be rounded: the form of a join key
+	Truncating                 // give NULL, and make an integer by cutting off the fraction
 )
 
 // conversion sets row i of out from row i of in, and reports whether it could.
@@ -102,6 +103,8 @@ func widen(args columns, out column) error {
 
 func conversionOf(from, to types.Type, mode CastMode) conversion {
 	switch {
+	case mode == Truncating && to == types.BigInt && (from == types.Text || from.IsNumber()):
+		return truncate
 	case from == types.Text:
 		return fromText(to, mode)
 	case from.IsNumber() && to == types.Boolean:
@@ -133,6 +136,23 @@ func conversionOf(from, to types.Type, mode CastMode) conversion {
 		}
 	}
 	return nil
+}
+
+func truncate(in column, i int, out column) (ok bool) {
+	switch in.Type {
+	case types.Double:
+		out.Ints[i] = int64(in.Floats[i])
+		return -(1<<63) <= in.Floats[i] && in.Floats[i] < 1<<63
+	case types.Text:
+		if out.Ints[i], ok = lexical.ParseInt(in.Text(i)); ok {
+			return true
+		}
+		numeral, isNumber := lexical.ScanNumeral(in.Text(i))
+		n, _, _, fits := numeral.Truncated(0)
+		return isNumber && fits && setIfFits(out, i, n)
+	}
+	n, _ := in.Unscaled(i).QuoRem(int128.Pow10[in.Type.Scale])
+	return setIfFits(out, i, n)
 }
 
 func fits(n int128.Int, t types.Type) bool {

@@ -2,94 +2,93 @@ package function
 
 import (
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
+	"math"
+	"sync"
 	"time"
+	_ "time/tzdata" // so that every machine of a cluster has the zones
 
+	"mrq/internal/function/internal/timelayout"
 	"mrq/internal/lexical"
 	"mrq/internal/types"
 )
 
-// datePart is a unit of the calendar or the clock.
-type datePart struct {
-	extract  func(time.Time) int
-	truncate func(time.Time) time.Time // nil where the unit is no period
-}
-
-func startOfMonths(months int) func(time.Time) time.Time {
-	return func(t time.Time) time.Time {
-		return time.Date(t.Year(), (t.Month()-1)/time.Month(months)*time.Month(months)+1, 1, 0, 0, 0, 0, time.UTC)
-	}
-}
-
-// startOf relies on Go's zero time being a Monday's midnight.
-func startOf(period time.Duration) func(time.Time) time.Time {
-	return func(t time.Time) time.Time { return t.Truncate(period) }
-}
-
-var dateParts = map[string]datePart{
-	"year":      {time.Time.Year, startOfMonths(12)},
-	"quarter":   {func(t time.Time) int { return int(t.Month()+2) / 3 }, startOfMonths(3)},
-	"month":     {func(t time.Time) int { return int(t.Month()) }, startOfMonths(1)},
-	"week":      {func(t time.Time) int { _, week := t.ISOWeek(); return week }, startOf(7 * 24 * time.Hour)},
-	"day":       {time.Time.Day, startOf(24 * time.Hour)},
-	"hour":      {time.Time.Hour, startOf(time.Hour)},
-	"minute":    {time.Time.Minute, startOf(time.Minute)},
-	"second":    {time.Time.Second, startOf(time.Second)},
-	"dayofweek": {extract: func(t time.Time) int { return int(t.Weekday()) }},
-	"dow":       {extract: func(t time.Time) int { return int(t.Weekday()) }},
-	"isodow":    {extract: func(t time.Time) int { return (int(t.Weekday())+6)%7 + 1 }},
-	"dayofyear": {extract: time.Time.YearDay},
-	"doy":       {extract: time.Time.YearDay},
-}
-
-func findDatePart(name string) (datePart, error) {
-	part, ok := dateParts[strings.TrimSuffix(strings.ToLower(name), "s")]
-	if !ok {
-		return part, unknownChoice("date part", name, slices.Sorted(maps.Keys(dateParts)))
-	}
-	return part, nil
-}
+const exampleTime = "TIMESTAMP '2025-05-31 08:30:05'"
 
 func dates() []*Scalar {
-	const example = "TIMESTAMP '2025-05-31 08:30:05'"
+	text, integer, date, timestamp := types.Text, types.BigInt, types.Date, types.Timestamp
 	field := func(name, help, result string, aliases ...string) *Scalar {
 		extract := dateParts[name].extract
 		kernel := intOf(func(args columns, i int) int64 { return int64(extract(timeOf(args[0], i))) })
-		return &Scalar{Name: name, Aliases: aliases, Usage: name + "(date)", Help: help, Example: name + "(" + example + ")", Result: result,
-			overloads: []overload{{takes(types.BigInt, types.Date), kernel}, {takes(types.BigInt, types.Timestamp), kernel}}}
+		return &Scalar{Name: name, Aliases: aliases, Usage: name + "(date)", Help: help, Example: name + "(" + exampleTime + ")", Result: result,
+			overloads: []overload{{takes(integer, date), kernel}, {takes(integer, timestamp), kernel}}}
 	}
 	return []*Scalar{
+		{Name: "now", Aliases: []string{"current_timestamp", "localtimestamp", "get_current_timestamp"}, Usage: "now()",
+			Help: "When the query was planned, in UTC. Also written CURRENT_TIMESTAMP.", Example: "now() = CURRENT_TIMESTAMP", Result: "true"},
+		{Name: "current_date", Aliases: []string{"today"}, Usage: "CURRENT_DATE", Help: "The day of now().",
+			Example: "CURRENT_DATE <= now()", Result: "true", Expansions: ByArity{0: "CAST(now() AS DATE)"}},
 		field("year", "The year.", "2025"),
+		field("isoyear", "The year to which the ISO week belongs.", "2025"),
 		field("quarter", "The quarter, from 1 to 4.", "2"),
 		field("month", "The month, from 1 to 12.", "5"),
 		field("week", "The ISO week of the year.", "22", "weekofyear"),
+		field("yearweek", "The ISO year and week as one number.", "202522"),
 		field("day", "The day of the month.", "31", "dayofmonth"),
-		field("dayofweek", "The day of the week, from 0 for Sunday.", "6"),
+		field("dayofweek", "The day of the week, from 0 for Sunday.", "6", "weekday"),
+		field("isodow", "The day of the week, from 1 for Monday to 7.", "6"),
 		field("dayofyear", "The day of the year, from 1.", "151"),
 		field("hour", "The hour.", "8"),
 		field("minute", "The minute.", "30"),
 		field("second", "The whole seconds.", "5"),
+		field("millisecond", "The milliseconds since the start of the minute.", "5000"),
+		field("microsecond", "The microseconds since the start of the minute.", "5000000"),
+		{Name: "dayname", Usage: "dayname(date)", Help: "The day of the week, in English.", Example: "dayname(" + exampleTime + ")", Result: "Saturday",
+			Expansions: ByArity{1: "strftime(a, '%A')"}},
+		{Name: "monthname", Usage: "monthname(date)", Help: "The month, in English.", Example: "monthname(" + exampleTime + ")", Result: "May",
+			Expansions: ByArity{1: "strftime(a, '%B')"}},
 		{Name: "date_part", Aliases: []string{"datepart", "extract"}, Usage: "date_part(part, date)",
-			Help: "A part by name. Also written EXTRACT(part FROM date).", Example: "EXTRACT(month FROM " + example + ")", Result: "5",
-			overloads: []overload{{takes(types.BigInt, types.Text, types.Timestamp),
-				withDatePart(func(part datePart, t time.Time) (int64, bool) { return int64(part.extract(t)), true })}}},
-		{Name: "date_trunc", Aliases: []string{"datetrunc"}, Usage: "date_trunc(part, date)",
-			Help:    "The start of the year, quarter, month, week, day, hour, minute or second.",
-			Example: "date_trunc('month', " + example + ")", Result: "2025-05-01 00:00:00",
-			overloads: []overload{{takes(types.Timestamp, types.Text, types.Timestamp),
-				withDatePart(func(part datePart, t time.Time) (int64, bool) {
-					if part.truncate == nil {
-						return 0, false
-					}
-					return part.truncate(t).UnixMicro(), true
-				})}}},
+			Help:    "Any part above by its name, or decade, century, millennium, dow, doy or epoch. Also written EXTRACT(part FROM date).",
+			Example: "EXTRACT(month FROM " + exampleTime + ")", Result: "5",
+			overloads: []overload{{takes(integer, text, timestamp), compiled(0, findDatePart, func(part datePart, args columns, i int, out column) error {
+				out.Ints[i] = int64(part.extract(timeOf(args[1], i)))
+				return nil
+			})}}},
+		{Name: "date_trunc", Aliases: []string{"datetrunc"}, Usage: "date_trunc(unit, date)",
+			Help:    "The start of the unit, which is any from millennium to microsecond. A week starts on Monday.",
+			Example: "date_trunc('month', " + exampleTime + ")", Result: "2025-05-01 00:00:00",
+			overloads: []overload{{takes(timestamp, text, timestamp), compiled(0, findUnit, func(unit period, args columns, i int, out column) error {
+				out.Ints[i] = unit.start(args[1].Ints[i])
+				return checkTime(out.Ints[i])
+			})}}},
+		{Name: "epoch", Usage: "epoch(date)", Help: "The seconds since 1970, as a DOUBLE; or those in an interval, or in the difference of two times.",
+			Example: "epoch(" + exampleTime + " - DATE '2025-05-31')", Result: "30605.0", Expansions: ByArity{1: "epoch_us(a) / 1000000"}},
+		{Name: "epoch_ms", Usage: "epoch_ms(date), epoch_ms(n)", Help: "The milliseconds since 1970; or the TIMESTAMP of so many.",
+			Example: "epoch_ms(1500)", Result: "1970-01-01 00:00:01.5",
+			overloads: []overload{
+				{takes(timestamp, integer), sinceEpoch(1000)},
+				{takes(integer, timestamp), intOf(func(args columns, i int) int64 { return floorDivide(args[0].Ints[i], 1000) })},
+			}},
+		{Name: "epoch_us", Usage: "epoch_us(date)", Help: "The microseconds since 1970.", Example: "epoch_us(DATE '1970-01-02')", Result: "86400000000",
+			overloads: []overload{{takes(integer, timestamp), intOf(firstInt)}}},
 		{Name: "make_date", Usage: "make_date(year, month, day)", Help: "A date from its parts.",
 			Example: "make_date(2024, 2, 29)", Result: "2024-02-29",
-			overloads: []overload{{takes(types.Date, types.BigInt, types.BigInt, types.BigInt), always(eachRow(makeDate))}}},
+			overloads: []overload{{takes(date, integer, integer, integer), always(eachRow(makeDate))}}},
+		{Name: "make_timestamp", Usage: "make_timestamp(year, month, day, hour, minute, seconds)",
+			Help: "A TIMESTAMP from its parts; or, with one argument, from microseconds since 1970.", Example: "make_timestamp(2025, 1, 2, 3, 4, 5.5)", Result: "2025-01-02 03:04:05.5",
+			overloads: []overload{
+				{takes(timestamp, integer), sinceEpoch(1)},
+				{takes(timestamp, integer, integer, integer, integer, integer, types.Double), always(eachRow(makeTimestamp))},
+			}},
+		{Name: "from_utc_timestamp", Usage: "from_utc_timestamp(date, zone)", Help: "What the clocks of a zone show at a time in UTC.",
+			Example: "from_utc_timestamp(" + exampleTime + ", 'Asia/Shanghai')", Result: "2025-05-31 16:30:05",
+			overloads: []overload{{takes(timestamp, timestamp, text), compiled(1, findZone, fromUTC)}}},
+		{Name: "to_utc_timestamp", Usage: "to_utc_timestamp(date, zone)", Help: "The time in UTC at which they show a time.",
+			Example: "to_utc_timestamp(" + exampleTime + ", 'GMT+8')", Result: "2025-05-31 00:30:05",
+			overloads: []overload{{takes(timestamp, timestamp, text), compiled(1, findZone, toUTC)}}},
 	}
 }
+
+func firstInt(args columns, i int) int64 { return args[0].Ints[i] }
 
 func timeOf(v column, i int) time.Time {
 	if v.Type == types.Date {
@@ -98,21 +97,11 @@ func timeOf(v column, i int) time.Time {
 	return time.UnixMicro(v.Ints[i]).UTC()
 }
 
-func withDatePart(f func(datePart, time.Time) (int64, bool)) builder {
-	return stateful(func() Kernel {
-		parts := memo[datePart]{compile: findDatePart}
-		return eachRow(func(args columns, i int, out column) error {
-			part, err := parts.get(args[0].Text(i))
-			if err != nil {
-				return err
-			}
-			var ok bool
-			if out.Ints[i], ok = f(part, timeOf(args[1], i)); !ok {
-				return fmt.Errorf("a date cannot be truncated to its %s", args[0].Text(i))
-			}
-			return nil
-		})
-	})
+func sinceEpoch(unit int64) builder {
+	return always(eachRow(func(args columns, i int, out column) error {
+		out.Ints[i] = clampSpan(args[0].Ints[i], unit)
+		return checkTime(out.Ints[i])
+	}))
 }
 
 func makeDate(args columns, i int, out column) error {
@@ -124,13 +113,42 @@ func makeDate(args columns, i int, out column) error {
 	return nil
 }
 
-// shiftDates adds or subtracts days; date says which of the two arguments is the date.
-func shiftDates(date int, sign int64) Kernel {
-	return eachRow(func(args columns, i int, out column) error {
-		day := args[date].Ints[i] + sign*clampCount(args[1-date].Ints[i])
-		if out.Ints[i] = day; day < lexical.MinDate || day > lexical.MaxDate {
-			return fmt.Errorf("overflow: %s moved by %d days is out of range for DATE", args[date].Value(i), args[1-date].Ints[i])
-		}
-		return nil
-	})
+func makeTimestamp(args columns, i int, out column) error {
+	hour, minute, seconds := args[3].Ints[i], args[4].Ints[i], args[5].Floats[i]
+	if valid := uint64(hour) < 24 && uint64(minute) < 60 && 0 <= seconds && seconds < 60; !valid {
+		return fmt.Errorf("there is no time with hour %d, minute %d and second %v", hour, minute, seconds)
+	}
+	err := makeDate(args, i, out)
+	out.Ints[i] = out.Ints[i]*lexical.MicrosPerDay + (hour*60+minute)*60*lexical.MicrosPerSecond + int64(math.Round(seconds*lexical.MicrosPerSecond))
+	return err
+}
+
+// zones keeps each zone that has been read, since a column may name a different one in each row.
+var zones sync.Map
+
+func findZone(name string) (*time.Location, error) {
+	if zone, ok := zones.Load(name); ok {
+		return zone.(*time.Location), nil
+	}
+	zone, err := time.LoadLocation(name)
+	if seconds, rest, ok := timelayout.CutOffset([]byte(name)); ok && len(rest) == 0 {
+		zone, err = time.FixedZone(name, seconds), nil
+	}
+	if err != nil || name == "" || name == "Local" {
+		return nil, fmt.Errorf("unknown time zone %q; write it like 'Asia/Shanghai' or 'GMT+8'", name)
+	}
+	zones.Store(name, zone)
+	return zone, nil
+}
+
+func fromUTC(zone *time.Location, args columns, i int, out column) error {
+	_, offset := timeOf(args[0], i).In(zone).Zone()
+	out.Ints[i] = args[0].Ints[i] + int64(offset)*lexical.MicrosPerSecond
+	return checkTime(out.Ints[i])
+}
+
+func toUTC(zone *time.Location, args columns, i int, out column) error {
+	t := timeOf(args[0], i)
+	out.Ints[i] = time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone).UnixMicro()
+	return checkTime(out.Ints[i])
 }

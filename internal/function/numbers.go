@@ -23,12 +23,14 @@ func numbers() []*Scalar {
 			}}},
 		{Name: "round", Usage: "round(x [, digits])", Help: "The nearest number with so many decimals; halves go away from zero.",
 			Example: "round(2.345, 2)", Result: "2.35", overloads: rounding(math.Round, halfAway)},
-		{Name: "trunc", Aliases: []string{"truncate"}, Usage: "trunc(x [, digits])", Help: "Rounds towards zero.",
-			Example: "trunc(-2.7)", Result: "-2", overloads: rounding(math.Trunc, func(_, _ int128.Int) int { return 0 })},
+		{Name: "trunc", Aliases: []string{"truncate"}, Usage: "trunc(x [, digits]), trunc(date, unit)", Help: "Rounds towards zero; or cuts a date to its 'YYYY', 'Q' or 'MM'.",
+			Example: "trunc(-2.7)", Result: "-2", overloads: append(rounding(math.Trunc, func(_, _, _ int128.Int) int { return 0 }), truncateDate())},
+		{Name: "round_even", Aliases: []string{"bround", "roundbankers"}, Usage: "round_even(x [, digits])", Help: "As round, with halves going to the even neighbour.",
+			Example: "round_even(2.345, 2)", Result: "2.34", overloads: rounding(math.RoundToEven, halfToEven)},
 		{Name: "floor", Usage: "floor(x [, digits])", Help: "Rounds down.", Example: "floor(-2.5)", Result: "-3",
-			overloads: rounding(math.Floor, func(rest, _ int128.Int) int { return min(rest.Sign(), 0) })},
+			overloads: rounding(math.Floor, func(_, rest, _ int128.Int) int { return min(rest.Sign(), 0) })},
 		{Name: "ceil", Aliases: []string{"ceiling"}, Usage: "ceil(x [, digits])", Help: "Rounds up.", Example: "ceil(2.1)", Result: "3",
-			overloads: rounding(math.Ceil, func(rest, _ int128.Int) int { return max(rest.Sign(), 0) })},
+			overloads: rounding(math.Ceil, func(_, rest, _ int128.Int) int { return max(rest.Sign(), 0) })},
 		{Name: "sqrt", Usage: "sqrt(x)", Help: "The square root.", Example: "sqrt(6.25)", Result: "2.5",
 			overloads: ofDouble(math.Sqrt, "square root", func(x float64) bool { return x < 0 })},
 		{Name: "exp", Usage: "exp(x)", Help: "e to the power x.", Example: "exp(0)", Result: "1.0", overloads: ofDouble(math.Exp, "", nil)},
@@ -36,15 +38,9 @@ func numbers() []*Scalar {
 			overloads: ofDouble(math.Log, "logarithm", notPositive)},
 		{Name: "log2", Usage: "log2(x)", Help: "The logarithm to base 2.", Example: "log2(8)", Result: "3.0",
 			overloads: ofDouble(math.Log2, "logarithm", notPositive)},
-		{Name: "log10", Aliases: []string{"log"}, Usage: "log10(x)", Help: "The logarithm to base 10.", Example: "log10(1000)", Result: "3.0",
+		{Name: "log10", Usage: "log10(x)", Help: "The logarithm to base 10.", Example: "log10(1000)", Result: "3.0",
 			overloads: ofDouble(log10, "logarithm", notPositive)},
-		{Name: "pow", Aliases: []string{"power"}, Usage: "pow(x, y)", Help: "x to the power y.", Example: "pow(2, 10)", Result: "1024.0",
-			overloads: []overload{{takes(types.Double, types.Double, types.Double), always(func(args columns, out column) error {
-				for i := range out.Floats {
-					out.Floats[i] = math.Pow(args[0].Floats[i], args[1].Floats[i])
-				}
-				return nil
-			})}}},
+		{Name: "pow", Aliases: []string{"power"}, Usage: "pow(x, y)", Help: "x to the power y.", Example: "pow(2, 10)", Result: "1024.0", overloads: ofDoubles(math.Pow)},
 	}
 }
 
@@ -66,20 +62,31 @@ func signOf(v column, i int) int64 {
 
 // ofDouble makes the overloads of a function of one DOUBLE, which refuses values outside its domain.
 func ofDouble(f func(float64) float64, name string, outside func(float64) bool) []overload {
-	return []overload{{takes(types.Double, types.Double), always(eachRow(func(args columns, i int, out column) error {
+	b := always(eachRow(func(args columns, i int, out column) error {
 		if outside != nil && outside(args[0].Floats[i]) {
 			return fmt.Errorf("cannot take the %s of %s", name, args[0].Value(i))
 		}
 		out.Floats[i] = f(args[0].Floats[i])
 		return nil
-	}))}}
+	}))
+	if outside == nil {
+		b = safe(b)
+	}
+	return []overload{{takes(types.Double, types.Double), b}}
 }
 
 // A nudge says what to add to a truncated number, given the rest that was cut off and its unit.
-type nudge func(rest, unit int128.Int) int
+type nudge func(truncated, rest, unit int128.Int) int
 
-func halfAway(rest, unit int128.Int) int {
+func halfAway(_, rest, unit int128.Int) int {
 	return rest.Sign() * int(truth(rest.Abs().Cmp(unit.Add(rest.Abs().Neg())) >= 0))
+}
+
+func halfToEven(truncated, rest, unit int128.Int) int {
+	if truncated.Lo%2 == 0 && rest.Abs() == unit.Add(rest.Abs().Neg()) {
+		return 0
+	}
+	return halfAway(truncated, rest, unit)
 }
 
 func rounding(roundFloat func(float64) float64, adjust nudge) []overload {
@@ -99,7 +106,7 @@ func rounding(roundFloat func(float64) float64, adjust nudge) []overload {
 		scale := int64(args[0].Type.Scale)
 		cut := int(scale - max(min(intOr(args, 1, i, 0), scale), scale-types.MaxPrecision))
 		n, rest := args[0].Unscaled(i).QuoRem(int128.Pow10[cut])
-		n, ok := n.Add(int128.From(int64(adjust(rest, int128.Pow10[cut])))).Rescale(cut - int(scale) + int(out.Type.Scale))
+		n, ok := n.Add(int128.From(int64(adjust(n, rest, int128.Pow10[cut])))).Rescale(cut - int(scale) + int(out.Type.Scale))
 		if !ok || !setIfFits(out, i, n) {
 			return fmt.Errorf("overflow: %s, rounded, is out of range for %s", args[0].Value(i), out.Type)
 		}
@@ -108,7 +115,7 @@ func rounding(roundFloat func(float64) float64, adjust nudge) []overload {
 	return []overload{
 		{optional(1, types.BigInt, types.BigInt, types.BigInt), always(eachRow(exact))},
 		{roundedDecimal, always(eachRow(exact))},
-		{optional(1, types.Double, types.Double, types.BigInt), always(eachRow(floats))},
+		{optional(1, types.Double, types.Double, types.BigInt), safe(always(eachRow(floats)))},
 	}
 }
 

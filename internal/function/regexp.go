@@ -36,7 +36,7 @@ func regularExpressions() []*Scalar {
 		{Name: "regexp_count", Usage: "regexp_count(s, pattern)", Help: "The number of matches.",
 			Example: "regexp_count('banana', 'an')", Result: "2", Expansions: ByArity{2: "size(regexp_extract_all(a, b))"}},
 		{Name: "regexp_replace", Usage: "regexp_replace(s, pattern, new [, options])",
-			Help:    `With the first match replaced, or every one under the option g. \1 stands for a group.`,
+			Help:    `With the first match replaced, or every one under the option g. \1 stands for a group; under the option j, $1 does, as in Java.`,
 			Example: `regexp_replace('a1b2', '([0-9])', '<\1>', 'g')`, Result: "a<1>b<2>",
 			overloads: []overload{{withOptions(3, text, text, text, text), searching(3, "", "", replaceMatches)}}},
 		{Name: "regexp_split_to_array", Aliases: []string{"string_split_regex", "str_split_regex"},
@@ -61,7 +61,7 @@ func withOptions(required int, result types.Type, params ...types.Type) matcher 
 // search is a compiled pattern with the options of its call.
 type search struct {
 	*regex.Regex
-	everywhere bool
+	everywhere, javaTemplate bool
 }
 
 type regexRow = func(s search, args columns, i int, out column) error
@@ -73,15 +73,15 @@ func searching(optionsAt int, before, after string, set regexRow) builder {
 		if len(args) > optionsAt {
 			options = args[optionsAt].Literal.Text
 		}
-		if unknown := strings.Trim(options, "cgilmnps "); unknown != "" {
-			return nil, fmt.Errorf("unknown option %q for a regular expression; the options are g, i, l and s", []rune(unknown)[0])
+		if unknown := strings.Trim(options, "cgijlmnps "); unknown != "" {
+			return nil, fmt.Errorf("unknown option %q for a regular expression; the options are g, i, j, l and s", []rune(unknown)[0])
 		}
 		return compiled(1, func(pattern string) (search, error) {
 			if strings.Contains(options, "l") {
 				pattern = regexp.QuoteMeta(pattern)
 			}
 			re, err := regex.Compile(pattern, flagsOf(options)+before, after)
-			return search{re, strings.Contains(options, "g")}, err
+			return search{re, strings.Contains(options, "g"), strings.Contains(options, "j")}, err
 		}, set).kernel(args)
 	}}
 	return safeOnceCompiled(b)
@@ -157,7 +157,7 @@ func splitAtMatches(s search, args columns, i int, out column) error {
 func replaceMatches(s search, args columns, i int, out column) (err error) {
 	text, dst, from := args[0].Text(i), out.Bytes, 0
 	for match := range slices.Chunk(s.Find(text, cmp.Or(-int(truth(s.everywhere)), 1)), s.Width()) {
-		if dst, err = appendReplacement(append(dst, text[from:match[0]]...), args[2].Text(i), text, match); err != nil {
+		if dst, err = s.appendReplacement(append(dst, text[from:match[0]]...), args[2].Text(i), text, match); err != nil {
 			return err
 		}
 		if from = match[1]; len(dst)-len(out.Bytes) > vector.MaxLength {
@@ -167,18 +167,22 @@ func replaceMatches(s search, args columns, i int, out column) (err error) {
 	return setText(out, i, append(dst, text[from:]...))
 }
 
-func appendReplacement(dst, template, text []byte, match []int) ([]byte, error) {
+func (s search) appendReplacement(dst, template, text []byte, match []int) ([]byte, error) {
+	sign := byte('\\')
+	if s.javaTemplate {
+		sign = '$'
+	}
 	for at := 0; at < len(template); at++ {
-		if template[at] != '\\' {
+		switch c, last := template[at], at+1 == len(template); {
+		case c == '\\' && !last && (s.javaTemplate || template[at+1] == '\\'):
+			at++
 			dst = append(dst, template[at])
-			continue
-		}
-		switch at++; {
-		case at < len(template) && template[at] == '\\':
-			dst = append(dst, '\\')
-		case at == len(template) || int(template[at]-'0') >= min(len(match)/2, 10):
-			return nil, fmt.Errorf(`in the replacement %q, \ must be followed by \ or the number of a group`, template)
+		case c != sign:
+			dst = append(dst, c)
+		case last || int(template[at+1]-'0') >= min(len(match)/2, 10):
+			return nil, fmt.Errorf(`in the replacement '%s', %c must be followed by the number of a group; write \%[2]c for the sign itself`, template, sign)
 		default:
+			at++
 			span, _ := groupSpan(0, match, int64(template[at]-'0'))
 			dst = append(dst, text[span.Start():span.End()]...)
 		}

@@ -1,7 +1,9 @@
 // Package function is the registry of scalar functions and operators, and their kernels.
 //
 // A function is one Scalar in one of the lists that All joins. That entry serves the binder, the
-// executor, the reference page and the test that runs its example.
+// executor, the reference page and the test that runs its example. An entry has kernels, or is
+// defined in SQL by its Expansions. The few that have neither, such as coalesce and now, need to
+// know more than their arguments' values, and the binder builds them.
 package function
 
 import (
@@ -74,12 +76,16 @@ var All = sync.OnceValue(func() []Group {
 	return []Group{
 		{"Arithmetic", arithmetic()},
 		{"Comparison", comparisons()},
-		{"Numbers", numbers()},
-		{"Text", texts()},
+		{"Conditionals", conditionals()},
+		{"Numbers", slices.Concat(numbers(), maths())},
+		{"Bits", bitOperators()},
+		{"Text", slices.Concat(texts(), textSearches(), textFormats())},
 		{"Patterns", slices.Concat(patterns(), regularExpressions())},
-		{"Dates and times", slices.Concat(dates(), dateArithmetic())},
-		{"Arrays", arrays()},
+		{"Dates and times", slices.Concat(dates(), dateArithmetic(), dateTexts())},
+		{"Arrays", slices.Concat(arrays(), arrayOperations())},
 		{"JSON", jsonPaths()},
+		{"URLs", urls()},
+		{"Hashes and encodings", slices.Concat(hashes(), encodings())},
 	}
 })
 

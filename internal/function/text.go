@@ -21,10 +21,10 @@ func texts() []*Scalar {
 	}
 	return []*Scalar{
 		{Name: "||", Usage: "s || t", Help: "Joins two values as text. NULL if either is.", Example: "'no. ' || 7", Result: "no. 7",
-			overloads: []overload{{asText(2, 2), textOf(concat)}}},
+			overloads: []overload{concatenation(), {asText(2, 2), textOf(concat)}}},
 		{Name: "concat", Usage: "concat(s, ...)", Help: "Joins values as text, leaving out NULLs.",
 			Example: "concat('a', NULL, 1)", Result: "a1", seesNulls: true,
-			overloads: []overload{{asText(1, math.MaxInt), textOf(concat)}}},
+			overloads: []overload{concatenation(), {asText(1, math.MaxInt), textOf(concat)}}},
 		{Name: "concat_ws", Usage: "concat_ws(separator, s, ...)", Help: "Joins values with a separator, leaving out NULLs.",
 			Example: "concat_ws('-', 'a', NULL, 'b')", Result: "a-b", seesNulls: true,
 			overloads: []overload{{asText(2, math.MaxInt), always(concatWithSeparator)}}},
@@ -40,7 +40,7 @@ func texts() []*Scalar {
 			overloads: []overload{{takes(text, text), changeCase('A', unicode.ToLower)}}},
 		{Name: "upper", Aliases: []string{"ucase"}, Usage: "upper(s)", Help: "In upper case.", Example: "upper('école')", Result: "ÉCOLE",
 			overloads: []overload{{takes(text, text), changeCase('a', unicode.ToUpper)}}},
-		{Name: "trim", Usage: "trim(s [, characters])", Help: "Without spaces, or the given characters, at either end.",
+		{Name: "trim", Aliases: []string{"btrim"}, Usage: "trim(s [, characters])", Help: "Without spaces, or the given characters, at either end.",
 			Example: "trim('xhix', 'x')", Result: "hi", overloads: trimming(bytes.Trim)},
 		{Name: "ltrim", Usage: "ltrim(s [, characters])", Help: "Trims the start.", Example: "ltrim('007', '0')", Result: "7",
 			overloads: trimming(bytes.TrimLeft)},
@@ -67,7 +67,7 @@ func texts() []*Scalar {
 		{Name: "replace", Usage: "replace(s, old, new)", Help: "With every old replaced.", Example: "replace('a-b-c', '-', '+')", Result: "a+b+c",
 			overloads: []overload{{takes(text, text, text, text), textOf(replace)}}},
 		{Name: "contains", Usage: "contains(s, part)", Help: "Whether part occurs in s.", Example: "contains('hadoop', 'do')", Result: "true",
-			overloads: test(bytes.Contains)},
+			overloads: append(test(bytes.Contains), containsElement())},
 		{Name: "starts_with", Aliases: []string{"prefix", "startswith"}, Usage: "starts_with(s, part)", Help: "Whether s starts with part.",
 			Example: "starts_with('hadoop', 'ha')", Result: "true", overloads: test(bytes.HasPrefix)},
 		{Name: "ends_with", Aliases: []string{"suffix", "endswith"}, Usage: "ends_with(s, part)", Help: "Whether s ends with part.",
@@ -78,10 +78,10 @@ func texts() []*Scalar {
 				before, _, found := bytes.Cut(args[0].Text(i), args[1].Text(i))
 				return int64(utf8.RuneCount(before)+1) * truth(found)
 			})}}},
-		{Name: "lpad", Usage: "lpad(s, n, fill)", Help: "Filled on the left, or cut, to n characters.", Example: "lpad('7', 3, '0')", Result: "007",
-			overloads: []overload{{takes(text, text, integer, text), pad(true)}}},
-		{Name: "rpad", Usage: "rpad(s, n, fill)", Help: "Filled on the right, or cut, to n characters.", Example: "rpad('a', 4, 'xy')", Result: "axyx",
-			overloads: []overload{{takes(text, text, integer, text), pad(false)}}},
+		{Name: "lpad", Usage: "lpad(s, n [, fill])", Help: "Filled on the left, or cut, to n characters.", Example: "lpad('7', 3, '0')", Result: "007",
+			Expansions: ByArity{2: "lpad(a, b, ' ')"}, overloads: []overload{{takes(text, text, integer, text), pad(true)}}},
+		{Name: "rpad", Usage: "rpad(s, n [, fill])", Help: "Filled on the right, or cut, to n characters.", Example: "rpad('a', 4, 'xy')", Result: "axyx",
+			Expansions: ByArity{2: "rpad(a, b, ' ')"}, overloads: []overload{{takes(text, text, integer, text), pad(false)}}},
 		{Name: "repeat", Usage: "repeat(s, n)", Help: "s, n times over.", Example: "repeat('ab', 2)", Result: "abab",
 			overloads: []overload{{takes(text, text, integer), textOf(func(dst []byte, args columns, i int) ([]byte, error) {
 				return appendRepeated(dst, args[0].Text(i), clampCount(args[1].Ints[i]))
@@ -90,12 +90,14 @@ func texts() []*Scalar {
 			overloads: []overload{{takes(text, text), textOf(reverse)}}},
 		{Name: "chr", Usage: "chr(code)", Help: "The character with a Unicode code point.", Example: "chr(97)", Result: "a",
 			overloads: []overload{{takes(text, integer), textOf(character)}}},
-		{Name: "ascii", Aliases: []string{"unicode", "ord"}, Usage: "ascii(s)", Help: "The code point of the first character; 0 for ''.",
+		{Name: "ascii", Usage: "ascii(s)", Help: "The code point of the first character; 0 for ''.",
 			Example: "ascii('a')", Result: "97",
 			overloads: []overload{{takes(integer, text), intOf(func(args columns, i int) int64 {
 				r, size := utf8.DecodeRune(args[0].Text(i))
 				return int64(r) * truth(size > 0)
 			})}}},
+		{Name: "unicode", Aliases: []string{"ord"}, Usage: "unicode(s)", Help: "The same, with -1 for ''.", Example: "unicode('米')", Result: "31859",
+			Expansions: ByArity{1: "if(octet_length(a) = 0, -1, ascii(a))"}},
 	}
 }
 
@@ -136,6 +138,15 @@ func substring(s []byte, args columns, i int) []byte {
 	from, to = max(min(from, to), 0), max(from, to, 0)
 	s = s[offset(s, from):]
 	return s[:offset(s, to-from)]
+}
+
+func sliceText(s []byte, args columns, i int) []byte {
+	from, to := sliceBounds(utf8.RuneCount(s), args, i)
+	return s[offset(s, from):offset(s, to)]
+}
+
+func characterAt(s []byte, args columns, i int) []byte {
+	return sliceText(s, columns{args[0], args[1], args[1]}, i)
 }
 
 func splitPart(s []byte, args columns, i int) []byte {

@@ -111,19 +111,20 @@ func appendEscaped(dst, text []byte) []byte {
 	return dst
 }
 
+func appendFolder(path []byte, name string, value []byte, null bool) []byte {
+	if path = append(appendEscaped(path, []byte(name)), '='); null {
+		return append(path, source.NullPartition+"/"...)
+	}
+	return append(appendEscaped(path, value), '/')
+}
+
 func (p *partitioned) Add(b *vector.Batch) error {
 	var path, text []byte
 	for row := range b.Rows {
 		path = path[:0]
 		for _, key := range p.keys {
-			path = append(appendEscaped(path, []byte(p.columns[key].Name)), '=')
-			if b.Cols[key].IsNull(row) {
-				path = append(path, source.NullPartition...)
-			} else {
-				text = b.Cols[key].AppendText(text[:0], row)
-				path = appendEscaped(path, text)
-			}
-			path = append(path, '/')
+			text = b.Cols[key].AppendText(text[:0], row)
+			path = appendFolder(path, p.columns[key].Name, text, b.Cols[key].IsNull(row))
 		}
 		part := p.byPath[string(path)]
 		if part == nil {

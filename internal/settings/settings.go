@@ -2,6 +2,7 @@
 package settings
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"os"
@@ -28,7 +29,17 @@ type Settings struct {
 	MemoryLimit       int64
 	SplitSize         int64
 	TempDir           string
+	Dialect           Dialect
 }
+
+// Dialect is the kind of SQL that statements are read as.
+type Dialect string
+
+// The dialects.
+const (
+	Standard Dialect = "standard"
+	Hive     Dialect = "hive"
+)
 
 // Setting is one setting.
 type Setting struct {
@@ -67,6 +78,11 @@ var All = []Setting{
 		}},
 	{"split_size", "The input of one map task. By default it follows the size of the table.",
 		size(func(s *Settings) *int64 { return &s.SplitSize }, 1)},
+	{"dialect", "standard or hive, which has Hive's strings, casts, NULL order, subscripts and functions.",
+		access{
+			oneOf(func(s *Settings) *Dialect { return &s.Dialect }, Standard, Hive).set,
+			func(s *Settings) string { return string(cmp.Or(s.Dialect, Standard)) },
+		}},
 }
 
 func find(name string) (Setting, error) {

@@ -10,6 +10,9 @@ const BatchRows = 2048
 type Batch struct {
 	Cols []*Vector
 	Rows int
+	// Place numbers the first row among all that a query's operators are handed. A task sets it,
+	// the same each time that it is run, for random() to follow.
+	Place uint64
 }
 
 // Consumer takes a batch, under the package's ownership rule.

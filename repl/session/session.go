@@ -3,6 +3,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 type Session struct {
 	settings  settings.Settings
 	tables    map[string]declared // by name in lower case
+	variables map[string]string   // by name, with its namespace
 	scriptDir string
 	notify    func(string)
 
@@ -26,11 +28,8 @@ type Session struct {
 
 // New returns a session with no tables and the default settings.
 func New() *Session {
-	return &Session{tables: map[string]declared{}, notify: func(string) {}}
+	return &Session{tables: map[string]declared{}, variables: map[string]string{}, notify: func(string) {}}
 }
-
-// Set changes a setting, as SET does.
-func (s *Session) Set(name, value string) error { return s.settings.Set(name, value) }
 
 // SetScriptDir names a folder in which to look for files after the working folder; "" for none.
 func (s *Session) SetScriptDir(dir string) { s.scriptDir = dir }
@@ -52,7 +51,11 @@ type Statement struct {
 func (s *Session) Parse(script string) iter.Seq2[*Statement, error] {
 	return func(yield func(*Statement, error) bool) {
 		for from := ast.Pos(0); ; {
-			tree, next, err := parser.Parse(script, from, parser.Standard)
+			var tree ast.Statement
+			var err error
+			if script, err = s.substituted(script, from); err == nil {
+				tree, from, err = parser.Parse(script, from, s.dialect())
+			}
 			if err != nil {
 				yield(nil, placed(err, script))
 				return
@@ -60,13 +63,12 @@ func (s *Session) Parse(script string) iter.Seq2[*Statement, error] {
 			if tree == nil || !yield(&Statement{tree, script}, nil) {
 				return
 			}
-			from = next
 		}
 	}
 }
 
 // Complete reports whether input ends with a whole statement, so that a prompt need read no more.
-func (s *Session) Complete(input string) bool { return parser.Complete(input, parser.Standard) }
+func (s *Session) Complete(input string) bool { return parser.Complete(input, s.dialect()) }
 
 // placed shows an error at its place in the script, if it has one.
 func placed(err error, script string) error {
@@ -98,7 +100,7 @@ func (s *Session) prepare(ctx context.Context, tree ast.Statement) (*Result, err
 	case *ast.Copy:
 		return &Result{}, s.copy(ctx, tree)
 	case *ast.Set:
-		return &Result{}, at(tree.Name.Pos, s.Set(tree.Name.Text, tree.Value))
+		return &Result{}, at(tree.Name.Pos, s.set(tree.Name.Text, tree.Value, cmp.Or(tree.Quoted, tree.Value)))
 	case *ast.Reset:
 		return &Result{}, at(tree.Name.Pos, s.Set(tree.Name.Text, "auto"))
 	case *ast.Show:
@@ -109,6 +111,13 @@ func (s *Session) prepare(ctx context.Context, tree ast.Statement) (*Result, err
 		return &Result{}, s.create(ctx, tree)
 	case *ast.CreateAs:
 		return &Result{}, s.createAs(ctx, tree)
+	case *ast.Insert:
+		return &Result{}, s.insert(ctx, tree)
+	case *ast.Repair:
+		return &Result{}, s.repair(ctx, tree)
+	case *ast.Ignored:
+		s.notify(tree.Notice)
+		return &Result{}, nil
 	case *ast.Drop:
 		return &Result{}, s.drop(tree)
 	}

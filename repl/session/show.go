@@ -30,6 +30,9 @@ func (s *Session) show(statement *ast.Show) (*Result, error) {
 		return s.listing([]string{"name", "value", "meaning"}, rows), nil
 	default:
 		value, err := s.settings.Get(what)
+		if variable, ok := s.variable(what); ok && err != nil {
+			value, err = variable, nil
+		}
 		return s.listing([]string{what}, [][]string{{value}}), at(statement.What.Pos, err)
 	}
 }

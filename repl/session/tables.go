@@ -17,8 +17,9 @@ import (
 // declared is a table of CREATE. Its files are looked at afresh by each query.
 type declared struct {
 	source.Definition
-	view  *ast.CreateAs // nil unless it is one
-	owned bool          // the session made its files
+	view   *ast.CreateAs // nil unless it is one
+	owned  bool          // the session made its files
+	layout *layout       // nil unless Hive's DDL declared it
 }
 
 func (s *Session) dirs() []string {
@@ -50,11 +51,8 @@ func (s *Session) create(ctx context.Context, statement *ast.CreateTable) error 
 	if free, err := s.nameIsFree(statement.Creation); !free {
 		return err
 	}
-	if statement.Storage != nil || statement.PartitionedBy != nil {
-		return ast.Errorf(statement.Pos, "ROW FORMAT, STORED AS and PARTITIONED BY are not supported; use OPTIONS")
-	}
 	def := source.Definition{Name: name.Text, Location: statement.Location, Dirs: s.dirs()}
-	for _, column := range statement.Columns {
+	for _, column := range slices.Concat(statement.Columns, statement.PartitionedBy) {
 		if slices.ContainsFunc(def.Columns, func(c types.Column) bool { return strings.EqualFold(c.Name, column.Name.Text) }) {
 			return ast.Errorf(column.Name.Pos, "column %s is declared twice", column.Name.Text)
 		}
@@ -63,12 +61,16 @@ func (s *Session) create(ctx context.Context, statement *ast.CreateTable) error 
 	for _, option := range statement.Options {
 		def.Options = append(def.Options, source.Option{Name: option.Name, Value: option.Value})
 	}
+	table := declared{Definition: def}
+	if err := s.declareAsHive(statement, &table); err != nil {
+		return at(name.Pos, err)
+	}
 	// A wrong path or option is reported here, where it was written. Notices wait for a query.
-	if _, err := format.Open(ctx, def, func(string) {}); err != nil {
+	if _, err := format.Open(ctx, table.Definition, func(string) {}); err != nil {
 		return at(name.Pos, err)
 	}
 	err := s.forget(name.Text)
-	s.tables[strings.ToLower(name.Text)] = declared{Definition: def}
+	s.tables[strings.ToLower(name.Text)] = table
 	return err
 }
 

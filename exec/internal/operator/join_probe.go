@@ -152,7 +152,9 @@ func (p *prober) flush(b *vector.Batch, own, other []int32, complete int32) erro
 		return err
 	}
 	if p.residual != nil && len(own) > 0 {
-		passed, err := p.residual.Select(p.tested.gather(p.sides(b), bySide(p.side, own, other)))
+		pairs := p.tested.gather(p.sides(b), bySide(p.side, own, other))
+		pairs.Place = hashing.Remix(pairs.Place, b.Place)
+		passed, err := p.residual.Select(pairs)
 		if err != nil {
 			return err
 		}

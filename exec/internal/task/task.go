@@ -13,6 +13,7 @@ import (
 	"mrq/exec/internal/operator"
 	"mrq/exec/internal/shuffle"
 	"mrq/internal/format"
+	"mrq/internal/hashing"
 	"mrq/internal/plan"
 	"mrq/internal/source"
 	"mrq/internal/vector"
@@ -114,12 +115,15 @@ func (t *task) operatorEnv(op int) operator.Env {
 
 // counted also looks for cancellation, so that every operator's loop sees it once a batch.
 func (t *task) counted(step int, next vector.Consumer) vector.Consumer {
+	var placed vector.Batch
+	first := hashing.Remix(uint64(t.spec.ID), uint64(step))
 	return func(b *vector.Batch) error {
 		if err := t.ctx.Err(); err != nil || b.Rows == 0 {
 			return err
 		}
+		placed = vector.Batch{Cols: b.Cols, Rows: b.Rows, Place: first + uint64(t.report.Rows[step])}
 		t.report.Rows[step] += int64(b.Rows)
-		return next(b)
+		return next(&placed)
 	}
 }
 

@@ -37,6 +37,9 @@ func (c exprContext) aggregate(call *ast.Call, f *aggregate.Function) (*expr.Exp
 
 // aggregateCall binds a call's arguments in c, which says what they may hold, and converts them.
 func (c exprContext) aggregateCall(call *ast.Call, f *aggregate.Function) (bound logical.Call, err error) {
+	if c.hive && hiveAggregates[call.Name] != "" {
+		f, _ = aggregate.Lookup(hiveAggregates[call.Name])
+	}
 	args, keys, err := c.aggregateArgs(call, f)
 	if err != nil {
 		return bound, err
@@ -53,6 +56,10 @@ func (c exprContext) aggregateCall(call *ast.Call, f *aggregate.Function) (bound
 	if keys != nil || f.KeepsNulls {
 		args = append(args, orderArgs(keys)...)
 	}
+	args = c.coerced(args, func(args []*expr.Expr) bool {
+		_, err := aggregate.Resolve(f.Name, typesOf(args))
+		return err == nil
+	})
 	signature, err := aggregate.Resolve(f.Name, typesOf(args))
 	for i := 0; err == nil && i < len(args); i++ {
 		args[i], err = expr.NewCast(args[i], signature.Params[i], function.Strict)
@@ -101,7 +108,7 @@ func (c exprContext) aggregateArgs(call *ast.Call, f *aggregate.Function) (args 
 		return args, nil, err
 	}
 	if keys == nil && call.Over == nil && !call.Distinct && f.Name != "any_value" {
-		keys = inheritedOrder(c.block.node)
+		keys = c.inheritedOrder(c.block.node)
 	}
 	if call.Distinct && slices.ContainsFunc(keys, func(key logical.SortKey) bool { return !dependsOnlyOn(key.Col, args[0]) }) {
 		err = ast.Errorf(call.Pos, "with DISTINCT, the ORDER BY of %s can use only its argument", call.Name)
@@ -122,21 +129,30 @@ func (c exprContext) aggregateOrder(order []ast.Order) (keys []logical.SortKey, 
 		if err != nil {
 			return nil, err
 		}
-		keys = append(keys, logical.SortKey{Col: value, Desc: key.Desc, NullsFirst: key.Nulls == ast.NullsFirst})
+		keys = append(keys, c.sortKey(value, key))
 	}
 	return keys, nil
 }
 
 // inheritedOrder returns the keys of a subquery's ORDER BY or SORT BY, and has its projections pass
 // them on. People expect an aggregate to see the rows in that order, which no shuffle would keep.
-func inheritedOrder(n logical.Node) []logical.SortKey {
+func (b *binder) inheritedOrder(n logical.Node) []logical.SortKey {
 	switch n := n.(type) {
 	case *logical.Sort:
 		return n.Keys
 	case *logical.Named, *logical.Filter, *logical.Limit:
-		return inheritedOrder(*n.Inputs()[0])
+		return b.inheritedOrder(*n.Inputs()[0])
+	case *logical.SharedRows:
+		keys := slices.Clone(b.inheritedOrder(n.Shared.Root))
+		for i, key := range keys {
+			if logical.Index(n.From, key.Col.Column) < 0 {
+				n.From, n.Cols = append(n.From, key.Col), append(n.Cols, b.ids.New(key.Col.Type, key.Col.Name))
+			}
+			keys[i].Col = n.Cols[logical.Index(n.From, key.Col.Column)]
+		}
+		return keys
 	case *logical.Project:
-		keys := inheritedOrder(n.In)
+		keys := b.inheritedOrder(n.In)
 		for _, key := range keys {
 			if !logical.OutputOf(n)[key.Col.Column] {
 				n.Defs = append(n.Defs, logical.Def{Col: key.Col, Expr: key.Col})
@@ -160,8 +176,9 @@ func orderArgs(keys []logical.SortKey) []*expr.Expr {
 // fractions converts the literal parameter of a quantile.
 func fractions(given *expr.Expr, fromTop bool) (*expr.Expr, error) {
 	refusal := fmt.Errorf("a quantile needs a fraction from 0 to 1, or an array of them, not %s", given)
-	t, one := aggregate.FractionType, types.Value{}
-	if one, _ = types.Parse(t, []byte("1")); given.Type.Kind == types.KindArray {
+	t := aggregate.FractionType
+	one, _ := types.Parse(t, []byte("1"))
+	if given.Type.Kind == types.KindArray {
 		t = types.ArrayOf(t)
 	}
 	// By way of text, a DOUBLE becomes the number that was written.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	"mrq/internal/ast"
 	"mrq/internal/expr"
@@ -31,6 +32,8 @@ type binder struct {
 	surroundings
 	views   []*namedQuery
 	queries int
+	now     time.Time           // zero until it is asked for
+	seeds   map[*ast.Call]int64 // of the calls of random
 
 	ctx     context.Context
 	catalog Catalog
@@ -72,7 +75,7 @@ func Describe(ctx context.Context, t ast.Table, catalog Catalog) (columns []type
 }
 
 func newBinder(ctx context.Context, catalog Catalog) *binder {
-	return &binder{ctx: ctx, catalog: catalog, ids: new(logical.IDs), places: map[*expr.Expr]ast.Pos{}}
+	return &binder{ctx: ctx, catalog: catalog, ids: new(logical.IDs), places: map[*expr.Expr]ast.Pos{}, seeds: map[*ast.Call]int64{}}
 }
 
 // at gives an error a place, unless it has one.
@@ -92,14 +95,12 @@ func unsupported(pos ast.Pos, what, instead string) error {
 
 func (b *binder) query(q *ast.Query) (r relation, err error) {
 	defer func(saved surroundings) { b.surroundings = saved }(b.surroundings)
+	b.hive, q = b.hive || q.Hive, distributed(q)
 	if err := cmp.Or(b.ctx.Err(), b.declare(q.With)); err != nil {
 		return r, err
 	}
-	switch b.queries++; {
-	case b.queries > mostQueries:
+	if b.queries++; b.queries > mostQueries {
 		return r, ast.Errorf(q.Pos, "the statement is too large: written out, it has over %d queries", mostQueries)
-	case len(q.DistributeBy)+len(q.SortBy) > 0:
-		return r, unsupported(q.Pos, "DISTRIBUTE, SORT or CLUSTER BY", "use ORDER BY")
 	}
 	switch body := q.Body.(type) {
 	case *ast.Select:

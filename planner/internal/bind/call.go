@@ -1,9 +1,12 @@
 package bind
 
 import (
-	"cmp"
-	"maps"
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
+	"sync"
+	"time"
 
 	"mrq/internal/aggregate"
 	"mrq/internal/ast"
@@ -11,63 +14,103 @@ import (
 	"mrq/internal/function"
 	"mrq/internal/suggest"
 	"mrq/internal/types"
+	"mrq/parser"
 	"mrq/planner/internal/logical"
 )
 
-// form is a function that evaluates its arguments lazily, and so is built as an expression.
-type form struct {
-	least, most int
-	usage       string
-	build       func(args []*expr.Expr) (*expr.Expr, error)
-}
+const (
+	noMaps    = "mrq has no maps or structs; keep them as JSON text, and use json_extract"
+	noLambdas = "unnest the array, and gather it again with array_agg"
+)
 
-var forms = map[string]form{
-	"coalesce": {1, largestExpr, "coalesce(x, ...)", coalesce},
-	"ifnull":   {2, 2, "ifnull(x, otherwise)", coalesce},
-	"nvl":      {2, 2, "nvl(x, otherwise)", coalesce},
-	"if": {3, 3, "if(condition, x, otherwise)", func(args []*expr.Expr) (*expr.Expr, error) {
-		return choose(args[:1], args[1:])
-	}},
-	"nullif": {2, 2, "nullif(x, y)", func(args []*expr.Expr) (*expr.Expr, error) {
-		equal, err := compare("=", args[0], args[1])
-		if err = cmp.Or(err, checkRepeatable(args[0], 2)); err != nil {
-			return nil, err
-		}
-		return choose([]*expr.Expr{equal}, []*expr.Expr{expr.Const(types.NullOf(args[0].Type)), args[0]})
-	}},
-	"typeof": {1, 1, "typeof(x)", func(args []*expr.Expr) (*expr.Expr, error) {
-		return expr.Const(types.TextValue(args[0].Type.String())), nil
-	}},
+// nearest says what to use for well-known functions that there are not.
+var nearest = map[string]string{
+	"map": noMaps, "struct": noMaps, "named_struct": noMaps, "struct_pack": noMaps, "map_keys": noMaps, "map_values": noMaps,
+	"str_to_map": "use regexp_extract or parse_url", "histogram": "use GROUP BY with count(*)", "histogram_numeric": "group by width_bucket",
+	"list_transform": noLambdas, "list_filter": noLambdas, "list_aggregate": noLambdas, "list_sum": noLambdas, "list_avg": noLambdas,
+	"format": "use printf", "to_char": "use strftime or printf", "age": "use date_sub", "decode": "use CASE",
+	"json_tuple": "use it with LATERAL VIEW", "parse_url_tuple": "use it with LATERAL VIEW",
+	"reflect": "mrq runs no Java", "java_method": "mrq runs no Java",
 }
 
 func (c exprContext) call(call *ast.Call) (*expr.Expr, error) {
-	if call.Over != nil {
-		return nil, unsupported(call.Pos, "a window function", "")
-	}
 	if f, ok := aggregate.Lookup(call.Name); ok {
 		return c.aggregate(call, f)
 	}
-	form, isForm := forms[call.Name]
-	if _, ok := function.Lookup(call.Name); !ok && !isForm && !isExploder(call.Name) {
-		names := slices.Concat(aggregate.Names(), function.Names(), slices.Sorted(maps.Keys(forms)), []string{"unnest"})
+	f, known := function.Lookup(call.Name)
+	switch {
+	case isInterval(call):
+		return nil, errLoneInterval
+	case nearest[call.Name] != "":
+		return nil, unsupported(call.Pos, "the function "+call.Name, nearest[call.Name])
+	case !known && !isExploder(call.Name):
+		names := slices.Concat(aggregate.Names(), function.Names(), []string{"unnest", "explode"})
 		return nil, ast.Errorf(call.Pos, "unknown function %s%s", call.Name, suggest.Hint(call.Name, names))
-	}
-	if call.Star || call.Distinct || call.Filter != nil || call.OrderBy != nil || call.IgnoreNulls {
+	case call.Star || call.Distinct || call.Filter != nil || call.OrderBy != nil || call.IgnoreNulls:
 		return nil, ast.Errorf(call.Pos, "%s is not an aggregate, so it takes no *, DISTINCT, FILTER, ORDER BY or IGNORE NULLS", call.Name)
-	}
-	if isExploder(call.Name) {
+	case !known:
 		return c.explode(call)
+	}
+	if e, err := c.intervalCall(call, f.Name); e != nil || err != nil {
+		return e, err
 	}
 	args, err := c.exprs(call.Args)
 	switch {
 	case err != nil:
 		return nil, err
-	case !isForm:
-		return expr.NewCall(call.Name, args...)
-	case len(args) < form.least || len(args) > form.most:
-		return nil, ast.Errorf(call.Pos, "%s is used as %s", call.Name, form.usage)
+	case f.Name == "random" && len(args) <= 1:
+		return c.random(call, args)
+	case c.speaksHive():
+		return c.hiveFunction(call.Name, f, args)
 	}
-	return form.build(args)
+	return c.function(f, args)
+}
+
+// function calls a function of the registry, whether that is a form, an expansion or a kernel.
+func (c exprContext) function(f *function.Scalar, args []*expr.Expr) (*expr.Expr, error) {
+	switch {
+	case f.Name == "coalesce" && len(args) > 0:
+		return coalesce(c.alternatives(args))
+	case f.Name == "typeof" && len(args) == 1:
+		return expr.Const(types.TextValue(args[0].Type.String())), nil
+	case f.Name == "now" && len(args) == 0:
+		if c.now.IsZero() {
+			c.now = time.Now()
+		}
+		return expr.Const(types.Value{Type: types.Timestamp, Int: c.now.UnixMicro()}), nil
+	case f.Expansions[len(args)] != "":
+		return c.expand(f.Name, f.Expansions[len(args)], args)
+	}
+	return expr.NewCall(f.Name, c.coerced(args, func(args []*expr.Expr) bool {
+		_, err := f.Resolve(expr.Describe(args))
+		return err == nil
+	})...)
+}
+
+// expansions keeps the tree of each definition in SQL that has been used.
+var expansions sync.Map
+
+// expand binds a definition in SQL, in which a, b, c and d stand for the arguments.
+func (c exprContext) expand(name, definition string, args []*expr.Expr) (*expr.Expr, error) {
+	tree, parsed := expansions.Load(definition)
+	if !parsed {
+		statement, _, err := parser.Parse("SELECT "+definition, 0, parser.Standard)
+		if err != nil {
+			return nil, fmt.Errorf("internal error in the definition of %s: %s", name, err.Error())
+		}
+		tree = statement.(*ast.Query).Body.(*ast.Select).Items[0].Expr
+		expansions.Store(definition, tree)
+	}
+	outermost := c.arguments == nil
+	c.arguments = append([]*expr.Expr{}, args...)
+	e, err := c.expr(tree.(ast.Expr))
+	// The place of a fault would be in the definition, which the user can't see.
+	if fault, ok := errors.AsType[*ast.Error](err); ok && outermost {
+		return nil, fmt.Errorf("in %s: %s", strings.ToLower(name), fault.Message)
+	} else if err != nil {
+		return nil, err
+	}
+	return e, checkRepeatable(e, 2)
 }
 
 // array binds the argument of unnest or explode.

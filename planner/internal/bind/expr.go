@@ -22,6 +22,8 @@ type exprContext struct {
 	clause string // for messages
 	block  *block // nil where no alias of a select list can be seen
 
+	arguments []*expr.Expr // not nil in the definition of a function, where they are the only columns
+
 	waiting *subqueries // nil where there can be none
 
 	mayAggregate, mayExplode, mayWindow bool
@@ -110,6 +112,9 @@ func asCondition(e *expr.Expr) (*expr.Expr, error) {
 }
 
 func (c exprContext) column(column *ast.Column) (*expr.Expr, error) {
+	if c.arguments != nil {
+		return c.arguments[column.Name[0]-'a'], nil
+	}
 	place, err := c.scope.find(column)
 	alias := -1
 	if c.block != nil && column.Table == "" {
@@ -139,10 +144,10 @@ func (c exprContext) cast(e *ast.Cast) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.Try {
+	if e.Try && !c.hive {
 		return expr.NewCast(value, e.Type, function.Try)
 	}
-	return expr.NewCast(value, e.Type, function.Strict)
+	return c.convert(value, e.Type)
 }
 
 func (c exprContext) caseOf(e *ast.Case) (*expr.Expr, error) {
@@ -173,7 +178,7 @@ func (c exprContext) caseOf(e *ast.Case) (*expr.Expr, error) {
 			return nil, err
 		}
 	}
-	return choose(conditions, append(values, otherwise))
+	return choose(conditions, c.alternatives(append(values, otherwise)))
 }
 
 // choose builds a CASE. There is one more value than conditions.

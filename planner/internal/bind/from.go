@@ -36,6 +36,9 @@ func (f *from) table(t ast.Table) (logical.Node, *scope, error) {
 		if call, ok := t.(*ast.TableFunction); ok && isExploder(call.Name) {
 			return f.lateral(oneRow(), &scope{}, &ast.Call{Pos: call.Pos, Name: call.Name, Args: call.Args}, call.Alias, false)
 		}
+		if call, ok := t.(*ast.TableFunction); ok && (call.Name == "range" || call.Name == "generate_series") {
+			return f.series(call)
+		}
 		if name, ok := t.(*ast.TableName); ok {
 			if n := f.namedQuery(name); n != nil {
 				r, err := f.readNamed(n, name.Pos)
@@ -148,8 +151,11 @@ func isExploder(name string) bool {
 
 // lateral explodes arrays that are computed from the columns to the left.
 func (f *from) lateral(in logical.Node, left *scope, call *ast.Call, alias ast.Alias, outer bool) (logical.Node, *scope, error) {
+	if tupleFields[call.Name] != "" {
+		return f.tuple(in, left, call, alias)
+	}
 	if !isExploder(call.Name) {
-		return nil, nil, unsupported(call.Pos, "LATERAL VIEW "+call.Name, "use explode or posexplode")
+		return nil, nil, unsupported(call.Pos, "LATERAL VIEW "+call.Name, "use explode, posexplode, json_tuple or parse_url_tuple")
 	}
 	node := &logical.Explode{Over: logical.Over{In: in}, Outer: outer || strings.HasSuffix(call.Name, "_outer")}
 	array, err := f.scalarContext(left, "FROM").array(call)

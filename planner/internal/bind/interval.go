@@ -16,15 +16,6 @@ import (
 // interval is a length of time. It is no type of value: it lasts only until it meets a date.
 type interval struct{ months, micros *expr.Expr }
 
-type unit struct{ months, micros int64 }
-
-var units = map[string]unit{
-	"year": {months: 12}, "quarter": {months: 3}, "month": {months: 1},
-	"week": {micros: 7 * lexical.MicrosPerDay}, "day": {micros: lexical.MicrosPerDay},
-	"hour": {micros: 3600 * lexical.MicrosPerSecond}, "minute": {micros: 60 * lexical.MicrosPerSecond},
-	"second": {micros: lexical.MicrosPerSecond}, "millisecond": {micros: 1000}, "microsecond": {micros: 1},
-}
-
 var errLoneInterval = errors.New("an INTERVAL as a value is not supported; add it to a date, or count units with date_diff")
 
 func integer(n int64) *expr.Expr { return expr.Const(types.IntValue(n)) }
@@ -33,7 +24,8 @@ func integer(n int64) *expr.Expr { return expr.Const(types.IntValue(n)) }
 func asInterval(e ast.Expr) (*ast.Interval, bool) {
 	if call, ok := e.(*ast.Call); ok && len(call.Args) == 1 && strings.HasPrefix(call.Name, "to_") {
 		name, plural := strings.CutSuffix(call.Name[len("to_"):], "s")
-		return &ast.Interval{Pos: call.Pos, Parts: []ast.IntervalPart{{Amount: call.Args[0], Unit: name}}}, plural && units[name] != unit{}
+		months, micros := function.Unit(name)
+		return &ast.Interval{Pos: call.Pos, Parts: []ast.IntervalPart{{Amount: call.Args[0], Unit: name}}}, plural && months+micros > 0
 	}
 	written, ok := e.(*ast.Interval)
 	return written, ok
@@ -57,8 +49,8 @@ func (c exprContext) interval(e ast.Expr) (interval, error) {
 	if written, ok := asInterval(e); ok {
 		for _, part := range written.Parts {
 			amount, err := c.expr(part.Amount)
-			if err == nil {
-				sum, err = sum.plus(interval{integer(units[part.Unit].months), integer(units[part.Unit].micros)}, amount)
+			if months, micros := function.Unit(part.Unit); err == nil {
+				sum, err = sum.plus(interval{integer(months), integer(micros)}, amount)
 			}
 			if err != nil {
 				return sum, at(written.Pos, err)
@@ -144,7 +136,7 @@ func (c exprContext) asTimestamp(date *expr.Expr) (*expr.Expr, error) {
 	if !date.Type.IsTime() && date.Type != types.Null && date.Type != types.Text {
 		return nil, fmt.Errorf("an INTERVAL goes with a DATE or TIMESTAMP, not %s", date.Type)
 	}
-	return expr.NewCast(date, types.Timestamp, function.Strict)
+	return c.convert(date, types.Timestamp)
 }
 
 // withInterval binds an operation that has an interval among its operands.
@@ -187,6 +179,13 @@ func (c exprContext) duration(e ast.Expr) (*expr.Expr, error) {
 		return nil, ast.Errorf(e.Position(), "an INTERVAL can be compared only with the difference of two times")
 	}
 	ends, err := c.exprs(difference.Args)
+	if err != nil {
+		return nil, err
+	}
+	return c.microsBetween(ends)
+}
+
+func (c exprContext) microsBetween(ends []*expr.Expr) (_ *expr.Expr, err error) {
 	for i := 0; err == nil && i < len(ends); i++ {
 		if ends[i], err = c.asTimestamp(ends[i]); err == nil {
 			ends[i], err = expr.NewCall("epoch_us", ends[i])
@@ -196,4 +195,62 @@ func (c exprContext) duration(e ast.Expr) (*expr.Expr, error) {
 		return nil, err
 	}
 	return expr.NewCall("-", ends...)
+}
+
+// intervalCall binds the calls that may have an interval for an argument. For others it returns nil.
+func (c exprContext) intervalCall(call *ast.Call, name string) (*expr.Expr, error) {
+	args := call.Args
+	switch {
+	case name == "date_part" && len(args) == 2 && strings.EqualFold(ast.Format(args[0]), "'epoch'"):
+		return c.epoch(args[1])
+	case name == "epoch" && len(args) == 1:
+		return c.epoch(args[0])
+	case name == "date_add" && len(args) == 2 && isInterval(args[1]):
+		return c.withInterval(&ast.Operation{Pos: call.Pos, Op: ast.Add, Args: args})
+	case name == "date_sub" && len(args) == 2 && isInterval(args[1]):
+		return c.withInterval(&ast.Operation{Pos: call.Pos, Op: ast.Subtract, Args: args})
+	case name != "time_bucket":
+		return nil, nil
+	case len(args) < 2 || len(args) > 3 || !isInterval(args[0]):
+		return nil, errors.New("time_bucket is used as time_bucket(INTERVAL 15 MINUTE, date [, origin])")
+	}
+	width, err := c.interval(args[0])
+	if err != nil {
+		return nil, err
+	}
+	times, err := c.exprs(args[1:])
+	if err != nil {
+		return nil, err
+	}
+	start, err := expr.NewCall(name, append([]*expr.Expr{width.months, width.micros}, times...)...)
+	if err != nil || times[0].Type != types.Date {
+		return start, err
+	}
+	return expr.NewCast(start, types.Date, function.Strict)
+}
+
+// epoch binds the seconds in an interval, between two times, or from 1970 to one.
+func (c exprContext) epoch(e ast.Expr) (micros *expr.Expr, err error) {
+	var time *expr.Expr
+	switch o, _ := e.(*ast.Operation); {
+	case isInterval(e):
+		micros, err = c.duration(e)
+	case o != nil && o.Op == ast.Subtract && !isInterval(o.Args[1]):
+		var ends []*expr.Expr
+		if ends, err = c.exprs(o.Args); err == nil && ends[1].Type.IsNumber() {
+			time, err = c.apply(o, ends)
+		} else if err == nil {
+			micros, err = c.microsBetween(ends)
+		}
+	default:
+		time, err = c.expr(e)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if time != nil {
+		f, _ := function.Lookup("epoch")
+		return c.function(f, []*expr.Expr{time})
+	}
+	return expr.NewCall("/", micros, integer(lexical.MicrosPerSecond))
 }

@@ -37,7 +37,14 @@ func isComparison(op ast.Op) bool {
 
 // apply builds an operation whose operands have been bound.
 func (c exprContext) apply(o *ast.Operation, args []*expr.Expr) (*expr.Expr, error) {
+	if c.hive {
+		if e, err := c.hiveOperation(o.Op, args); e != nil || err != nil {
+			return e, err
+		}
+	}
 	switch {
+	case o.Op == ast.Subtract && areTimes(args) && (args[0].Type != types.Date || args[1].Type != types.Date):
+		return nil, unsupported(o.Pos, "the difference of two times, an INTERVAL, as a value", "use epoch(a - b) or date_diff('second', b, a)")
 	case isComparison(o.Op):
 		return compare(string(o.Op), args[0], args[1])
 	case o.Op == ast.Between:
@@ -49,11 +56,14 @@ func (c exprContext) apply(o *ast.Operation, args []*expr.Expr) (*expr.Expr, err
 	if !ok {
 		name = strings.ToLower(string(o.Op))
 	}
-	if _, ok := function.Lookup(name); !ok {
+	f, ok := function.Lookup(name)
+	if !ok {
 		return nil, unsupported(o.Pos, "the operator "+string(o.Op), "")
 	}
-	return expr.NewCall(name, args...)
+	return c.function(f, args)
 }
+
+func areTimes(pair []*expr.Expr) bool { return pair[0].Type.IsTime() && pair[1].Type.IsTime() }
 
 func (c exprContext) logic(o *ast.Operation) (_ *expr.Expr, err error) {
 	conditions := make([]*expr.Expr, len(o.Args))

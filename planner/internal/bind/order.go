@@ -70,7 +70,8 @@ func (k *block) determinedBy(e *expr.Expr, items []*item) bool {
 }
 
 func (b *binder) sortKey(col *expr.Expr, key ast.Order) logical.SortKey {
-	return logical.SortKey{Col: col, Desc: key.Desc, NullsFirst: key.Nulls == ast.NullsFirst}
+	smallest := b.hive && key.Nulls == ast.NullsDefault // Hive sorts NULL as the smallest value
+	return logical.SortKey{Col: col, Desc: key.Desc, NullsFirst: key.Nulls == ast.NullsFirst || smallest && !key.Desc}
 }
 
 // stackOrder applies DISTINCT, DISTINCT ON and ORDER BY to the columns of the items.

@@ -16,6 +16,7 @@ const mostQueries = 20_000
 type surroundings struct {
 	named []*namedQuery // by WITH, the innermost last
 	outer []*scope      // of the enclosing queries, the innermost last
+	hive  bool          // it is written in Hive's dialect
 }
 
 // namedQuery is a WITH query or a view. It is bound when first used, and then shared by its readers.
@@ -38,7 +39,7 @@ func (b *binder) within(sees surroundings, q *ast.Query) (relation, error) {
 
 // inside returns the surroundings of a subquery that stands where s is in scope.
 func (b *binder) inside(s *scope) surroundings {
-	return surroundings{b.named, append(slices.Clip(b.outer), s)}
+	return surroundings{b.named, append(slices.Clip(b.outer), s), b.hive}
 }
 
 // declare makes the queries of a WITH visible, each to those after it.

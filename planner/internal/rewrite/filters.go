@@ -24,7 +24,10 @@ func push(n logical.Node, conditions []*expr.Expr) logical.Node {
 	sinks := func(*expr.Expr) *expr.Expr { return nil }
 	switch n := n.(type) {
 	case *logical.Filter:
-		return push(n.In, append(factored(n.Cond), conditions...))
+		// A random condition stays: below a join or an aggregate, it would keep or drop rows in bunches.
+		all := append(factored(n.Cond), conditions...)
+		random := slices.DeleteFunc(slices.Clone(all), func(e *expr.Expr) bool { return !e.IsRandom() })
+		return logical.Where(push(n.In, slices.DeleteFunc(all, (*expr.Expr).IsRandom)), random...)
 	case *logical.Join:
 		return pushIntoJoin(n, conditions)
 	case *logical.Named, *logical.Sort, *logical.Union:
@@ -62,7 +65,7 @@ func inlined(e *expr.Expr, defs []logical.Def) *expr.Expr {
 	if !logical.Used(logical.Cols(defs)...).Covers(e) {
 		return nil
 	}
-	if moved := logical.Inline(e, defs); moved == e || moved.Size(largestInlined) < largestInlined {
+	if moved := logical.Inline(e, defs); moved == e || moved.Size(largestInlined) < largestInlined && !moved.IsRandom() {
 		return moved
 	}
 	return nil
@@ -86,7 +89,7 @@ func pushIntoJoin(j *logical.Join, where []*expr.Expr) logical.Node {
 		for _, condition := range conditions {
 			moved := false
 			for side, columns := range sides {
-				if !moved && allows(side) && columns.Covers(condition) {
+				if !moved && allows(side) && columns.Covers(condition) && !condition.IsRandom() {
 					below[side], moved = append(below[side], condition), true
 				}
 			}
@@ -179,7 +182,7 @@ func implied(e *expr.Expr, columns logical.Set) *expr.Expr {
 	branches := make([]*expr.Expr, len(e.Args))
 	for i, branch := range e.Args {
 		branches[i] = expr.AllOf(slices.DeleteFunc(slices.Clone(branch.Conjuncts()), func(c *expr.Expr) bool {
-			return !columns.Covers(c) || c.CanFail()
+			return !columns.Covers(c) || c.CanFail() || c.IsRandom()
 		})...)
 	}
 	return expr.AnyOf(branches...)

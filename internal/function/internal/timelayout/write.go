@@ -1,0 +1,99 @@
+package timelayout
+
+import (
+	"strconv"
+	"time"
+)
+
+// Append spells a time in UTC.
+func (l *Layout) Append(dst []byte, t time.Time) []byte {
+	for _, it := range l.items {
+		switch it.field {
+		case literal, offset:
+			dst = append(dst, it.text...)
+		case monthName:
+			dst = appendName(dst, t.Month().String(), it.width)
+		case dayName:
+			dst = appendName(dst, t.Weekday().String(), it.width)
+		case meridiem:
+			dst = append(dst, meridiems[t.Hour()/12]...)
+		case fraction:
+			dst = appendNumber(dst, t.Nanosecond(), 9)[:len(dst)+min(it.width, 9)]
+		default:
+			dst = appendNumber(dst, it.number(t), it.width)
+		}
+	}
+	return dst
+}
+
+var meridiems = []string{"AM", "PM"}
+
+func appendName(dst []byte, name string, letters int) []byte {
+	if letters > 0 {
+		name = name[:letters]
+	}
+	return append(dst, name...)
+}
+
+func appendNumber(dst []byte, n, width int) []byte {
+	for rest := n; rest >= 10; rest /= 10 {
+		width--
+	}
+	for ; width > 1; width-- {
+		dst = append(dst, '0')
+	}
+	return strconv.AppendInt(dst, int64(n), 10)
+}
+
+func (it item) number(t time.Time) int {
+	switch it.field {
+	case year:
+		return t.Year()
+	case shortYear:
+		return t.Year() % 100
+	case quarter:
+		return int(t.Month()+2) / 3
+	case month:
+		return int(t.Month())
+	case day:
+		return t.Day()
+	case dayOfYear:
+		return t.YearDay()
+	case hour:
+		return t.Hour()
+	case clockHour:
+		return (t.Hour()+11)%12 + 1
+	case minute:
+		return t.Minute()
+	case second:
+		return t.Second()
+	}
+	return it.weekNumber(t)
+}
+
+func (it item) weekNumber(t time.Time) int {
+	sinceSunday := int(t.Weekday())
+	sinceMonday := (sinceSunday + 6) % 7
+	// Java's weeks, in the United States, end on Saturday and belong to the year in which they do.
+	saturday := t.AddDate(0, 0, 6-sinceSunday)
+	switch year, week := t.ISOWeek(); it.field {
+	case weekday:
+		return sinceSunday
+	case isoWeekday:
+		return sinceMonday + 1
+	case isoWeek:
+		return week
+	case isoYear:
+		return year
+	case sundayWeek:
+		return (t.YearDay() + 6 - sinceSunday) / 7
+	case mondayWeek:
+		return (t.YearDay() + 6 - sinceMonday) / 7
+	case javaWeek:
+		return (saturday.YearDay() + 6) / 7
+	}
+	if it.width == 2 {
+		return saturday.Year() % 100
+	}
+	return saturday.Year()
+}

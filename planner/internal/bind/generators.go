@@ -1,0 +1,51 @@
+package bind
+
+import (
+	"cmp"
+	"strconv"
+
+	"mrq/internal/ast"
+	"mrq/internal/expr"
+	"mrq/planner/internal/logical"
+)
+
+// series binds range or generate_series as a table of one column.
+func (f *from) series(call *ast.TableFunction) (logical.Node, *scope, error) {
+	alias := call.Alias
+	if alias.Name.Text = cmp.Or(alias.Name.Text, call.Name); alias.Columns == nil {
+		alias.Columns = []ast.Name{{Pos: call.Pos, Text: call.Name}}
+	}
+	array := &ast.Call{Pos: call.Pos, Name: call.Name, Args: call.Args}
+	return f.lateral(oneRow(), &scope{}, &ast.Call{Pos: call.Pos, Name: "unnest", Args: []ast.Expr{array}}, alias, false)
+}
+
+// tupleFields defines one column of each function that gives several, from its first argument and one other.
+var tupleFields = map[string]string{
+	"json_tuple":      `get_json_object(a, '$."' || b || '"')`,
+	"parse_url_tuple": "if(b LIKE 'QUERY:%', parse_url(a, 'QUERY', substr(b, 7)), parse_url(a, split_part(b, ':', 1)))",
+}
+
+// tuple binds a LATERAL VIEW that adds columns to each row, and no rows.
+func (f *from) tuple(in logical.Node, left *scope, call *ast.Call, alias ast.Alias) (logical.Node, *scope, error) {
+	c := f.scalarContext(left, "FROM")
+	args, err := c.exprs(call.Args)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(args) < 2 {
+		return nil, nil, ast.Errorf(call.Pos, "%s takes some text, and then what to take from it", call.Name)
+	}
+	var defs []logical.Def
+	for i, key := range args[1:] {
+		value, err := c.expand(call.Name, tupleFields[call.Name], []*expr.Expr{args[0], key})
+		if err != nil {
+			return nil, nil, at(call.Pos, err)
+		}
+		defs = append(defs, logical.Def{Col: f.ids.New(value.Type, "c"+strconv.Itoa(i)), Expr: value})
+	}
+	added, err := aliased(logical.Cols(defs), call.Name, alias)
+	if err != nil {
+		return nil, nil, err
+	}
+	return logical.With(in, defs...), left.joined(added), nil
+}

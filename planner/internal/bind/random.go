@@ -1,0 +1,53 @@
+package bind
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"mrq/internal/ast"
+	"mrq/internal/expr"
+	"mrq/internal/types"
+)
+
+// random binds a call of random. Each call that is written draws a seed of its own, unless it states one.
+func (c exprContext) random(call *ast.Call, args []*expr.Expr) (*expr.Expr, error) {
+	if len(args) > 0 {
+		if args[0].Op != expr.Literal || args[0].Type != types.BigInt {
+			return nil, ast.Errorf(call.Pos, "the seed of %s must be a constant integer", call.Name)
+		}
+		return expr.NewRandom(args[0].Value.Int), nil
+	}
+	seed, drawn := c.seeds[c.selectedAs(call)]
+	if !drawn || c.clause != "GROUP BY" {
+		seed = rand.Int64()
+	}
+	c.seeds[call] = seed
+	return expr.NewRandom(seed), nil
+}
+
+// selectedAs finds the same call in an item of the select list that repeats the key of GROUP BY
+// which holds this one. The two must be one value, as where a key is salted by hand.
+func (c exprContext) selectedAs(call *ast.Call) *ast.Call {
+	if c.block == nil || c.block.stmt.GroupBy == nil {
+		return nil
+	}
+	for _, key := range c.block.stmt.GroupBy.Keys {
+		i := slices.Index(callsIn(key), call)
+		for _, item := range c.block.stmt.Items {
+			if i >= 0 && ast.Format(item.Expr) == ast.Format(key) {
+				return callsIn(item.Expr)[i]
+			}
+		}
+	}
+	return nil
+}
+
+func callsIn(e ast.Expr) (calls []*ast.Call) {
+	ast.Walk(e, func(e ast.Expr) bool {
+		if call, ok := e.(*ast.Call); ok {
+			calls = append(calls, call)
+		}
+		return true
+	})
+	return calls
+}

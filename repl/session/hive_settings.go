@@ -1,0 +1,123 @@
+package session
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"mrq/internal/ast"
+	"mrq/internal/lexical"
+	"mrq/internal/plan"
+	"mrq/internal/settings"
+	"mrq/parser"
+)
+
+// counterpart is the setting of mrq's that does the work of one of Hive's.
+type counterpart struct {
+	name string
+	// forces is set for a switch: the strategy that its value when stands for. The other value undoes that.
+	forces plan.Strategy
+	when   bool
+}
+
+var counterparts = map[string]counterpart{
+	"hive.groupby.skewindata": {"aggregate_strategy", plan.Salted, true},
+	"hive.map.aggr":           {"aggregate_strategy", plan.Direct, false},
+	"hive.auto.convert.join":  {"join_strategy", plan.ShuffleJoin, false},
+
+	"mapreduce.job.reduces":                         {name: "reducers"},
+	"mapred.reduce.tasks":                           {name: "reducers"},
+	"hive.mapjoin.smalltable.filesize":              {name: "broadcast_limit"},
+	"hive.auto.convert.join.noconditionaltask.size": {name: "broadcast_limit"},
+	"mapreduce.input.fileinputformat.split.maxsize": {name: "split_size"},
+	"mapred.max.split.size":                         {name: "split_size"},
+}
+
+// The namespaces of variables. Hive keeps every property that SET names in the second.
+const (
+	hivevar  = "hivevar:"
+	hiveconf = "hiveconf:"
+)
+
+func (s *Session) speaksHive() bool { return s.settings.Dialect == settings.Hive }
+
+func (s *Session) dialect() parser.Dialect {
+	if s.speaksHive() {
+		return parser.Hive
+	}
+	return parser.Standard
+}
+
+// Set changes a setting, as SET does. The name may be one of Hive's, or hivevar:x for a variable.
+func (s *Session) Set(name, value string) error { return s.set(name, value, value) }
+
+// set is also given the value as it was written, since a variable keeps its quotes.
+func (s *Session) set(name, value, written string) error {
+	property := strings.TrimPrefix(name, hiveconf)
+	switch _, unknown := s.settings.Get(name); {
+	case unknown == nil:
+		return s.settings.Set(name, value)
+	case strings.HasPrefix(name, hivevar):
+		s.variables[name] = written
+		return nil
+	case !s.speaksHive() && !strings.ContainsAny(name, ".:"):
+		return unknown
+	}
+	if c, ok := counterparts[strings.ToLower(property)]; ok {
+		if err := s.setCounterpart(c, value); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	} else if strings.Contains(property, ".") {
+		s.notify("mrq has no counterpart of " + property + ", so setting it changes nothing")
+	} else if property == name {
+		s.notify(fmt.Sprintf("%s is no setting of mrq's; it is kept as ${%s%[1]s}", name, hiveconf))
+	}
+	s.variables[hiveconf+property] = written
+	return nil
+}
+
+func (s *Session) setCounterpart(c counterpart, value string) error {
+	if value == "-1" {
+		value = "auto"
+	}
+	if c.forces == "" {
+		return s.settings.Set(c.name, value)
+	}
+	on, ok := lexical.ParseBool([]byte(value))
+	current, err := s.settings.Get(c.name)
+	switch {
+	case !ok && value != "auto":
+		return fmt.Errorf("use true or false, not %q", value)
+	case ok && on == 1 == c.when:
+		return s.settings.Set(c.name, string(c.forces))
+	case current == string(c.forces):
+		return s.settings.Set(c.name, "auto")
+	}
+	return err
+}
+
+// variable finds what is between ${ and }.
+func (s *Session) variable(name string) (string, bool) {
+	if key, ok := strings.CutPrefix(name, "env:"); ok {
+		return os.LookupEnv(key)
+	}
+	for _, prefix := range []string{"", hivevar, hiveconf} {
+		if value, ok := s.variables[prefix+name]; ok {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// substituted fills in the variables of a script's next statement. Outside Hive's dialect ${...} may
+// be plain text, so it is left alone until a variable has been set.
+func (s *Session) substituted(script string, from ast.Pos) (string, error) {
+	if !s.speaksHive() && len(s.variables) == 0 {
+		return script, nil
+	}
+	filled, err := parser.Substitute(script, from, s.dialect(), s.variable)
+	if err != nil {
+		return script, err
+	}
+	return filled, nil
+}
