@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -24,7 +25,9 @@ var (
 	keepIn    = flag.String("keep", "", "a folder in which TestRandomQueries leaves its tables and failed queries")
 )
 
-const queriesPerSeed = 40
+// Seeds take turns: many queries over few rows try the planner, and a few over enough rows to
+// overload a reducer and to spill try the executor.
+var scales = [2]struct{ rows, queries int }{{100, 150}, {16_000, 30}}
 
 // TestRandomQueries holds the engine to the reference evaluator. A longer run is
 //
@@ -34,8 +37,8 @@ func TestRandomQueries(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t, seed)
-			for n := range uint64(queriesPerSeed) {
-				t.Run(fmt.Sprint(n), func(t *testing.T) { w.check(t, seed*queriesPerSeed+n) })
+			for n := range scales[seed%2].queries {
+				t.Run(fmt.Sprint(n), func(t *testing.T) { w.check(t, seed<<16+uint64(n)) })
 			}
 		})
 	}
@@ -50,7 +53,7 @@ type world struct {
 }
 
 func newWorld(t *testing.T, seed uint64) *world {
-	w := &world{tables: random.Tables(seed), folder: t.TempDir()}
+	w := &world{tables: random.Tables(seed, scales[seed%2].rows), folder: t.TempDir()}
 	if *keepIn != "" {
 		w.folder = filepath.Join(*keepIn, fmt.Sprint(seed))
 	}
@@ -78,7 +81,7 @@ func trials(seed uint64) (list []trial) {
 	r := rand.New(rand.NewPCG(seed, 2))
 	draw := func(name string, values ...string) string { return " " + name + "=" + values[r.IntN(len(values))] }
 	resources := func() string {
-		return draw("threads", "1", "2", "5") + draw("split_size", "auto", "auto", "3KB", "50KB") +
+		return draw("threads", "1", "2", "5") + draw("split_size", "auto", "auto", "1KB", "50KB") +
 			draw("memory_limit", "auto", "auto", "64MB", "2MB", "200KB", "1KB")
 	}
 	joins, aggregates, turn := []string{"broadcast", "shuffle", "skew"}, []string{"direct", "combiner", "salted"}, r.IntN(3)
@@ -100,7 +103,7 @@ func (w *world) check(t *testing.T, seed uint64) {
 			err = query.Check(answer)
 		}
 		if err != nil {
-			writeFile(t, filepath.Join(w.folder, fmt.Sprint(seed%queriesPerSeed, ".sql")), w.declarations+query.SQL)
+			writeFile(t, filepath.Join(w.folder, path.Base(t.Name())+".sql"), w.declarations+query.SQL)
 			t.Fatalf("%.600v\nwith %+v:\n%s", err, trial, query.SQL)
 		}
 	}
