@@ -26,7 +26,8 @@ func (p *Plan) FollowUp(job *Job) *Job {
 	switch join := job.ReduceJoin(); {
 	case join != nil && (join.Kind.Judges(0) && job.Shuffle.Copies(0) || join.Kind.Judges(1) && job.Shuffle.Copies(1)):
 		next = settleVerdicts(job.Reduce[head])
-		next.Reducers = job.Reducers
+		next.Reducers = min(job.Reducers, p.Resources.Workers())
+		next.Reduce[0].Rows.Estimate = float64(job.Shuffle.SplitKeys())
 	case join == nil && job.Shuffle.Splits():
 		next = mergeStates(job.Reduce[head])
 		next.Reducers = min(job.Shuffle.SplitKeys(), job.Reducers, p.Resources.Tasks())
@@ -94,7 +95,7 @@ func settleVerdicts(op *Op) *Job {
 	anyMatched := Call{Name: "max", Params: []types.Type{types.Boolean}, Args: []int{width + 1}}
 	return &Job{
 		Inputs:  []*Input{{Keys: []int{width}}},
-		Shuffle: &Shuffle{Routing: ByHash},
+		Shuffle: &Shuffle{Routing: ByHash, Label: "the row that was copied"},
 		Reduce: []*Op{
 			{Aggregate: &Aggregate{Stage: Final, Keys: Positions(0, width+1), Calls: []Call{anyMatched}},
 				Columns: columns, Label: "whether any copy matched BY row"},

@@ -2,6 +2,7 @@ package physical
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -28,7 +29,15 @@ type joinSide struct {
 	width   float64
 }
 
-func (s joinSide) name() string { return cmp.Or(strings.Join(s.names, "+"), "the subquery") }
+func (s joinSide) name() string {
+	switch {
+	case len(s.names) > 3:
+		return fmt.Sprintf("(%s and %d more)", strings.Join(s.names[:2], ", "), len(s.names)-2)
+	case len(s.names) > 1:
+		return "(" + strings.Join(s.names, ", ") + ")"
+	}
+	return cmp.Or(strings.Join(s.names, ""), "a subquery")
+}
 
 func (s joinSide) tableBytes() float64 { return plan.TableBytes(s.rows.Rows, s.rows.Rows*s.width) }
 

@@ -2,6 +2,7 @@ package physical
 
 import (
 	"fmt"
+	"strings"
 
 	"mrq/internal/figure"
 	"mrq/internal/plan"
@@ -16,6 +17,7 @@ const negligibleBytes = 1 << 20
 // know that none has. So it is legal for every join but a full one.
 func (j *joinCase) broadcast(d *plan.Decision) []option {
 	if j.spec.Kind == plan.Full {
+		d.Reasons = append(d.Reasons, "a full join keeps the rows of both sides, so neither can be broadcast")
 		return nil
 	}
 	limit := float64(min(j.plan.Resources.BroadcastLimit, j.plan.Resources.BroadcastMemory()))
@@ -62,6 +64,6 @@ func (j *joinCase) broadcastSide(limit float64) int {
 func (j *joinCase) onMapSide(d *plan.Decision, side int) *pipe {
 	p := j.sides[1-side].pipe
 	j.spec.Broadcast, j.spec.BroadcastSide = j.sides[side].close(nil), side
-	p.add(&plan.Op{Join: j.spec, Label: j.label, Decision: d}, j.cols, j.result)
+	p.add(&plan.Op{Join: j.spec, Label: strings.TrimSpace("with " + j.sides[side].name() + " " + j.label), Decision: d}, j.cols, j.result)
 	return p
 }

@@ -4,6 +4,7 @@
 package physical
 
 import (
+	"cmp"
 	"fmt"
 
 	"mrq/internal/expr"
@@ -74,7 +75,7 @@ func (l *lowerer) lower(n logical.Node, need logical.Set) (*pipe, error) {
 		p = &pipe{input: &plan.Input{Values: values, Rows: relation.Estimate()}, cols: n.Cols, rows: relation, tasks: 1}
 	case *logical.Named:
 		if p.hint = n.Hint; n.Name != "" {
-			p.names = []string{n.Name}
+			p.names = []string{cmp.Or(n.Table, n.Name)}
 		}
 	case *logical.Filter:
 		p.selectRows(n.Cond, logical.Pass(need.Keep(p.cols)), relation)
@@ -126,7 +127,8 @@ func (l *lowerer) splits(table *source.Table, largest int64) []source.Split {
 
 func (l *lowerer) scan(n *logical.Scan, relation *estimate.Relation) *pipe {
 	scan := &plan.Scan{Table: n.Table, Columns: n.Fields, Names: namesOf(n.Cols), Splits: l.splits(n.Table, largestSplit)}
-	return &pipe{input: &plan.Input{Scan: scan, Rows: relation.Estimate()}, cols: n.Cols, rows: relation, tasks: max(len(scan.Splits), 1)}
+	return &pipe{input: &plan.Input{Scan: scan, Rows: relation.Estimate()}, cols: n.Cols, rows: relation,
+		tasks: max(len(scan.Splits), 1), names: []string{n.Table.Name}}
 }
 
 func explode(p *pipe, n *logical.Explode, need logical.Set, relation *estimate.Relation) {

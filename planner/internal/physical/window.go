@@ -24,6 +24,7 @@ func (l *lowerer) window(n *logical.Window, p *pipe, need logical.Set, result *e
 		label = " for each " + expr.List(n.Partition)
 	}
 
+	estimate := result.Estimate()
 	if p.holds(n.Partition) {
 		sort.Reshuffle = &plan.Reshuffle{Keys: spec.Partition}
 	} else {
@@ -32,7 +33,8 @@ func (l *lowerer) window(n *logical.Window, p *pipe, need logical.Set, result *e
 		if n.Best > 0 {
 			rows = min(rows, float64(n.Best)*float64(p.tasks)*p.rows.Keys(n.Partition).DistinctIn(1/float64(p.tasks)))
 			best := &plan.Best{Partition: spec.Partition, Order: spec.Order, Ranking: n.Calls[0].Spec.Name, Count: n.Best}
-			p.add(&plan.Op{Best: best, Label: label}, p.cols, p.rows).Rows = plan.Rows{Estimate: rows}
+			estimate = plan.Rows{Estimate: rows}
+			p.add(&plan.Op{Best: best, Label: label}, p.cols, p.rows).Rows = estimate
 		}
 		job := &plan.Job{Inputs: []*plan.Input{input}, Reducers: 1, Shuffle: &plan.Shuffle{Routing: plan.Gather}}
 		if len(n.Partition) > 0 {
@@ -41,7 +43,7 @@ func (l *lowerer) window(n *logical.Window, p *pipe, need logical.Set, result *e
 		p = l.reduce(job, p)
 		p.held = append(p.held, idsOf(n.Partition))
 	}
-	p.add(sort, p.cols, p.rows)
+	p.add(sort, p.cols, p.rows).Rows = estimate
 
 	cols := slices.Clone(p.cols)
 	var names []string
@@ -52,6 +54,6 @@ func (l *lowerer) window(n *logical.Window, p *pipe, need logical.Set, result *e
 		}
 		spec.Calls, cols, names = append(spec.Calls, call.Spec), append(cols, call.Col), append(names, call.Col.Name)
 	}
-	p.add(&plan.Op{Window: spec, Label: strings.Join(names, ", ")}, cols, result)
+	p.add(&plan.Op{Window: spec, Label: strings.Join(names, ", ")}, cols, result).Rows = estimate
 	return p
 }

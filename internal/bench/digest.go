@@ -1,0 +1,50 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"encoding/csv"
+	"errors"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+)
+
+// digest is a checksum of a CSV file's rows. Fractions are rounded, since the last bits of a
+// floating-point sum depend on its order.
+func digest(path string, ordered bool) (sum uint64, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	reader := csv.NewReader(bufio.NewReaderSize(file, 1<<20))
+	reader.ReuseRecord = true
+	var row []byte
+	for {
+		cells, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return sum, nil
+		} else if err != nil {
+			return 0, err
+		}
+		row = row[:0]
+		for _, cell := range cells {
+			if strings.Contains(cell, ".") {
+				if f, err := strconv.ParseFloat(cell, 64); err == nil {
+					cell = strconv.FormatFloat(f, 'g', 11, 64)
+				}
+			}
+			row = append(append(row, cell...), 0)
+		}
+		if ordered {
+			sum = xxh3.HashSeed(row, sum)
+		} else {
+			sum += xxh3.Hash(row)
+		}
+	}
+}
