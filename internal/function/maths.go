@@ -81,7 +81,8 @@ func gcd(m, n int64) (int64, bool) {
 
 func factorial(args columns, i int, out column) error {
 	product := int64(1)
-	for n, fits := args[0].Ints[i], true; n > 1; n-- {
+	for n := args[0].Ints[i]; n > 1; n-- {
+		var fits bool
 		if product, fits = int128.Product(product, n).Int64(); !fits {
 			return fmt.Errorf("overflow: the factorial of %d is out of range for BIGINT", args[0].Ints[i])
 		}

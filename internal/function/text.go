@@ -39,7 +39,7 @@ func texts() []*Scalar {
 		{Name: "lower", Aliases: []string{"lcase"}, Usage: "lower(s)", Help: "In lower case.", Example: "lower('ÉCOLE')", Result: "école",
 			overloads: []overload{{takes(text, text), changeCase('A', unicode.ToLower)}}},
 		{Name: "upper", Aliases: []string{"ucase"}, Usage: "upper(s)", Help: "In upper case.", Example: "upper('école')", Result: "ÉCOLE",
-			overloads: []overload{{takes(text, text), changeCase('a', unicode.ToUpper)}}},
+			overloads: []overload{{takes(text, text), changeCase('a', capital)}}},
 		{Name: "trim", Aliases: []string{"btrim"}, Usage: "trim(s [, characters])", Help: "Without spaces, or the given characters, at either end.",
 			Example: "trim('xhix', 'x')", Result: "hi", overloads: trimming(bytes.Trim)},
 		{Name: "ltrim", Usage: "ltrim(s [, characters])", Help: "Trims the start.", Example: "ltrim('007', '0')", Result: "7",
@@ -195,6 +195,14 @@ func changeCase(first byte, change func(rune) rune) builder {
 	return safe(textOf(func(dst []byte, args columns, i int) ([]byte, error) {
 		return appendInCase(dst, args[0].Text(i), first, change), nil
 	}))
+}
+
+// capital gives ß the capital that Unicode has for it, but doesn't map it to.
+func capital(r rune) rune {
+	if r == 'ß' {
+		return 'ẞ'
+	}
+	return unicode.ToUpper(r)
 }
 
 // appendInCase maps the letters; first is the first ASCII letter that changes.

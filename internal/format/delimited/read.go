@@ -161,6 +161,11 @@ func (r *reader) locate(spans []vector.Span, position, from int, text *vector.Ve
 			nulls[i] = span.Len() == 0
 		}
 	}
+	if r.dialect.EscapesAnywhere() {
+		for i, span := range spans {
+			spans[i] = vector.NewSpan(span.Start(), r.dialect.Unescape(r.chunk.Text[span.Start():span.End()]))
+		}
+	}
 	if !r.index.Quotes {
 		return
 	}

@@ -13,7 +13,7 @@ type Dialect struct {
 	Delimiter string
 	Newline   byte
 	Quote     byte // 0 for none
-	Escape    byte // inside quotes, makes the next byte ordinary; 0 for none
+	Escape    byte // makes the next byte ordinary: inside quotes, or anywhere if there are none; 0 for none
 	Trim      bool // spaces may come before an opening quote
 }
 
@@ -56,7 +56,7 @@ func (x *Index) buildPortable(text []byte, d Dialect) {
 	}
 	x.NonASCII = bits >= 0x80
 
-	first, length := d.Delimiter[0], len(d.Delimiter)
+	first, length, escapes := d.Delimiter[0], len(d.Delimiter), d.EscapesAnywhere()
 	for at := 0; at < len(text); at++ {
 		if x.Quotes {
 			at = x.skipQuoted(text, at, d)
@@ -68,12 +68,28 @@ func (x *Index) buildPortable(text []byte, d Dialect) {
 			} else if c == first && (length == 1 || d.delimits(text[at:])) {
 				at += length - 1
 				break
+			} else if escapes && c == d.Escape && at+1 < len(text) && text[at+1] != d.Newline {
+				at++
 			}
 		}
 		if at < len(text) {
 			x.Ends = append(x.Ends, uint32(at))
 		}
 	}
+}
+
+// EscapesAnywhere reports whether the escape stands in for quoting, as in Hive's ESCAPED BY.
+func (d Dialect) EscapesAnywhere() bool { return d.Quote == 0 && d.Escape != 0 }
+
+// Unescape drops a field's escapes in place, and returns the length that is left.
+func (d Dialect) Unescape(field []byte) (length int) {
+	for at := 0; at < len(field); at, length = at+1, length+1 {
+		if field[at] == d.Escape && at+1 < len(field) {
+			at++
+		}
+		field[length] = field[at]
+	}
+	return length
 }
 
 func (d Dialect) delimits(text []byte) bool {
