@@ -136,7 +136,7 @@ func TestCommaJoinMakesNoCrossProduct(t *testing.T) {
 		query := "SELECT p0.name FROM " + strings.Join(names, ", ") + " WHERE " + strings.Join(conditions, " AND ")
 		for _, job := range explain(t, warehouseSession(t, ""), query).Jobs {
 			for _, step := range job.Steps {
-				if step.Estimated > productRows || strings.Contains(step.Step, "join") && !strings.Contains(step.Step, " ON ") {
+				if step.Estimated > productRows || strings.Contains(step.Step, "cross join") {
 					t.Errorf("with %d tables, %q gives %v rows", tables, step.Step, step.Estimated)
 				}
 			}

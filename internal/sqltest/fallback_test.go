@@ -219,6 +219,11 @@ func TestBroadcastThatOutgrowsItsBudget(t *testing.T) {
 		if !strings.HasPrefix(e.strategies(), "broadcast>shuffle") || !strings.Contains(e.changes(), c.limit) {
 			t.Errorf("%v: the broadcast did not give way to %s:\n%s", c, c.limit, e.text)
 		}
+		for _, step := range e.Jobs[0].Steps {
+			if strings.Contains(step.Step, "scan dims") && step.Actual != step.Estimated {
+				t.Errorf("%v: %v rows of dims were counted, not %v", c, step.Actual, step.Estimated)
+			}
+		}
 	}
 }
 

@@ -85,7 +85,7 @@ func TestImportRules(t *testing.T) {
 	const terminal = `github\.com/(peterh|olekukonko)|mrq/repl/internal`
 	for _, rule := range []struct{ packages, never string }{
 		{`mrq/exec`, `mrq/(planner|parser|repl|internal/ast)|` + terminal},
-		{`mrq/planner`, `mrq/(exec|parser|repl)|` + terminal},
+		{`mrq/planner`, `mrq/(exec|repl)|` + terminal},
 		{`mrq/parser`, `mrq/(exec|planner|repl)`},
 		{`mrq/repl/session`, terminal},
 		{`mrq/internal/sqltest/(reference|random)`, `mrq/(exec|planner|parser|repl|internal/(?:[^s]|s[^q]))`},

@@ -135,6 +135,11 @@ func (e *engine) input(job *plan.Job, in *plan.Input) (*stream, error) {
 		}
 		before := *in
 		before.Map, before.InPlace = in.Map[:cut.at], false
+		for _, w := range s.waves {
+			if w.rows == &in.Rows {
+				w.rows = &before.Rows
+			}
+		}
 		inserted := e.plan.Add(cut.job(&before, in.Map[cut.at:cut.at+1]))
 		*in = plan.Input{Rows: plan.Rows{Estimate: in.Map[cut.at].Rows.Estimate}, Map: in.Map[cut.at+1:], Keys: in.Keys}
 		if s, err = e.reduce(inserted, cut.inputs(s), true); err == nil {

@@ -89,6 +89,9 @@ func (e *engine) shuffleInstead(op *plan.Op, side *stream, size float64, why str
 			job := &plan.Job{Inputs: make([]*plan.Input, 2), Reduce: reduce, Decision: op.Decision,
 				Reducers: e.plan.Resources.ReducersFor(max(op.Rows.Estimate, size/plan.TableBytes(1, 0)), size),
 				Shuffle:  &plan.Shuffle{Routing: plan.ByHash, Adaptive: true}}
+			if len(join.Keys[0]) == 0 {
+				job.Reducers = 1 // with no key to hash, any others would get nothing
+			}
 			job.Inputs[join.BroadcastSide], job.Inputs[1-join.BroadcastSide] = join.Broadcast, before
 			job.Inputs[0].Keys, job.Inputs[1].Keys = join.Keys[0], join.Keys[1]
 			job.Decision.Switch(plan.ShuffleJoin)

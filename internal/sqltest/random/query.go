@@ -123,7 +123,7 @@ func (g *generator) query(depth int) ref.Query {
 		s.Items = append(s.Items, g.scalar(visible))
 	}
 	if texts := visible.ofType(ref.Text); g.has(windows, 25) {
-		g.addWindows(s, visible)
+		visible = g.addWindows(s, visible)
 	} else if len(texts) > 0 && g.chance(7) {
 		s.Unnest = new(g.column(texts))
 	}

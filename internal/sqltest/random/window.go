@@ -7,8 +7,9 @@ import (
 	ref "mrq/internal/sqltest/reference"
 )
 
-// addWindows adds items, and perhaps a QUALIFY, that call window functions.
-func (g *generator) addWindows(s *ref.Select, visible scope) {
+// addWindows adds items, and perhaps a QUALIFY, that call window functions. It returns what any
+// further item may use.
+func (g *generator) addWindows(s *ref.Select, visible scope) scope {
 	// A function that tells peers apart has one answer only if its order covers all that the result
 	// shows. Such functions share that order, or each might number equal rows in its own way.
 	shown := some(g.dice, 3, visible)
@@ -30,6 +31,7 @@ func (g *generator) addWindows(s *ref.Select, visible scope) {
 			s.Qualify = new(ref.Compare(result, pick(g.dice, "<=", "<=", "<", "=", ">"), ref.Literal(ref.Number(1+g.IntN(4)), ref.BigInt)))
 		}
 	}
+	return shown
 }
 
 // byPlace picks a function whose value depends on a row's place among its peers.
