@@ -1,6 +1,8 @@
 package window
 
 import (
+	"errors"
+
 	"mrq/internal/aggregate"
 	"mrq/internal/hashing"
 	"mrq/internal/plan"
@@ -12,39 +14,41 @@ const shortFrame = 64
 
 // frameAggregate is an aggregate over each row's frame.
 //
-// A frame that only grows takes in its new rows. One that slides keeps its arguments in memory, and
-// is cut in two: the front has a state for each of its suffixes, and the back grows. The answer
-// merges one of each, and when the front is used up the back becomes it. So each row costs the same
-// however wide the frame is, and nothing is ever subtracted.
+// A frame that only grows takes in its new rows. A wide one that slides is cut in two: the front
+// knows the state of each of its suffixes, and the back grows. The answer merges one of each, and
+// when the front is used up the back becomes it. So each row costs the same however wide the frame
+// is, and nothing is ever subtracted.
 type frameAggregate struct {
 	call      plan.WindowCall
 	signature aggregate.Signature
 	frame     *frame
-	rows      *reader
 
 	start, end int // the frame that result is for
 	result     *vector.Vector
 
-	back       aggregate.Accumulator
-	seen       *hashing.Table // of a DISTINCT call: the arguments in back
-	front, all aggregate.Accumulator
-	frontStart int
-	middle     int // where the back starts
-	backEnd    int
+	front           *suffixes
+	back, all       aggregate.Accumulator
+	seen            *hashing.Table // of a DISTINCT call: the arguments in back
+	middle, backEnd int
+	backRows        *arguments
 
-	held      *vector.Batch // the arguments of a sliding frame
+	// A sliding frame that is aggregated afresh for each row keeps its arguments at hand.
+	held      *vector.Batch
 	heldStart int
+	heldRows  *arguments
 
-	args, view      vector.Batch
+	view            vector.Batch
 	fresh, state    *vector.Batch
 	hashes          []uint64
 	zeros, numbered []int32
 }
 
-func newFrameAggregate(call plan.WindowCall, frame *frame, rows *reader) *frameAggregate {
+func newFrameAggregate(call plan.WindowCall, frame *frame, newReader func() *reader) *frameAggregate {
 	signature := plan.Call{Name: call.Name, Params: call.Params}.Signature()
-	return &frameAggregate{call: call, signature: signature, frame: frame, rows: rows, start: -1, zeros: []int32{0},
-		result: vector.New(signature.Result), back: signature.New(), front: signature.New(), all: signature.New(),
+	newArguments := func() *arguments { return &arguments{rows: newReader(), columns: call.Args} }
+	return &frameAggregate{call: call, signature: signature, frame: frame, start: -1, zeros: []int32{0},
+		result: vector.New(signature.Result), front: newSuffixes(signature, newArguments), back: signature.New(), all: signature.New(),
+		backRows: newArguments(), heldRows: newArguments(),
 		held: vector.NewBatch(call.Params), fresh: vector.NewBatch(call.Params), state: vector.NewBatch(signature.State)}
 }
 
@@ -61,20 +65,6 @@ func (a *frameAggregate) append(p *place, b *vector.Batch, i int, out *vector.Ve
 		out.Append(a.result, 0, 1)
 	}
 	return err
-}
-
-// read hands consume the arguments of the stored rows [from, to).
-func (a *frameAggregate) read(from, to int, consume func(*vector.Batch)) error {
-	for from < to {
-		b, i, err := a.rows.at(from)
-		if err != nil {
-			return err
-		}
-		a.view.View(a.args.Pick(b, a.call.Args), i, min(b.Rows, i+to-from))
-		consume(&a.view)
-		from += a.view.Rows
-	}
-	return nil
 }
 
 func (a *frameAggregate) restartBack(at int) {
@@ -104,7 +94,7 @@ func (a *frameAggregate) grow(start, end int) error {
 	if start != a.start {
 		a.restartBack(start)
 	}
-	if err := a.read(a.backEnd, end, a.addToBack); err != nil {
+	if err := a.backRows.read(a.backEnd, end, a.addToBack); err != nil {
 		return err
 	}
 	return a.back.Result(a.zeros[:1], a.result)
@@ -120,48 +110,35 @@ func (a *frameAggregate) hold(start, end int) error {
 		kept.Append(a.held, behind, a.held.Rows)
 		a.held, a.heldStart = kept, start
 	}
-	return a.read(a.heldStart+a.held.Rows, end, func(args *vector.Batch) { a.held.Append(args, 0, args.Rows) })
+	return a.heldRows.read(a.heldStart+a.held.Rows, end, func(args *vector.Batch) { a.held.Append(args, 0, args.Rows) })
 }
 
-func (a *frameAggregate) heldRows(from, to int) *vector.Batch {
-	a.view.View(a.held, from-a.heldStart, to-a.heldStart)
-	return &a.view
-}
-
-func (a *frameAggregate) slide(start, end int) error {
+func (a *frameAggregate) afresh(start, end int) error {
 	if err := a.hold(start, end); err != nil {
 		return err
 	}
-	if end-start <= shortFrame || a.call.Distinct || a.signature.Grows {
-		a.restartBack(start)
-		a.addToBack(a.heldRows(start, end))
-		return a.back.Result(a.zeros[:1], a.result)
-	}
+	a.restartBack(start)
+	a.view.View(a.held, start-a.heldStart, end-a.heldStart)
+	a.addToBack(&a.view)
+	return a.back.Result(a.zeros[:1], a.result)
+}
+
+func (a *frameAggregate) slide(start, end int) error {
 	if start >= a.middle {
-		a.rebuildFront(start, end)
+		if end-start <= shortFrame || a.call.Distinct || a.signature.Grows {
+			return a.afresh(start, end)
+		}
+		if err := a.front.cover(start, end); err != nil {
+			return err
+		}
+		a.restartBack(end)
 	}
-	a.addToBack(a.heldRows(a.backEnd, end))
 	a.all.Reset()
 	a.all.Grow(1)
-	a.mergeState(a.all, 0, a.front, start-a.frontStart)
-	a.mergeState(a.all, 0, a.back, 0)
-	return a.all.Result(a.zeros[:1], a.result)
-}
-
-func (a *frameAggregate) rebuildFront(start, end int) {
-	a.front.Reset()
-	a.front.Grow(end - start)
-	a.numbered = vector.Sequence(a.numbered, end-start)
-	a.front.Update(a.numbered, a.heldRows(start, end).Cols)
-	for group := end - start - 2; group >= 0; group-- {
-		a.mergeState(a.front, group, a.front, group+1)
+	if err := errors.Join(a.front.mergeInto(a.all, start), a.backRows.read(a.backEnd, end, a.addToBack)); err != nil {
+		return err
 	}
-	a.frontStart = start
-	a.restartBack(end)
-}
-
-func (a *frameAggregate) mergeState(into aggregate.Accumulator, group int, from aggregate.Accumulator, other int) {
-	a.numbered = append(a.numbered[:0], int32(other), int32(group))
-	from.State(a.numbered[:1], a.state.Cols)
-	into.Merge(a.numbered[1:], a.state.Cols)
+	a.back.State(a.zeros[:1], a.state.Cols)
+	a.all.Merge(a.zeros[:1], a.state.Cols)
+	return a.all.Result(a.zeros[:1], a.result)
 }

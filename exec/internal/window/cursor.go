@@ -27,6 +27,27 @@ func (r *reader) at(row int) (_ *vector.Batch, _ int, err error) {
 	return r.batch, row - r.start, nil
 }
 
+// arguments reads some columns of the stored rows.
+type arguments struct {
+	rows         *reader
+	columns      []int
+	picked, view vector.Batch
+}
+
+// read hands consume the rows [from, to).
+func (a *arguments) read(from, to int, consume func(*vector.Batch)) error {
+	for from < to {
+		b, i, err := a.rows.at(from)
+		if err != nil {
+			return err
+		}
+		a.view.View(a.picked.Pick(b, a.columns), i, min(b.Rows, i+to-from))
+		consume(&a.view)
+		from += a.view.Rows
+	}
+	return nil
+}
+
 // bitset has a bit for each row.
 type bitset []uint64
 

@@ -52,24 +52,65 @@ func (c exprContext) anyRow(s *ast.Subquery, op ast.Op, r relation, onlyTruth bo
 		return nil, err
 	}
 	var unknown *expr.Expr
-	if op == ast.Equal && len(operands) == 1 {
+	switch {
+	case op != ast.Equal:
+		unknown, err = c.existsUnknown(again, comparison, func([]*expr.Expr) (*expr.Expr, error) { return expr.AllOf(), nil })
+	case len(operands) > 1:
+		unknown, err = c.rowMeetsNull(s.Query, again, operands, comparison)
+	default:
 		var counts []*expr.Expr
 		if counts, err = c.summary(again, again.cols[0], "count"); err == nil {
 			unknown, err = meetsNull(operands[0], counts[0], counts[1])
 		}
-	} else {
-		unknown, err = c.exists(again, func(values []*expr.Expr) (*expr.Expr, error) {
-			test, err := comparison(values)
-			if err != nil {
-				return nil, err
-			}
-			return expr.NewCall("isnull", test)
-		})
 	}
 	if err != nil {
 		return nil, err
 	}
 	return threeValued(found, unknown)
+}
+
+// existsUnknown is whether the comparison is NULL for some row of r, of those that pass a test.
+func (c exprContext) existsUnknown(r relation, comparison, among rowTest) (*expr.Expr, error) {
+	return c.exists(r, func(values []*expr.Expr) (*expr.Expr, error) {
+		test, err := comparison(values)
+		if err != nil {
+			return nil, err
+		}
+		candidate, err := among(values)
+		if err != nil {
+			return nil, err
+		}
+		return expr.AllOf(candidate, anyNull(test)), nil
+	})
+}
+
+// rowMeetsNull is whether an equality of rows is NULL for some row of r. That takes a NULL on one
+// side or the other, so only such rows are paired.
+func (c exprContext) rowMeetsNull(q *ast.Query, r relation, operands []*expr.Expr, comparison rowTest) (*expr.Expr, error) {
+	r, again, err := c.twice(q, r)
+	if err != nil {
+		return nil, err
+	}
+	inside, err := c.existsUnknown(r, comparison, func(values []*expr.Expr) (*expr.Expr, error) { return anyNull(values...), nil })
+	if err != nil {
+		return nil, err
+	}
+	// Equated with a TRUE of the subquery's, the test becomes a join key that other rows don't find.
+	outside, err := c.existsUnknown(again, comparison, func(values []*expr.Expr) (*expr.Expr, error) {
+		return compare("=", anyNull(operands...), expr.AnyOf(anyNull(values[0]), not(anyNull(values[0]))))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return expr.AnyOf(inside, outside), nil
+}
+
+func anyNull(values ...*expr.Expr) *expr.Expr {
+	tests := make([]*expr.Expr, len(values))
+	for i, value := range values {
+		tests[i], _ = expr.NewCall("isnull", value) // which takes any type
+	}
+	return expr.AnyOf(tests...)
 }
 
 // twice returns two relations with the rows of a subquery, which has been bound once.
@@ -78,7 +119,7 @@ func (c exprContext) twice(q *ast.Query, r relation) (first, second relation, er
 		shared := &logical.Shared{Root: r.node}
 		return c.readShared(shared, r), c.readShared(shared, r), nil
 	}
-	second, err = c.within(c.inside(c.scope), q)
+	second, err = c.within(c.enclosing(), q)
 	return r, second, err
 }
 
@@ -113,8 +154,7 @@ func meetsNull(x, rows, values *expr.Expr) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	isNull, err := expr.NewCall("isnull", x)
-	return expr.AnyOf(someNull, expr.AllOf(someRow, isNull)), err
+	return expr.AnyOf(someNull, expr.AllOf(someRow, anyNull(x))), nil
 }
 
 func threeValued(found, unknown *expr.Expr) (*expr.Expr, error) {

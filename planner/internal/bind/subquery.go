@@ -60,7 +60,7 @@ func (c exprContext) subquery(s *ast.Subquery, onlyTruth bool) (*expr.Expr, erro
 	if c.waiting == nil {
 		return nil, unsupported(s.Pos, "a subquery in "+c.clause, "")
 	}
-	r, err := c.within(c.inside(c.scope), s.Query)
+	r, err := c.within(c.enclosing(), s.Query)
 	if err != nil {
 		return nil, err
 	}
@@ -143,8 +143,11 @@ func (c exprContext) scalar(r relation) (*expr.Expr, error) {
 	return choose([]*expr.Expr{several}, []*expr.Expr{fail, read[1]})
 }
 
-// exists returns whether some row of r passes a test on its columns.
-func (c exprContext) exists(r relation, test func(values []*expr.Expr) (*expr.Expr, error)) (*expr.Expr, error) {
+// rowTest makes a condition on the columns of a subquery.
+type rowTest func(values []*expr.Expr) (*expr.Expr, error)
+
+// exists returns whether some row of r passes a test.
+func (c exprContext) exists(r relation, test rowTest) (*expr.Expr, error) {
 	core, conditions, values := decorrelate.Peel(r.node, r.cols)
 	passes, err := test(values)
 	if err != nil {
