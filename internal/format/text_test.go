@@ -57,8 +57,10 @@ func TestEveryWayToSaveATableReadsTheSame(t *testing.T) {
 
 func TestInferenceAndOptions(t *testing.T) {
 	for _, c := range []struct{ name, content, options, want, notice string }{
+		{"a.csv", "id,2023,2024\n1,5,6\n", "", "id BIGINT, 2023 BIGINT, 2024 BIGINT | 1 5 6", "as a header"},
+		{"a.csv", "city,2024-01-31,2024-02-29\nOslo,5,6\n", "", "city TEXT, 2024-01-31 BIGINT, 2024-02-29 BIGINT | 'Oslo' 5 6", "as a header"},
 		{"a.csv", "code,card\n007,89860000000000000011\n7,1\n", "", "code TEXT, card DECIMAL(38,0) | '007' 89860000000000000011 | '7' 1", ""},
-		{"a.csv", "n,phone\n1.5,+4420\n9007199254740993,+331\n", "", "n TEXT, phone TEXT | '1.5' '+4420' | '9007199254740993' '+331'", ""},
+		{"a.csv", "n,phone\n1.5,+4420\n9007199254740993,+331\n", "", "n TEXT, phone TEXT | '1.5' '+4420' | '9007199254740993' '+331'", "no type holds"},
 		{"a.csv", "land,n,s\nNA,1,\"\"\nFR,NA,\n", "", "land TEXT, n BIGINT, s TEXT | 'NA' 1 '' | 'FR' NULL NULL", ""},
 		{"a.csv", "n,s\n-999,\n1,-999\n", "null=-999", "n BIGINT, s TEXT | NULL '' | 1 NULL", ""},
 		{"a.csv", "id,ID,,id_1\n1,2,3,4\n", "", "id BIGINT, ID_2 BIGINT, c3 BIGINT, id_1 BIGINT | 1 2 3 4", ""},

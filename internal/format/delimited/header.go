@@ -2,6 +2,7 @@ package delimited
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -114,6 +115,8 @@ func (s *sniffer) decideHeader(known map[string]int) (header bool, doubt string)
 		if header = true; e.known > 0 || e.data == 0 && s.draft.Declared == nil {
 			return true, ""
 		}
+	case s.namesPeriods(e):
+		header = true
 	case e.names == 0 && !hasYears(first):
 		return false, ""
 	}
@@ -122,6 +125,23 @@ func (s *sniffer) decideHeader(known map[string]int) (header bool, doubt string)
 		return true, "taking the first row, " + line + ", as a header; header = false reads it as data"
 	}
 	return false, "taking the first row, " + line + ", as data; header = true reads it as column names"
+}
+
+// namesPeriods reports whether the first record, though it has numbers or dates, heads a table with a
+// column for each period: dates above numbers, or years beside a word that is above numbers.
+func (s *sniffer) namesPeriods(e evidence) bool {
+	first, body := s.records[0], s.records[1:min(1+bodyRows, len(s.records))]
+	if e.names > 0 && hasYears(first) {
+		return true
+	}
+	dates := 0
+	for i, cell := range first.cells {
+		dated := func(r record) bool { return i < len(r.cells) && field.IsTime(r.cells[i], &s.options) }
+		if field.IsTime(cell, &s.options) && s.holdsData(body, len(first.cells), i) && !slices.ContainsFunc(body, dated) {
+			dates++
+		}
+	}
+	return dates > 0 && dates == e.data
 }
 
 // hasYears reports whether r could be the header of a table with a column for each year.

@@ -164,7 +164,11 @@ func (j *judge) number(name string, p *Profile, reading *source.Reading) types.T
 		return types.Text
 	}
 	reading.DecimalComma, reading.Grouped = comma, style&withGroups != 0
-	return p.numbers[style].narrowest()
+	t := p.numbers[style].narrowest()
+	if t == types.Text && reading.Inferred {
+		reading.Caveat = fmt.Sprintf("column %s is read as TEXT, because no type holds all its numbers unchanged; CAST it to DOUBLE or DECIMAL", name)
+	}
+	return t
 }
 
 // eitherMark settles a column such as 1,234 or 1.234, which is a number with either decimal mark.

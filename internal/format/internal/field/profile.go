@@ -181,6 +181,16 @@ func (p *Profile) style(mark numberStyle) (numberStyle, bool) {
 	return mark, false
 }
 
+// IsTime reports whether value reads as a date or a timestamp.
+func IsTime(value []byte, options *source.Options) bool {
+	if value = trim(value); !bytes.ContainsAny(value, "0123456789") {
+		return false
+	}
+	p := Profile{options: options}
+	p.addTime(value)
+	return !p.notTime
+}
+
 // IsData reports whether value reads as a number, a code of digits, a date or a boolean, and so
 // not as the name of a column.
 func IsData(value []byte, options *source.Options) bool {
