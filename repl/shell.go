@@ -177,7 +177,8 @@ func (sh *Shell) printTable(ctx context.Context, result *session.Result) (count 
 }
 
 func (sh *Shell) printEncoded(ctx context.Context, format output.Format, result *session.Result) error {
-	w := output.NewWriter(sh.results, format, result.Columns(), output.Header(!sh.options.NoHeader))
+	_, stored := sh.results.Writer.(*output.File)
+	w := output.NewWriter(sh.results, format, result.Columns(), output.Header(!sh.options.NoHeader), output.Stored(stored))
 	if err := result.Encode(ctx, w); err != nil {
 		return err
 	}

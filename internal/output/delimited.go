@@ -20,6 +20,7 @@ type delimited struct {
 	delimiters, quotes uint64 // the delimiter's first byte, and the quote, in each byte of a word
 	cells              []cell // row by row
 	plain              bool   // both are ASCII, no number can need quotes, and no text be taken for NULL
+	lone               bool   // a file of one column shows no delimiter, so any in its text could pass for it
 	scratch            []byte
 }
 
@@ -57,6 +58,9 @@ func newDelimited(columns []types.Column, o options) *delimited {
 		plain: len(o.delimiter) == 1 && o.delimiter[0]|o.quote < utf8.RuneSelf && o.null == "" &&
 			!strings.ContainsAny(o.delimiter+string(o.quote), "-.0123456789"),
 	}
+	// With no header, one column is how plain lines are written, and they stay as they are.
+	e.lone = o.stored && len(columns) == 1 && !o.noHeader
+	e.plain = e.plain && (!e.lone || columns[0].Type != types.Text)
 	for i := range e.cells {
 		if e.cells[i][0] = o.delimiter[0]; i%len(columns) == 0 {
 			e.cells[i][0] = '\n'
@@ -197,7 +201,7 @@ func (e *delimited) appendField(dst, text []byte) []byte {
 }
 
 func (e *delimited) needsQuotes(text []byte) bool {
-	if len(text) == 0 || string(text) == e.null {
+	if len(text) == 0 || string(text) == e.null || e.lone && bytes.ContainsAny(text, ",;|\t\x01") {
 		return true
 	}
 	for e.plain && len(text) >= 8 && e.suspect(binary.LittleEndian.Uint64(text)) == 0 {

@@ -49,9 +49,13 @@ type Option func(*options)
 
 type options struct {
 	noHeader, excel bool
+	stored          bool
 	delimiter, null string
 	quote           byte
 }
+
+// Stored says that CSV or TSV goes to a file, whose delimiter will be inferred when it is read.
+func Stored(on bool) Option { return func(o *options) { o.stored = on } }
 
 // Header says whether CSV, TSV and Markdown begin with the columns' names, as they do by default.
 func Header(on bool) Option { return func(o *options) { o.noHeader = !on } }

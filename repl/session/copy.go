@@ -141,7 +141,11 @@ func (d *destination) newSink(w io.Writer, columns []types.Column) output.Sink {
 	if d.format == output.Parquet {
 		return output.NewParquet(w, columns, d.compression)
 	}
-	return output.AsSink(output.NewWriter(w, d.format, columns, d.spelling...))
+	return output.AsSink(d.newWriter(w, columns))
+}
+
+func (d *destination) newWriter(w io.Writer, columns []types.Column) output.Writer {
+	return output.NewWriter(w, d.format, columns, append(slices.Clip(d.spelling), output.Stored(true))...)
 }
 
 // Drain runs the query into a sink, and closes that.
@@ -165,7 +169,7 @@ func (d *destination) writeFile(ctx context.Context, result *Result) error {
 	if d.format == output.Parquet {
 		err = result.Drain(ctx, d.newSink(file, result.columns))
 	} else {
-		w := output.NewWriter(file, d.format, result.columns, d.spelling...)
+		w := d.newWriter(file, result.columns)
 		if err = result.Encode(ctx, w); err == nil {
 			err = w.Close()
 		}
