@@ -9,8 +9,9 @@ import (
 	"mrq/planner/internal/logical"
 )
 
-// largestInlined bounds a condition that moves below a projection, which copies definitions into it.
-const largestInlined = 2000
+// mostInlined bounds a condition that moves below a projection, which copies definitions into it.
+// It may grow to that size and no further, because a chain of projections multiplies the copies.
+const mostInlined = 200
 
 // pushFilters moves each condition as near to its scan as it can go. Conditions that meet keep
 // their order, inner first, so one that guards another still does.
@@ -65,7 +66,9 @@ func inlined(e *expr.Expr, defs []logical.Def) *expr.Expr {
 	if !logical.Used(logical.Cols(defs)...).Covers(e) {
 		return nil
 	}
-	if moved := logical.Inline(e, defs); moved == e || moved.Size(largestInlined) < largestInlined && !moved.IsRandom() {
+	const mostCounted = 100_000
+	limit := min(max(mostInlined, e.Size(mostCounted)+1), mostCounted)
+	if moved := logical.Inline(e, defs); moved == e || moved.Size(limit) < limit && !moved.IsRandom() {
 		return moved
 	}
 	return nil
