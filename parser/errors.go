@@ -87,10 +87,16 @@ func (p *parser) unexpected(token lexer.Token, expected string) {
 	}
 	here := slices.IndexFunc(p.tokens, func(t lexer.Token) bool { return t.Pos == token.Pos }) - p.cursor.Cursor()
 	previous, following := p.ahead(here-1), p.ahead(here+1)
-	refusal, refused := unsupportedClauses[token.Value]
+	refusal, refused := unsupportedPairs[[2]string{token.Value, following.Value}]
+	// Anywhere but after a set operator, BY name is a slip in GROUP BY or ORDER BY.
+	if !refused || token.Value == "BY" && expected != "SELECT" {
+		refusal, refused = unsupportedClauses[token.Value]
+	}
 	switch keyword := misspelt(previous); {
 	case refused:
 		p.fail(at(token.Pos), "%s", refusal)
+	case previous.Value == "TIME" && token.Type == scan.String:
+		p.fail(at(previous.Pos), "TIME is not supported; keep a time of day as TEXT, or use TIMESTAMP")
 	case previous.Value == "TOP" && token.Type == scan.Number:
 		p.fail(at(previous.Pos), "SELECT TOP is not supported; use LIMIT")
 	case keyword != "" && !token.EOF():

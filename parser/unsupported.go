@@ -36,5 +36,18 @@ var unsupportedClauses = map[string]string{
 	"GROUPS":      "GROUPS frames are not supported; use a RANGE frame over dense_rank()",
 	"EXCLUDE":     "EXCLUDE is supported only after *",
 	"SKEWED":      "SKEWED BY is not needed; mrq finds hot keys by sampling",
-	"TIES":        "WITH TIES is not supported; use QUALIFY rank() OVER (ORDER BY ...) <= n",
+	"RENAME":      "RENAME is not supported; after *, use EXCLUDE and select the column with an alias",
+	"{":           "structs and maps are not supported; keep them as JSON text",
+}
+
+const noFrameExclusion = "EXCLUDE in a frame is not supported; use two frames, one on each side of the row"
+
+// unsupportedPairs gives the refusal for the word that the grammar stops at and the next.
+var unsupportedPairs = map[[2]string]string{
+	{"WITH", "TIES"}:       "WITH TIES is not supported; use QUALIFY rank() OVER (ORDER BY ...) <= n",
+	{"BY", "NAME"}:         "BY NAME is not supported; list the columns in one order, or read the files as one table with a glob",
+	{"USING", "SAMPLE"}:    "USING SAMPLE is not supported; use WHERE rand() < 0.01",
+	{"EXCLUDE", "CURRENT"}: noFrameExclusion,
+	{"EXCLUDE", "GROUP"}:   noFrameExclusion,
+	{"EXCLUDE", "TIES"}:    noFrameExclusion,
 }

@@ -54,7 +54,11 @@ func (s *Session) createAs(ctx context.Context, statement *ast.CreateAs) error {
 		return err
 	}
 	rows := &ast.Derived{Pos: statement.Pos, Query: statement.Query, Alias: ast.Alias{Columns: statement.Columns}}
-	columns, _, err := planner.Describe(ctx, rows, s.newCatalog())
+	tables := s.newCatalog()
+	columns, _, err := planner.Describe(ctx, rows, tables)
+	for tables.mayFindKey(err) {
+		columns, _, err = planner.Describe(ctx, rows, tables)
+	}
 	if err != nil {
 		return err
 	}

@@ -39,11 +39,17 @@ func (r *Result) Read(ctx context.Context, read func() error, undo func() bool) 
 	}
 }
 
-// plan plans c's query. A column that no table has may be a JSON key that no sample had.
+// mayFindKey reports whether to bind again: a column that no table has may be a JSON key that no sample had.
+func (c *catalog) mayFindKey(err error) bool {
+	fault, ok := errors.AsType[*ast.Error](err)
+	return ok && fault.UnknownColumn != "" && c.searchKeys(fault.UnknownColumn)
+}
+
+// plan plans c's query.
 func (c *catalog) plan(ctx context.Context) (*plan.Plan, error) {
 	for {
 		p, err := planner.Plan(ctx, c.query, c, c.session.settings)
-		if fault, ok := errors.AsType[*ast.Error](err); ok && fault.UnknownColumn != "" && c.searchKeys(fault.UnknownColumn) {
+		if c.mayFindKey(err) {
 			continue
 		}
 		if err != nil {

@@ -15,6 +15,9 @@ import (
 
 // aggregate binds a call to the column that will hold its result. Equal calls share one.
 func (c exprContext) aggregate(call *ast.Call, f *aggregate.Function) (*expr.Expr, error) {
+	if owner := c.owner(call); owner != nil {
+		c = *owner
+	}
 	switch {
 	case !c.mayAggregate && c.clause == "WHERE":
 		return nil, ast.Errorf(call.Pos, "an aggregate cannot be used in WHERE; filter groups with HAVING")

@@ -37,7 +37,7 @@ func (b *binder) scalarContext(s *scope, clause string) exprContext {
 	return exprContext{binder: b, scope: s, clause: clause}
 }
 
-func (c exprContext) expr(e ast.Expr) (bound *expr.Expr, err error) {
+func (c exprContext) newExpr(e ast.Expr) (bound *expr.Expr, err error) {
 	onlyTruth := c.onlyTruth
 	if o, ok := e.(*ast.Operation); !ok || o.Op != ast.And && o.Op != ast.Or {
 		c.onlyTruth = false
@@ -116,10 +116,7 @@ func (c exprContext) column(column *ast.Column) (*expr.Expr, error) {
 		return c.arguments[column.Name[0]-'a'], nil
 	}
 	place, err := c.scope.find(column)
-	alias := -1
-	if c.block != nil && column.Table == "" {
-		alias = c.block.aliased(column.Name)
-	}
+	alias := c.aliasOf(column)
 	switch {
 	case alias >= 0 && (err != nil || place < 0 || c.prefersAliases && !c.block.isKey(c.scope.columns[place].value)):
 		return c.block.reuse(alias, c)
@@ -135,6 +132,9 @@ func (c exprContext) column(column *ast.Column) (*expr.Expr, error) {
 			c.places[ref] = column.Pos
 			return ref, nil
 		}
+	}
+	if value, err := c.enclosingAlias(column); value != nil || err != nil {
+		return value, err
 	}
 	return nil, c.scope.unknown(column, c.block.aliases())
 }

@@ -41,6 +41,42 @@ func (k *block) bindKeys() error {
 	return nil
 }
 
+// subqueryKeys returns, as yet unbound, the keys of GROUP BY that hold a subquery. Each binding of a
+// subquery has columns of its own, so such a key is known again elsewhere only by its text.
+func subqueryKeys(group *ast.GroupBy) map[string]*expr.Expr {
+	if group == nil {
+		return nil
+	}
+	keys := map[string]*expr.Expr{}
+	for _, key := range group.Keys {
+		ast.Walk(key, func(e ast.Expr) bool {
+			if _, ok := e.(*ast.Subquery); ok {
+				keys[ast.Format(key)] = nil
+			}
+			return true
+		})
+	}
+	return keys
+}
+
+// expr binds an expression, but a key that holds a subquery only once.
+func (c exprContext) expr(e ast.Expr) (_ *expr.Expr, err error) {
+	if c.block == nil || len(c.block.subqueryKeys) == 0 || c.arguments != nil {
+		return c.newExpr(e)
+	}
+	text := ast.Format(e)
+	bound, isKey := c.block.subqueryKeys[text]
+	if !isKey {
+		return c.newExpr(e)
+	}
+	if bound == nil {
+		c.onlyTruth, c.mayAggregate, c.mayWindow, c.mayExplode, c.clause = false, false, false, false, "GROUP BY"
+		bound, err = c.newExpr(e)
+		c.block.subqueryKeys[text] = bound
+	}
+	return bound, err
+}
+
 func (k *block) addKey(key *expr.Expr) {
 	if k.isKey(key) {
 		return
@@ -68,7 +104,7 @@ func (k *block) aggregated() logical.Set {
 	for _, g := range k.groupings {
 		set[g.col.Column] = true
 	}
-	return set
+	return k.waiting.withDependents(set)
 }
 
 // group stacks the aggregate, if there is one, and makes all that comes after read its columns.

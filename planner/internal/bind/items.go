@@ -97,9 +97,14 @@ func (k *block) expand(star *ast.Star, c exprContext) error {
 	return nil
 }
 
-// aliased returns the item that has an alias, or -1.
+// aliased returns the item that has an alias, or -1. Of several it is the last, as in DuckDB.
 func (k *block) aliased(name string) int {
-	return slices.IndexFunc(k.items, func(it *item) bool { return it.isAlias && strings.EqualFold(it.name, name) })
+	for i, it := range slices.Backward(k.items) {
+		if it.isAlias && strings.EqualFold(it.name, name) {
+			return i
+		}
+	}
+	return -1
 }
 
 // onlyItemNamed returns the item that has a name, or -1 if none has, or several that differ.

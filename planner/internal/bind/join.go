@@ -49,7 +49,11 @@ func (f *from) join(j *ast.Join) (logical.Node, *scope, error) {
 		c.waiting, c.onlyTruth = &waiting, true
 		node.Cond, err = c.condition(j.On)
 	case j.Natural:
-		both, err = using(node, sharedNames(j.Pos, left, right), left, right)
+		names := sharedNames(j.Pos, left, right)
+		if len(names) == 0 {
+			return nil, nil, ast.Errorf(j.Pos, "the sides of this NATURAL JOIN have no column name in common; use ON, or CROSS JOIN")
+		}
+		both, err = using(node, names, left, right)
 	default:
 		both, err = using(node, j.Using, left, right)
 	}
@@ -126,7 +130,7 @@ func sharedNames(pos ast.Pos, left, right *scope) (names []ast.Name) {
 // using sets a join's condition, and returns a scope in which each pair of columns is one. The
 // merged column stands where the left one did.
 func using(node *logical.Join, names []ast.Name, left, right *scope) (*scope, error) {
-	sides := [2]*scope{{slices.Clone(left.columns)}, {slices.Clone(right.columns)}}
+	sides := [2]*scope{{columns: slices.Clone(left.columns)}, {columns: slices.Clone(right.columns)}}
 	var conditions []*expr.Expr
 	for _, name := range names {
 		var places [2]int

@@ -21,6 +21,12 @@ func (c exprContext) operation(o *ast.Operation) (*expr.Expr, error) {
 	if o.Op == ast.And || o.Op == ast.Or || o.Op == ast.Not {
 		return c.logic(o)
 	}
+	if o.Op == ast.Row {
+		return nil, misplacedRow(o.Pos)
+	}
+	if slices.ContainsFunc(o.Args, isRow) {
+		return c.onRows(o)
+	}
 	if slices.ContainsFunc(o.Args, isInterval) {
 		return c.withInterval(o)
 	}

@@ -10,7 +10,10 @@ import (
 )
 
 // scope is the columns that FROM offers.
-type scope struct{ columns []named }
+type scope struct {
+	columns []named
+	at      *exprContext // in the scope of an enclosing query, where the subquery stands; nil for LATERAL
+}
 
 type named struct {
 	table, name string
@@ -27,7 +30,14 @@ func scopeOf(table string, cols []*expr.Expr) *scope {
 	return s
 }
 
-func (s *scope) joined(other *scope) *scope { return &scope{slices.Concat(s.columns, other.columns)} }
+func (s *scope) joined(other *scope) *scope {
+	return &scope{columns: slices.Concat(s.columns, other.columns)}
+}
+
+func (s *scope) has(c *ast.Column) bool {
+	place, err := s.find(c)
+	return place >= 0 || err != nil
+}
 
 func (n named) visibleAs(table string) bool {
 	if table == "" {

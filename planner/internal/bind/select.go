@@ -31,10 +31,12 @@ type block struct {
 	windows   []*logical.Window
 	waiting   subqueries
 	computed  []logical.Def // by materialize, since the last aggregate
+
+	subqueryKeys map[string]*expr.Expr
 }
 
 func (b *binder) newBlock(s *ast.Select, node logical.Node, columns *scope) *block {
-	return &block{binder: b, stmt: s, node: node, scope: columns}
+	return &block{binder: b, stmt: s, node: node, scope: columns, subqueryKeys: subqueryKeys(s.GroupBy)}
 }
 
 func (k *block) context(clause string) exprContext {

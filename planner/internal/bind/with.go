@@ -93,7 +93,7 @@ func (b *binder) readNamed(n *namedQuery, pos ast.Pos) (r relation, err error) {
 		}
 		// A view's text is in another script, so its faults are shown where it is used.
 		if fault, ok := errors.AsType[*ast.Error](err); ok && n.isView {
-			err = ast.Errorf(pos, "in view %s: %s", n.alias.Name.Text, fault.Message)
+			err = &ast.Error{Pos: pos, Message: "in view " + n.alias.Name.Text + ": " + fault.Message, UnknownColumn: fault.UnknownColumn}
 		}
 		if err != nil || len(logical.Free(n.bound.node)) > 0 {
 			return n.bound, err

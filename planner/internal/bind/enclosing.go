@@ -1,0 +1,76 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+
+	"mrq/internal/ast"
+	"mrq/internal/expr"
+	"mrq/planner/internal/logical"
+)
+
+// enclosing returns the surroundings of a subquery that stands in c.
+func (c exprContext) enclosing() surroundings {
+	return c.inside(&scope{columns: c.scope.columns, at: &c})
+}
+
+// owner returns the place in an enclosing query that an aggregate belongs to, or nil if it is c's own.
+// SQL gives it to the innermost query whose columns it uses.
+func (c exprContext) owner(call *ast.Call) *exprContext {
+	own, innermost := c.arguments != nil, -1
+	ast.Walk(call, func(e ast.Expr) bool {
+		switch e := e.(type) {
+		case *ast.Subquery:
+			own = true
+		case *ast.Column:
+			level := len(c.outer) - 1
+			for level >= 0 && !c.outer[level].has(e) {
+				level--
+			}
+			own = own || level < 0 || c.scope.has(e) || c.aliasOf(e) >= 0
+			innermost = max(innermost, level)
+		}
+		return !own
+	})
+	if own || innermost < 0 {
+		return nil
+	}
+	return c.outer[innermost].at
+}
+
+// aliasOf returns the item of c's select list that a name could stand for, or -1.
+func (c exprContext) aliasOf(column *ast.Column) int {
+	if c.block == nil || column.Table != "" {
+		return -1
+	}
+	return c.block.aliased(column.Name)
+}
+
+// enclosingAlias binds a name that no table has to an alias of an enclosing query, or returns nil.
+func (c exprContext) enclosingAlias(column *ast.Column) (*expr.Expr, error) {
+	for _, s := range slices.Backward(c.outer) {
+		if s.at == nil || s.at.aliasOf(column) < 0 {
+			continue
+		}
+		place := *s.at
+		place.mayExplode = false
+		value, err := place.block.reuse(place.aliasOf(column), place)
+		if err == nil && (place.waiting.outputs().Touches(value) || place.block.windowed().Touches(value) || value.IsRandom()) {
+			err = fmt.Errorf("the alias %s cannot be used in a subquery; compute it in a subquery in FROM", column.Name)
+		}
+		return value, err
+	}
+	return nil, nil
+}
+
+// withDependents adds to a set of columns those of the waiting subqueries that read any of them.
+func (s subqueries) withDependents(set logical.Set) logical.Set {
+	for i := 0; i < len(s) && len(set) > 0; i++ {
+		if set.Touches(s[i].Cond) || slices.ContainsFunc(logical.Free(s[i].Plan), set.Touches) {
+			for column := range s[i : i+1].outputs() {
+				set[column] = true
+			}
+		}
+	}
+	return set
+}

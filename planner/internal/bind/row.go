@@ -1,0 +1,103 @@
+package bind
+
+import (
+	"slices"
+
+	"mrq/internal/ast"
+	"mrq/internal/expr"
+)
+
+func isRow(e ast.Expr) bool {
+	o, ok := e.(*ast.Operation)
+	return ok && o.Op == ast.Row
+}
+
+// onRows binds a comparison of rows, such as (a, b) IN ((1, 2), (3, 4)). As in DuckDB, rows compare
+// as they sort: field by field, with NULL equal to itself and last. So the answer is never NULL.
+func (c exprContext) onRows(o *ast.Operation) (*expr.Expr, error) {
+	if !isComparison(o.Op) && !slices.Contains([]ast.Op{ast.In, ast.NotDistinct, ast.Between}, o.Op) {
+		return nil, misplacedRow(o.Args[slices.IndexFunc(o.Args, isRow)].Position())
+	}
+	rows := make([][]*expr.Expr, len(o.Args))
+	for i, arg := range o.Args {
+		if !isRow(arg) {
+			return nil, ast.Errorf(arg.Position(), "a row can be compared only with another row")
+		}
+		var err error
+		if rows[i], err = c.exprs(arg.(*ast.Operation).Args); err != nil {
+			return nil, err
+		}
+		if len(rows[i]) != len(rows[0]) {
+			return nil, ast.Errorf(arg.Position(), "a row of %d values is compared with one of %d", len(rows[0]), len(rows[i]))
+		}
+	}
+	tests := make([]*expr.Expr, len(rows)-1)
+	for i, other := range rows[1:] {
+		op := o.Op
+		if op == ast.Between {
+			op = []ast.Op{ast.GreaterEqual, ast.LessEqual}[i]
+		}
+		var err error
+		if tests[i], err = compareRows(op, rows[0], other); err != nil {
+			return nil, at(o.Args[i+1].Position(), err)
+		}
+	}
+	all := expr.AnyOf(tests...)
+	if o.Op == ast.Between {
+		all = expr.AllOf(tests...)
+	}
+	return all, checkRepeatable(all, 2)
+}
+
+func misplacedRow(pos ast.Pos) error {
+	return unsupported(pos, "a row as a value", "rows can only be compared, so list the columns, as in count(DISTINCT a, b)")
+}
+
+func compareRows(op ast.Op, x, y []*expr.Expr) (e *expr.Expr, err error) {
+	switch op {
+	case ast.Less, ast.GreaterEqual:
+		e, err = sortsBefore(x, y)
+	case ast.Greater, ast.LessEqual:
+		e, err = sortsBefore(y, x)
+	default:
+		e, err = sameFields(x, y)
+	}
+	if err == nil && (op == ast.NotEqual || op == ast.GreaterEqual || op == ast.LessEqual) {
+		e = not(e)
+	}
+	return e, err
+}
+
+func sameFields(x, y []*expr.Expr) (_ *expr.Expr, err error) {
+	each := make([]*expr.Expr, len(x))
+	for i := range x {
+		if each[i], err = compare("<=>", x[i], y[i]); err != nil {
+			return nil, err
+		}
+	}
+	return expr.AllOf(each...), nil
+}
+
+// sortsBefore is a CASE in which the first field that differs decides.
+func sortsBefore(x, y []*expr.Expr) (*expr.Expr, error) {
+	var conditions, values []*expr.Expr
+	for i := range x {
+		same, err := compare("<=>", x[i], y[i])
+		if err != nil {
+			return nil, err
+		}
+		less, err := compare("<", x[i], y[i])
+		if err != nil {
+			return nil, err
+		}
+		beforeNull, err := expr.NewCall("isnull", y[i])
+		if err == nil {
+			less, err = coalesce([]*expr.Expr{less, beforeNull})
+		}
+		if err != nil {
+			return nil, err
+		}
+		conditions, values = append(conditions, not(same)), append(values, less)
+	}
+	return choose(conditions, append(values, expr.AnyOf()))
+}
