@@ -81,6 +81,10 @@ func pushIntoJoin(j *logical.Join, where []*expr.Expr) logical.Node {
 			return decided
 		}
 	}
+	// IN and EXISTS guard the conditions that come after them, as any other filter does.
+	if i := slices.IndexFunc(where, (*expr.Expr).CanFail); i >= 0 && (j.Kind == plan.Semi || j.Kind == plan.Anti) {
+		return logical.Where(pushIntoJoin(j, slices.Clip(where[:i])), where[i:]...)
+	}
 	j.Kind = narrowed(j.Kind, sides, where)
 	on := factored(j.Cond)
 	if j.Kind == plan.Inner {
