@@ -167,12 +167,12 @@ func copyCells(out []byte, cells []cell) (copied, length int) {
 	return copied, length
 }
 
-// suspect is not zero if word may hold the delimiter, the quote or a line break. It tests for CR
+// suspect is not zero if word may hold the delimiter, the quote, a backslash or a line break. It tests for CR
 // and LF at once, as bytes 8 to 15, so it also flags a few rare control characters.
 func (e *delimited) suspect(word uint64) uint64 {
 	breaks := word&^(lowBits*7) ^ lowBits*8
 	// A byte that matched is now zero, and only zero borrows from its high bit.
-	return ((word ^ e.delimiters - lowBits) | (word ^ e.quotes - lowBits) | (breaks - lowBits)) &^ word & highBits
+	return ((word ^ e.delimiters - lowBits) | (word ^ e.quotes - lowBits) | (word ^ lowBits*'\\' - lowBits) | (breaks - lowBits)) &^ word & highBits
 }
 
 func (e *delimited) appendValue(dst []byte, v *vector.Vector, row int) []byte {
@@ -201,7 +201,8 @@ func (e *delimited) appendField(dst, text []byte) []byte {
 }
 
 func (e *delimited) needsQuotes(text []byte) bool {
-	if len(text) == 0 || string(text) == e.null || e.lone && bytes.ContainsAny(text, ",;|\t\x01") {
+	// Unquoted, \N is NULL to Hadoop's tools, and to mrq in a file that may be theirs.
+	if len(text) == 0 || string(text) == e.null || string(text) == `\N` || e.lone && bytes.ContainsAny(text, ",;|\t\x01") {
 		return true
 	}
 	for e.plain && len(text) >= 8 && e.suspect(binary.LittleEndian.Uint64(text)) == 0 {
