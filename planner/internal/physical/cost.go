@@ -11,19 +11,19 @@ import (
 // The cost model. A cost is the time that a strategy adds to a query, in nanoseconds of the machine
 // on which BenchmarkCosts (exec/internal/task) measured these constants. Only their ratios matter.
 const (
-	shuffleRowCost  = 9.0  // to hash a row, route it and sort it into a run
-	shuffleByteCost = 0.55 // to copy a byte into a run and read it back
-	placeRowCost    = 3.0  // to look for a row's key among the placed ones
-	buildRowCost    = 8.0  // to add a row to a join table, beyond finding its slot
-	stateRowCost    = 2.0  // to update, or hand on, the state of one aggregate
+	shuffleRowCost  = 9.5 // to hash a row, route it and sort it into a run
+	shuffleByteCost = 1.2 // to copy a byte into a run and read it back
+	placeRowCost    = 9.0 // to look for a row's key among the placed ones
+	buildRowCost    = 4.5 // to add a row to a join table, beyond finding its slot
+	stateRowCost    = 4.5 // to update, or hand on, the state of one aggregate
 
 	// Finding a key costs more as its table outgrows each cache.
-	cachedLookupCost   = 7.0
-	uncachedLookupCost = 32.0
+	cachedLookupCost   = 18.0
+	uncachedLookupCost = 72.0
 	cachedTableBytes   = 512 << 10
 	uncachedTableBytes = 128 << 20
 
-	jobCost = 100_000.0 // to start a job's reducers
+	jobCost = 100_000.0 // to start a job's reducers; a round figure, which matters only on a few rows
 )
 
 func shuffleCost(rows, width float64) float64 { return rows * (shuffleRowCost + width*shuffleByteCost) }
