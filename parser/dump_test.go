@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -57,7 +58,10 @@ func mustParse(t testing.TB, sql string, dialect Dialect) ast.Statement {
 	t.Helper()
 	statement, _, err := Parse(sql, 0, dialect)
 	if err != nil {
-		t.Fatal(err.(*ast.Error).Render(sql))
+		if fault, ok := errors.AsType[*ast.Error](err); ok {
+			t.Fatal(fault.Render(sql))
+		}
+		t.Fatal(err)
 	}
 	return statement
 }

@@ -94,7 +94,7 @@ func (b bench) duckdbCommand(q query) command {
 
 type cost struct {
 	seconds float64
-	peakMB  int64
+	peakMB  int
 }
 
 // race has two commands take turns, and returns the median cost of each if their answers agree.
@@ -136,7 +136,7 @@ func (b bench) measure(c command) (cost, error) {
 	if err := errors.Join(process.Run(), out.Close()); err != nil {
 		return cost{}, err
 	}
-	peak := int64(process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) >> 10
+	peak := int(process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10)
 	if runtime.GOOS == "darwin" {
 		peak >>= 10 // it counts bytes, not kilobytes
 	}

@@ -1,6 +1,7 @@
 package lexical
 
 import (
+	"math"
 	"math/rand/v2"
 	"strconv"
 	"testing"
@@ -43,6 +44,9 @@ func TestFloatsRoundCorrectlyAndReadBack(t *testing.T) {
 		if again, _ := ParseFloat(AppendFloat(nil, got)); !ok || got != want || again != want {
 			t.Fatalf("%s read as %v and back as %v", text, got, again)
 		}
+	}
+	if f, ok := ParseFloat([]byte("-nan")); !ok || !math.IsNaN(f) {
+		t.Errorf("-nan read as %v, %v", f, ok)
 	}
 	for _, s := range []string{"0x10", "0x1p2", "1_000", "1e999", ""} {
 		if _, ok := ParseFloat([]byte(s)); ok {

@@ -189,6 +189,9 @@ func ParseFloat(s []byte) (float64, bool) {
 	if !ok && len(n.Whole)+len(n.Fraction) > 0 {
 		return 0, false // strconv would take hexadecimal
 	}
+	if unsigned, _ := cutSign(trim(s)); !ok && bytes.EqualFold(unsigned, []byte("nan")) {
+		return math.NaN(), true // C prints -nan, which strconv refuses
+	}
 	f, err := strconv.ParseFloat(string(trim(s)), 64)
 	return f, err == nil
 }

@@ -17,7 +17,7 @@ func (a *aggregateCase) combiner(d *plan.Decision) option {
 		hottest = max(hottest, key.Work()/max(rows, 1))
 	}
 	if len(a.keyCols) > 0 || len(a.distinctCols) > 0 {
-		d.Reasons = append(d.Reasons, fmt.Sprintf("a combiner in each of %s would shuffle %s, %s of them",
+		d.Reasons = append(d.Reasons, fmt.Sprintf("combining in %s would shuffle %s, %s of them",
 			figure.Count(float64(a.p.tasks), true, "map task"), figure.Rows(rows, false), figure.Percent(rows/max(a.rows, 1))))
 	}
 	if a.keptWidth > 0 {
