@@ -1,9 +1,5 @@
 // Package exec runs physical plans.
 //
-// Its parts, from the top down, under internal: local schedules tasks and changes the plan where an
-// estimate proves wrong; task runs one of them; operator is what rows pass through on the way; and
-// shuffle holds them between tasks, in memory or on disk.
-//
 // Running a plan writes into it what happened, for EXPLAIN ANALYZE, so a plan is run once.
 package exec
 
@@ -14,17 +10,29 @@ import (
 	"mrq/exec/internal/local"
 	"mrq/internal/output"
 	"mrq/internal/plan"
+	"mrq/internal/settings"
 	"mrq/internal/vector"
 )
 
+// Executor runs a session's plans, one at a time. The zero Executor is ready for use.
+type Executor struct{}
+
+// Ready starts the engine that the settings name, and returns them with what that has to offer.
+func (e *Executor) Ready(_ context.Context, s settings.Settings) (settings.Settings, error) {
+	return s, nil
+}
+
+// Close stops what Ready started.
+func (e *Executor) Close() error { return nil }
+
 // Encode runs p and writes its rows in order, encoding them inside the parallel tasks.
 // It returns notices for the user, such as a count of skipped rows.
-func Encode(ctx context.Context, p *plan.Plan, w output.Writer) (notices []string, err error) {
+func (e *Executor) Encode(ctx context.Context, p *plan.Plan, w output.Writer) (notices []string, err error) {
 	return run(ctx, p, local.Encoded{Writer: w})
 }
 
 // Batches runs p and hands its rows in order to consume, or drops them if that is nil.
-func Batches(ctx context.Context, p *plan.Plan, consume vector.Consumer) (notices []string, err error) {
+func (e *Executor) Batches(ctx context.Context, p *plan.Plan, consume vector.Consumer) (notices []string, err error) {
 	return run(ctx, p, local.Batches(consume))
 }
 

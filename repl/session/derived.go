@@ -14,8 +14,7 @@ import (
 	"mrq/planner"
 )
 
-// Close removes the files of the tables that the session made.
-func (s *Session) Close() error {
+func (s *Session) removeScratch() error {
 	if s.scratch == "" {
 		return nil
 	}

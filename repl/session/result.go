@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"mrq/exec"
 	"mrq/internal/ast"
 	"mrq/internal/explain"
 	"mrq/internal/output"
@@ -31,12 +30,12 @@ func (r *Result) Text() string { return r.text }
 
 // Encode runs the query, and writes its rows. The caller closes the writer.
 func (r *Result) Encode(ctx context.Context, w output.Writer) error {
-	return r.run(func(p *plan.Plan) ([]string, error) { return exec.Encode(ctx, p, w) })
+	return r.run(func(p *plan.Plan) ([]string, error) { return r.session.executor.Encode(ctx, p, w) })
 }
 
 // Batches runs the query, and hands consume its rows in order. A batch is valid only for the call.
 func (r *Result) Batches(ctx context.Context, consume func(*vector.Batch) error) error {
-	return r.run(func(p *plan.Plan) ([]string, error) { return exec.Batches(ctx, p, consume) })
+	return r.run(func(p *plan.Plan) ([]string, error) { return r.session.executor.Batches(ctx, p, consume) })
 }
 
 func (r *Result) run(execute func(*plan.Plan) ([]string, error)) error {

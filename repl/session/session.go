@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"iter"
 
+	"mrq/exec"
 	"mrq/internal/ast"
 	"mrq/internal/settings"
 	"mrq/parser"
@@ -17,6 +18,7 @@ import (
 // Session is the state that statements share. Nothing of it outlasts Close.
 type Session struct {
 	settings  settings.Settings
+	executor  exec.Executor
 	tables    map[string]declared // by name in lower case
 	variables map[string]string   // by name, with its namespace
 	scriptDir string
@@ -30,6 +32,9 @@ type Session struct {
 func New() *Session {
 	return &Session{tables: map[string]declared{}, variables: map[string]string{}, notify: func(string) {}}
 }
+
+// Close stops the session's Spark driver, if it has one, and removes the tables that it made.
+func (s *Session) Close() error { return errors.Join(s.executor.Close(), s.removeScratch()) }
 
 // SetScriptDir names a folder in which to look for files after the working folder; "" for none.
 func (s *Session) SetScriptDir(dir string) { s.scriptDir = dir }

@@ -47,8 +47,12 @@ func (c *catalog) mayFindKey(err error) bool {
 
 // plan plans c's query.
 func (c *catalog) plan(ctx context.Context) (*plan.Plan, error) {
+	options, err := c.session.executor.Ready(ctx, c.session.settings)
+	if err != nil {
+		return nil, err
+	}
 	for {
-		p, err := planner.Plan(ctx, c.query, c, c.session.settings)
+		p, err := planner.Plan(ctx, c.query, c, options)
 		if c.mayFindKey(err) {
 			continue
 		}
