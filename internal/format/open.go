@@ -29,7 +29,7 @@ func Open(ctx context.Context, def source.Definition, notify func(string)) (*sou
 		return nil, err
 	}
 	for _, entry := range entries {
-		t.Files = append(t.Files, source.File{Path: entry.Path, Size: entry.Size})
+		t.Files = append(t.Files, source.File{Path: entry.Path, Size: entry.Size, Version: entry.Version})
 	}
 	parts, declared, err := findPartitions(t, entries, def.Columns)
 	if err != nil {
@@ -46,7 +46,7 @@ func Open(ctx context.Context, def source.Definition, notify func(string)) (*sou
 }
 
 func infer(ctx context.Context, d *scan.Draft) error {
-	f, err := chooseFormat(d)
+	f, err := chooseFormat(ctx, d)
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func infer(ctx context.Context, d *scan.Draft) error {
 		d.Columns, d.Readings = slices.Clone(d.Declared), make([]source.Reading, len(d.Declared))
 		return nil
 	}
-	d.Probe = func(file int) (scan.Head, error) { return probe(d, file, f) }
+	d.Probe = func(file int) (scan.Head, error) { return probe(ctx, d, file, f) }
 	if err = f.infer(ctx, d); errors.Is(err, delimited.ErrProse) {
 		d.Format = linesFormat.name
 		return linesFormat.infer(ctx, d)
@@ -72,7 +72,7 @@ func infer(ctx context.Context, d *scan.Draft) error {
 }
 
 // chooseFormat judges by the first file that isn't empty.
-func chooseFormat(d *scan.Draft) (*format, error) {
+func chooseFormat(ctx context.Context, d *scan.Draft) (*format, error) {
 	switch {
 	case d.Stated["format"]:
 		return formatNamed(d.Format), nil
@@ -83,14 +83,14 @@ func chooseFormat(d *scan.Draft) (*format, error) {
 	if named := formatOfPath(f.Path); named != nil {
 		return named, nil
 	}
-	head, err := scan.Probe(f, d.Options.Encoding)
+	head, err := scan.Probe(ctx, f, d.Options.Encoding)
 	return formatOf(f.Path, head.Text), err
 }
 
 // probe looks at the start of a file that is to be read as text, in the format want.
-func probe(d *scan.Draft, file int, want *format) (scan.Head, error) {
+func probe(ctx context.Context, d *scan.Draft, file int, want *format) (scan.Head, error) {
 	f := &d.Files[file]
-	head, err := scan.Probe(f, d.Options.Encoding)
+	head, err := scan.Probe(ctx, f, d.Options.Encoding)
 	if err != nil || len(head.Text) == 0 {
 		return head, err
 	}

@@ -62,7 +62,9 @@ func (s *sampler) read(r *scan.Request, scattered bool) error {
 func (s *sampler) text() error {
 	total, covered := scan.TextBytes(s.table), int64(0)
 	s.Complete = total <= s.bytes
-	for _, place := range scan.Places(s.table, samplePlaces, s.bytes) {
+	places := scan.Places(s.table, samplePlaces, s.bytes)
+	scan.Prefetch(s.ctx, s.table, places)
+	for _, place := range places {
 		r := scan.Request{Table: s.table, Range: place, Sampling: true}
 		if err := s.read(&r, false); err != nil {
 			return err

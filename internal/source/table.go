@@ -90,6 +90,8 @@ type Reading struct {
 type File struct {
 	Path string `json:"path"`
 	Size int64  `json:"size"`
+	// Version is what storage knows the file's contents by, so that no task reads any others.
+	Version string `json:"version,omitempty"`
 
 	Constants []types.Value `json:"constants,omitempty"` // its partition values, then its name if asked for
 	// Fields has, for each stored column, its position in this file, or -1 if the file lacks it.

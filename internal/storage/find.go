@@ -18,6 +18,7 @@ import (
 type Entry struct {
 	Path    string
 	Size    int64
+	Version string   // changes with the contents, and is the same on every host; "" goes unchecked
 	Folders []string // those between the folder that was named, or a glob's fixed start, and the file
 }
 
@@ -118,7 +119,7 @@ func (f *finder) visit(path string, below, patterns []string) error {
 	case info.IsDir():
 		return f.descend(path, below, patterns)
 	case info.Mode().IsRegular() && (len(patterns) == 0 || slices.Equal(patterns, []string{"**"})):
-		f.found = append(f.found, Entry{Path: path, Size: info.Size(), Folders: below[:max(len(below)-1, 0)]})
+		f.found = append(f.found, Entry{Path: path, Size: info.Size(), Version: versionOf(info), Folders: below[:max(len(below)-1, 0)]})
 	}
 	return nil
 }

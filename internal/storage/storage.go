@@ -15,22 +15,61 @@ import (
 // Stdin is the path of standard input.
 const Stdin = "stdin"
 
-// File is an open file. Reads may be concurrent.
+// Span is the bytes [Start, End) of a file.
+type Span struct{ Start, End int64 }
+
+// File is an open file. Reads may be concurrent, and any error but io.EOF is a *ReadError.
 type File interface {
 	io.ReaderAt
 	io.Closer
+	// Expect says which spans will be read next, each from its start to its end, so that a distant
+	// store can fetch ahead. It replaces what was expected before. Any other read still works.
+	Expect(spans ...Span)
 }
 
-// Open opens a file that Find returned.
-func Open(path string) (File, error) {
-	if held, ok := spools.Load(path); ok {
+// ReadError is a failure to get a file's bytes, as against a fault in them. It names the file, so
+// readers pass it on as it is.
+type ReadError struct{ error }
+
+func (e *ReadError) Unwrap() error { return e.error }
+
+// IsReadError reports whether err is, or wraps, a *ReadError.
+func IsReadError(err error) bool {
+	_, ok := errors.AsType[*ReadError](err)
+	return ok
+}
+
+// Open opens a file that Find returned, for reads that end with ctx. If the file is not there, the
+// error is fs.ErrNotExist.
+func Open(_ context.Context, e Entry) (File, error) {
+	if held, ok := spools.Load(e.Path); ok {
 		return held.(*spool), nil
 	}
-	file, err := os.Open(path)
+	file, err := os.Open(e.Path)
 	if err != nil {
-		return nil, describe("read", path, err)
+		return nil, &ReadError{describe("read", e.Path, err)}
 	}
-	return file, nil
+	return localFile{file}, nil
+}
+
+type localFile struct{ *os.File }
+
+func (localFile) Expect(...Span) {}
+
+func versionOf(info fs.FileInfo) string {
+	return fmt.Sprintf("%d-%d", info.Size(), info.ModTime().UnixNano())
+}
+
+// Prefetch starts to fetch a short span that will soon be read, if the file is remote.
+func Prefetch(context.Context, Entry, Span) {}
+
+// IsRemote reports whether each read of path waits on a network, so that many should overlap.
+func IsRemote(path string) bool { return checkLocal(path) != nil }
+
+// IsSpooled reports whether path is standard input or a pipe, which only this process can read.
+func IsSpooled(path string) bool {
+	_, ok := spools.Load(path)
+	return ok
 }
 
 // describe words an error of the system for the user's own spelling of the path.
@@ -52,7 +91,8 @@ type spool struct {
 	done chan struct{}
 }
 
-func (*spool) Close() error { return nil }
+func (*spool) Close() error   { return nil }
+func (*spool) Expect(...Span) {}
 
 var spools sync.Map // of *spool, by path
 

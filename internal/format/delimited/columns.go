@@ -123,6 +123,7 @@ func inferTypes(ctx context.Context, d *scan.Draft) error {
 		profiles[c] = field.NewProfile(&d.Options)
 	}
 	places := scan.InferencePlaces(d.Table)
+	scan.Prefetch(ctx, d.Table, places)
 	if d.Declared != nil { // only the spelling is in question, and the start shows that
 		places = places[:min(len(places), 4)]
 	}

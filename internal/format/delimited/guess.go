@@ -25,7 +25,7 @@ func (r *reader) begin(ctx context.Context) error {
 		from = max(start-sampleLookBack, r.file.Start)
 	}
 	anchor := int64(-1)
-	err := r.Peek(from, start, func(text []byte) {
+	err := r.Peek(ctx, from, start, func(text []byte) {
 		if bytes.IndexByte(text, r.dialect.Quote) < 0 {
 			return
 		}

@@ -30,14 +30,14 @@ type layout struct {
 // Infer settles the options, the columns, and where each file has them.
 func Infer(ctx context.Context, d *scan.Draft) error {
 	layouts := make([]layout, len(d.Files))
-	first, err := sniffFirst(d, layouts)
+	first, err := sniffFirst(ctx, d, layouts)
 	if err != nil {
 		return err
 	}
 	model := layouts[first]
 	known := scan.Positions(append(names(d.Declared), model.names...))
-	err = scan.EachFile(ctx, len(d.Files)-first-1, func(i int) (err error) {
-		layouts[first+1+i], err = sniffLike(d, first+1+i, first, model, known)
+	err = scan.EachFile(ctx, d.Table, len(d.Files)-first-1, func(i int) (err error) {
+		layouts[first+1+i], err = sniffLike(ctx, d, first+1+i, first, model, known)
 		return err
 	})
 	if err != nil {
@@ -65,10 +65,10 @@ func names(columns []types.Column) (list []string) {
 }
 
 // sniffFirst finds the first file that has any rows, and takes the table's options from it.
-func sniffFirst(d *scan.Draft, layouts []layout) (first int, err error) {
+func sniffFirst(ctx context.Context, d *scan.Draft, layouts []layout) (first int, err error) {
 	for ; first < len(d.Files); first++ {
 		s := sniffer{draft: d, options: d.Options, file: &d.Files[first]}
-		if layouts[first], err = s.sniff(first, scan.Positions(names(d.Declared)), true); err != nil {
+		if layouts[first], err = s.sniff(ctx, first, scan.Positions(names(d.Declared)), true); err != nil {
 			return 0, err
 		}
 		if !layouts[first].empty || first == len(d.Files)-1 {
@@ -87,7 +87,7 @@ func sniffFirst(d *scan.Draft, layouts []layout) (first int, err error) {
 }
 
 // sniffLike judges a later file, which most often begins just as the first did.
-func sniffLike(d *scan.Draft, file, first int, model layout, known map[string]int) (layout, error) {
+func sniffLike(ctx context.Context, d *scan.Draft, file, first int, model layout, known map[string]int) (layout, error) {
 	head, err := d.Probe(file)
 	if err != nil {
 		return layout{}, err
@@ -106,18 +106,18 @@ func sniffLike(d *scan.Draft, file, first int, model layout, known map[string]in
 	}
 	s := sniffer{draft: d, options: d.Options, file: f}
 	s.options.Header = model.names != nil
-	return s.sniff(file, known, false)
+	return s.sniff(ctx, file, known, false)
 }
 
 // load reads enough of the file to have a few records, and infers its dialect.
-func (s *sniffer) load(file int, first bool) (whole []byte, delimited bool, err error) {
+func (s *sniffer) load(ctx context.Context, file int, first bool) (whole []byte, delimited bool, err error) {
 	if s.head, err = s.draft.Probe(file); err != nil {
 		return nil, false, err
 	}
 	start, options := s.file.Start, s.options
 	for size := headBytes; ; size = min(size*16, scan.MaxRowBytes+1) {
 		if s.file.Start, s.options, s.skipped = start, options, 0; !s.head.Whole {
-			if s.head, err = scan.ReadHead(s.file, size); err != nil {
+			if s.head, err = scan.ReadHead(ctx, s.file, size); err != nil {
 				return nil, false, err
 			}
 		}
@@ -140,8 +140,8 @@ func (s *sniffer) load(file int, first bool) (whole []byte, delimited bool, err 
 	}
 }
 
-func (s *sniffer) sniff(file int, known map[string]int, first bool) (l layout, err error) {
-	whole, delimited, err := s.load(file, first)
+func (s *sniffer) sniff(ctx context.Context, file int, known map[string]int, first bool) (l layout, err error) {
+	whole, delimited, err := s.load(ctx, file, first)
 	if err != nil {
 		return l, err
 	}

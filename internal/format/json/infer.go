@@ -15,7 +15,7 @@ import (
 
 // Infer settles the columns, and how each file holds its rows.
 func Infer(ctx context.Context, d *scan.Draft) error {
-	err := scan.EachFile(ctx, len(d.Files), func(file int) error {
+	err := scan.EachFile(ctx, d.Table, len(d.Files), func(file int) error {
 		head, err := d.Probe(file)
 		d.Files[file].Document = isDocument(head.Text)
 		return err
@@ -82,7 +82,7 @@ func survey(ctx context.Context, d *scan.Draft, whole bool) (*schema, error) {
 		}
 	}
 	parts, short := make([]*schema, len(places)), make([]bool, len(places))
-	err := scan.EachFile(ctx, len(places), func(i int) error {
+	err := scan.EachFile(ctx, d.Table, len(places), func(i int) error {
 		w := walker{Request: &scan.Request{Table: d.Table, Range: places[i], Sampling: !whole}}
 		parts[i] = &schema{keys: newKeys(), dateFormat: d.Options.DateFormat}
 		w.row, w.flush = func(start int) error { return parts[i].addRow(&w, start) }, func() error { return nil }

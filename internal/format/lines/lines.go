@@ -27,7 +27,7 @@ func Infer(ctx context.Context, d *scan.Draft) error {
 	if d.Options.Header {
 		skip++
 	}
-	return scan.EachFile(ctx, len(d.Files), func(file int) error {
+	return scan.EachFile(ctx, d.Table, len(d.Files), func(file int) error {
 		if _, err := d.Probe(file); err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ package parquet
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -16,8 +17,8 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
+	"mrq/internal/format/internal/scan"
 	"mrq/internal/source"
-	"mrq/internal/storage"
 )
 
 const (
@@ -60,6 +61,7 @@ type (
 		Type                 format.Type             `thrift:"1,required"`
 		Codec                format.CompressionCodec `thrift:"4,required"`
 		NumValues            int64                   `thrift:"5,required"`
+		TotalCompressedSize  int64                   `thrift:"7,optional"`
 		DataPageOffset       int64                   `thrift:"9,required"`
 		DictionaryPageOffset int64                   `thrift:"11,optional"`
 		Statistics           format.Statistics       `thrift:"12,optional"`
@@ -108,15 +110,15 @@ func readAt(file io.ReaderAt, p []byte, offset int64) error {
 	return err
 }
 
-func readFooter(f *source.File) (*footer, error) {
-	file, err := storage.Open(f.Path)
+func readFooter(ctx context.Context, f *source.File) (*footer, error) {
+	file, err := scan.Open(ctx, f)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
 	foot, err := parseFooter(file, f.Size)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", f.Path, err)
+		return nil, scan.InFile(f.Path, err)
 	}
 	return foot, nil
 }
@@ -125,7 +127,12 @@ func parseFooter(file io.ReaderAt, size int64) (*footer, error) {
 	var head [4]byte
 	var tail [8]byte
 	if size >= int64(len(head)+len(tail)) {
-		if err := errors.Join(readAt(file, head[:], 0), readAt(file, tail[:], size-8)); err != nil {
+		err := readAt(file, tail[:], size-8)
+		// The start only tells what is wrong with a bad end, and in a remote file it costs a request.
+		if head = [4]byte(tail[4:]); err == nil && string(head[:]) != magic {
+			err = readAt(file, head[:], 0)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -179,14 +186,14 @@ func remember(path string, foot *footer) {
 }
 
 // footerOf returns the footer that f had when its table was opened.
-func footerOf(f *source.File) (*footer, error) {
+func footerOf(ctx context.Context, f *source.File) (*footer, error) {
 	footers.Lock()
 	foot := footers.byPath[f.Path]
 	footers.Unlock()
 	if foot != nil && foot.stamp == f.Stamp {
 		return foot, nil
 	}
-	foot, err := readFooter(f)
+	foot, err := readFooter(ctx, f)
 	if err != nil {
 		return nil, err
 	}

@@ -14,12 +14,12 @@ import (
 // Infer reads the footers: for the columns, which are matched by name, and for the row groups.
 func Infer(ctx context.Context, d *scan.Draft) error {
 	schemas := make([][]*node, len(d.Files))
-	err := scan.EachFile(ctx, len(d.Files), func(i int) error {
+	err := scan.EachFile(ctx, d.Table, len(d.Files), func(i int) error {
 		f := &d.Files[i]
 		if f.Size == 0 && len(d.Files) > 1 { // what a task with no output leaves
 			return nil
 		}
-		foot, err := readFooter(f)
+		foot, err := readFooter(ctx, f)
 		if err != nil {
 			return err
 		}

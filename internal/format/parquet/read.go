@@ -37,12 +37,12 @@ var cursors = sync.Pool{New: func() any { return new(cursor) }}
 // Read serves a request.
 func Read(ctx context.Context, request *scan.Request) error {
 	f := request.File()
-	foot, err := footerOf(f)
+	foot, err := footerOf(ctx, f)
 	if err != nil {
 		return err
 	}
 	r := &reader{Request: request, batch: vector.Batch{Cols: make([]*vector.Vector, len(request.Columns))}}
-	if r.file, err = storage.Open(f.Path); err != nil {
+	if r.file, err = scan.Open(ctx, f); err != nil {
 		return err
 	}
 	defer r.close()
@@ -79,16 +79,19 @@ func (r *reader) close() {
 }
 
 func (r *reader) fail(c *column, err error) error {
-	return fmt.Errorf("%s: column %s can't be read: %w", r.File().Path, c.name, err)
+	return scan.InFile(fmt.Sprintf("%s: column %s can't be read", r.File().Path, c.name), err)
 }
 
 func (c *column) flat() bool { return c.node.kind == leafNode }
 
 func (r *reader) readGroup(ctx context.Context, group *groupMeta) error {
+	var chunks []storage.Span
 	for _, c := range r.columns {
 		c.node.eachLeaf(func(n *node) {
 			if c.err == nil {
-				c.err = c.cursors[n.first-c.first].open(r.file, r.File().Size, n, &group.Columns[n.first])
+				leaf := c.cursors[n.first-c.first]
+				c.err = leaf.open(r.file, r.File().Size, n, &group.Columns[n.first])
+				chunks = append(chunks, storage.Span{Start: leaf.offset, End: leaf.offset + leaf.meta.TotalCompressedSize + headerBytes})
 			}
 		})
 		if c.err != nil {
@@ -98,6 +101,7 @@ func (r *reader) readGroup(ctx context.Context, group *groupMeta) error {
 	if r.Sampling && r.SampleRows < group.NumRows {
 		return r.sampleGroup(ctx, group.NumRows)
 	}
+	r.file.Expect(chunks...)
 	if err := r.readRows(ctx, group.NumRows); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"context"
 	"math"
 
 	"github.com/parquet-go/parquet-go/format"
@@ -13,8 +14,8 @@ import (
 // Bounds returns what the footer says of a stored column's values in one row group.
 func Bounds(t *source.Table, f *source.File, group source.RowGroup, column int) source.Bounds {
 	unknown := source.Unbounded(t.Columns[column].Type)
-	foot, err := footerOf(f)
-	if err != nil { // which reading will report
+	foot, err := footerOf(context.Background(), f) // nearly always remembered
+	if err != nil {                                // which reading will report
 		return unknown
 	}
 	n := foot.columns[f.Field(column)]

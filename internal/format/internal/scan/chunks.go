@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"sync"
 
 	"mrq/internal/source"
+	"mrq/internal/storage"
 )
 
 const (
@@ -47,7 +47,7 @@ func (r *Request) Chunks(ctx context.Context, take func(Chunk) (int, error)) err
 	if r.Outcome.Ended = offset; offset >= end {
 		return nil
 	}
-	t, err := openText(f, offset)
+	t, err := openText(ctx, f, offset, end+overshoot)
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,9 @@ func (r *Request) Chunks(ctx context.Context, take func(Chunk) (int, error)) err
 				buffer = append(make([]byte, 0, size+Padding), buffer[:held]...)[:size+Padding]
 			}
 			var n int
-			if n, last, err = t.fill(buffer[held:size]); err != nil {
+			if n, last, err = t.fill(buffer[held:size]); storage.IsReadError(err) {
+				return err
+			} else if err != nil {
 				return r.errorAt(offset+int64(held+n), err.Error())
 			}
 			if held += n; last && f.CR && held > 0 && buffer[held-1] == '\n' {
@@ -105,8 +107,8 @@ func (r *Request) Chunks(ctx context.Context, take func(Chunk) (int, error)) err
 }
 
 // Peek hands look the bytes [from, to) of r's file, which is not streamed; at most a chunk of them.
-func (r *Request) Peek(from, to int64, look func([]byte)) error {
-	t, err := openText(r.File(), from)
+func (r *Request) Peek(ctx context.Context, from, to int64, look func([]byte)) error {
+	t, err := openText(ctx, r.File(), from, min(to, from+chunkBytes))
 	if err != nil {
 		return err
 	}
@@ -115,7 +117,7 @@ func (r *Request) Peek(from, to int64, look func([]byte)) error {
 	defer buffers.Put(pooled)
 	n, _, err := t.fill(pooled[:min(to-from, chunkBytes)])
 	if err != nil {
-		return fmt.Errorf("%s: %w", r.File().Path, err)
+		return InFile(r.File().Path, err)
 	}
 	look(pooled[:n])
 	return nil
@@ -135,7 +137,7 @@ func (r *Request) BeginAtLine(ctx context.Context) error {
 		if r.Sampling && at >= r.Range.End {
 			break
 		}
-		err := r.Peek(at, at+min(step, chunkBytes), func(text []byte) {
+		err := r.Peek(ctx, at, at+min(step, chunkBytes), func(text []byte) {
 			line, _, ok := bytes.Cut(text, []byte{f.Newline()})
 			if at, found = at+int64(len(line)), ok; found {
 				at++

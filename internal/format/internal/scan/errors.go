@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"mrq/internal/source"
+	"mrq/internal/storage"
 	"mrq/internal/types"
 )
 
@@ -27,9 +29,23 @@ func (r *Request) errorAt(offset int64, reason string) error {
 	return ErrorAt(r.File(), offset, reason)
 }
 
-// Place spells an offset in f as path:line.
+// InFile says where a fault is, unless it is storage's, which has said so already.
+func InFile(place string, err error) error {
+	if storage.IsReadError(err) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", place, err)
+}
+
+// remoteCountBytes is the most of a remote file that is fetched only to number a line.
+const remoteCountBytes = 64 << 20
+
+// Place spells an offset in f as path:line. The query may have ended by then, so it takes no context.
 func Place(f *source.File, offset int64) string {
-	t, err := openText(f, 0)
+	if offset > remoteCountBytes && storage.IsRemote(f.Path) {
+		return fmt.Sprintf("%s, at byte %d", f.Path, offset)
+	}
+	t, err := openText(context.Background(), f, 0, offset)
 	if err != nil {
 		return f.Path
 	}
@@ -38,6 +54,9 @@ func Place(f *source.File, offset int64) string {
 	for offset > 0 {
 		n, ended, err := t.fill(buffer[:min(offset, chunkBytes)])
 		line, offset = line+bytes.Count(buffer[:n], []byte{f.Newline()}), offset-int64(n)
+		if storage.IsReadError(err) {
+			return f.Path
+		}
 		if ended || err != nil {
 			break
 		}

@@ -3,13 +3,10 @@ package scan
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
-	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
@@ -35,11 +32,16 @@ type text struct {
 	codec   io.Closer
 }
 
-// openText returns f's text from the offset from on.
-func openText(f *source.File, from int64) (*text, error) {
-	handle, err := storage.Open(f.Path)
+// openText returns f's text from the offset from on. It is expected to be read up to about to.
+func openText(ctx context.Context, f *source.File, from, to int64) (*text, error) {
+	handle, err := Open(ctx, f)
 	if err != nil {
 		return nil, err
+	}
+	if f.Streamed() {
+		handle.Expect(storage.Span{End: to})
+	} else {
+		handle.Expect(storage.Span{Start: from, End: to})
 	}
 	t := &text{file: f, handle: handle}
 	if err := t.seek(from); err != nil {
@@ -58,7 +60,7 @@ func (t *text) seek(from int64) error {
 	if c := codec.Named(t.file.Codec); c != nil {
 		inflated, err := c.NewReader(bufio.NewReaderSize(t.raw, 8<<10))
 		if err != nil {
-			return fmt.Errorf("%s: %w", t.file.Path, t.damaged(err))
+			return InFile(t.file.Path, t.damaged(err))
 		}
 		t.decoded, t.codec = inflated, inflated
 	}
@@ -70,7 +72,7 @@ func (t *text) seek(from int64) error {
 		t.decoded = transform.NewReader(t.decoded, unicode.BOMOverride(encoding.NewDecoder()))
 	}
 	if _, err := io.CopyN(io.Discard, t.decoded, from); err != nil && !errors.Is(err, io.EOF) {
-		return fmt.Errorf("%s: %w", t.file.Path, t.damaged(err))
+		return InFile(t.file.Path, t.damaged(err))
 	}
 	return nil
 }
@@ -108,7 +110,7 @@ func (t *text) fill(p []byte) (n int, ended bool, err error) {
 
 func (t *text) damaged(err error) error {
 	switch {
-	case t.file.Codec == "":
+	case t.file.Codec == "" || storage.IsReadError(err):
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("the %s data is cut short: the file is truncated", t.file.Codec)
@@ -123,8 +125,8 @@ type Head struct {
 }
 
 // ReadHead returns up to size bytes of f's text, from f.Start on.
-func ReadHead(f *source.File, size int) (Head, error) {
-	t, err := openText(f, f.Start)
+func ReadHead(ctx context.Context, f *source.File, size int) (Head, error) {
+	t, err := openText(ctx, f, f.Start, f.Start+int64(size))
 	if err != nil {
 		return Head{}, err
 	}
@@ -140,7 +142,7 @@ func (t *text) head(size int) (Head, error) {
 	n, ended, err := t.fill(buffer)
 	if err != nil {
 		line := bytes.Count(buffer[:n], []byte{'\n'}) + 1
-		return Head{}, fmt.Errorf("%s:%d: %w", t.file.Path, line, err)
+		return Head{}, InFile(fmt.Sprintf("%s:%d", t.file.Path, line), err)
 	}
 	return Head{Text: buffer[:n], Whole: ended}, nil
 }
@@ -150,12 +152,12 @@ const probeBytes = 4 << 10
 
 // Probe sets f's Codec, Encoding, Start and CR from its first bytes, and returns those.
 // A byte order mark overrides encoding, which is "" for UTF-8.
-func Probe(f *source.File, encoding string) (Head, error) {
+func Probe(ctx context.Context, f *source.File, encoding string) (Head, error) {
 	f.Codec, f.Encoding, f.Start = "", "", 0
-	head, err := ReadHead(f, probeBytes)
+	head, err := ReadHead(ctx, f, probeBytes)
 	if c := codec.OfContent(head.Text); c != nil && c.NewReader != nil {
 		f.Codec = c.Name
-		head, err = ReadHead(f, probeBytes)
+		head, err = ReadHead(ctx, f, probeBytes)
 	}
 	switch begins := func(mark string) bool { return bytes.HasPrefix(head.Text, []byte(mark)) }; {
 	case err != nil:
@@ -170,10 +172,10 @@ func Probe(f *source.File, encoding string) (Head, error) {
 		f.Encoding = encoding
 	}
 	if f.Encoding != "" {
-		head, err = ReadHead(f, probeBytes)
+		head, err = ReadHead(ctx, f, probeBytes)
 	}
 	// A long first line takes a longer look.
-	for size, look := probeBytes, head; err == nil; look, err = ReadHead(f, size) {
+	for size, look := probeBytes, head; err == nil; look, err = ReadHead(ctx, f, size) {
 		var found bool
 		if f.CR, found = endsInCR(look); found || look.Whole || size >= 1<<20 {
 			break
@@ -233,23 +235,4 @@ func BadText(f *source.File) string {
 		encoding = "UTF-8"
 	}
 	return "the text is not valid " + encoding + "; state the file's encoding, as in encoding = 'windows-1252' or 'gbk'"
-}
-
-// EachFile calls visit for the numbers below count, on all cores. Of several errors it returns
-// that of the lowest number, so that a message doesn't depend on timing.
-func EachFile(ctx context.Context, count int, visit func(int) error) error {
-	var group sync.WaitGroup
-	workers := min(runtime.GOMAXPROCS(0), count)
-	failures := make([]error, workers)
-	for w := range workers {
-		group.Go(func() {
-			for i := w * count / workers; i < (w+1)*count/workers && failures[w] == nil; i++ {
-				if failures[w] = ctx.Err(); failures[w] == nil {
-					failures[w] = visit(i)
-				}
-			}
-		})
-	}
-	group.Wait()
-	return cmp.Or(failures...)
 }
