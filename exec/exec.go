@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 
+	"mrq/exec/internal/coordinator"
 	"mrq/exec/internal/local"
 	"mrq/internal/output"
 	"mrq/internal/plan"
@@ -28,17 +29,19 @@ func (e *Executor) Close() error { return nil }
 // Encode runs p and writes its rows in order, encoding them inside the parallel tasks.
 // It returns notices for the user, such as a count of skipped rows.
 func (e *Executor) Encode(ctx context.Context, p *plan.Plan, w output.Writer) (notices []string, err error) {
-	return run(ctx, p, local.Encoded{Writer: w})
+	return run(ctx, p, coordinator.Result{Writer: w})
 }
 
 // Batches runs p and hands its rows in order to consume, or drops them if that is nil.
 func (e *Executor) Batches(ctx context.Context, p *plan.Plan, consume vector.Consumer) (notices []string, err error) {
-	return run(ctx, p, local.Batches(consume))
+	return run(ctx, p, coordinator.Result{Consume: consume})
 }
 
-func run(ctx context.Context, p *plan.Plan, result local.Result) ([]string, error) {
+func run(ctx context.Context, p *plan.Plan, result coordinator.Result) ([]string, error) {
 	if p.Version != plan.Version {
 		return nil, fmt.Errorf("the plan has version %d, and this mrq runs version %d", p.Version, plan.Version)
 	}
-	return local.Run(ctx, p, result)
+	engine := local.New(p.Resources)
+	defer engine.Close()
+	return coordinator.Run(ctx, p, engine, result)
 }

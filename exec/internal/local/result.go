@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"mrq/internal/output"
+	"mrq/exec/internal/coordinator"
 	"mrq/internal/vector"
 )
 
@@ -12,12 +12,6 @@ const (
 	chunkBytes        = 256 << 10
 	mostChunksWaiting = 64 // for each task
 )
-
-// Result receives a query's rows. Tasks pack them in parallel, and they are delivered in order.
-type Result interface {
-	newPacker() packer
-	deliver(chunk) error
-}
 
 // A packer adds a batch to a chunk, and reports whether that is now full.
 type packer func(*chunk, *vector.Batch) bool
@@ -28,13 +22,19 @@ type chunk struct {
 	rows  *vector.Batch
 }
 
-// Encoded is a Result that writes the rows in an output format.
-type Encoded struct{ output.Writer }
-
 var chunkBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
-func (e Encoded) newPacker() packer {
-	encoder := e.NewEncoder()
+// newPacker serves one task, so that a result is encoded in parallel.
+func newPacker(result *coordinator.Result) packer {
+	if result.Writer == nil {
+		return func(c *chunk, b *vector.Batch) bool {
+			if result.Consume != nil {
+				c.rows = b.Clone()
+			}
+			return true
+		}
+	}
+	encoder := result.Writer.NewEncoder()
 	return func(c *chunk, b *vector.Batch) bool {
 		if c.bytes == nil {
 			c.bytes = chunkBuffers.Get().(*[]byte)
@@ -44,26 +44,15 @@ func (e Encoded) newPacker() packer {
 	}
 }
 
-func (e Encoded) deliver(c chunk) error {
-	_, err := e.Write(*c.bytes)
+func (c chunk) deliver(result *coordinator.Result) error {
+	if c.rows != nil {
+		return result.Consume(c.rows)
+	}
+	_, err := result.Writer.Write(*c.bytes)
 	*c.bytes = (*c.bytes)[:0]
 	chunkBuffers.Put(c.bytes)
 	return err
 }
-
-// Batches is a Result that hands on the rows as they are. If it is nil, they are dropped.
-type Batches vector.Consumer
-
-func (consume Batches) newPacker() packer {
-	return func(c *chunk, b *vector.Batch) bool {
-		if consume != nil {
-			c.rows = b.Clone()
-		}
-		return true
-	}
-}
-
-func (consume Batches) deliver(c chunk) error { return consume(c.rows) }
 
 // resultPart sends one task's rows to wait for their turn.
 type resultPart struct {

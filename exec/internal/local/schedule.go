@@ -1,47 +1,17 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"sync"
-	"time"
 
-	"mrq/exec/internal/shuffle"
+	"mrq/exec/internal/coordinator"
 	"mrq/exec/internal/task"
 	"mrq/internal/format"
-	"mrq/internal/source"
 	"mrq/internal/vector"
 )
-
-// sink is where a stream's rows go: an exchange, or the query's result.
-type sink struct {
-	exchange  *shuffle.Exchange
-	route     *task.Route
-	stopAfter int64
-	result    Result
-
-	tasks, stoppedCombining int
-	rows                    int64
-	samples                 []*task.KeySample
-}
-
-func (s *sink) satisfied() bool { return s.stopAfter > 0 && s.rows >= s.stopAfter }
-
-// drain runs a stream's tasks.
-func (e *engine) drain(s *stream, out *sink) error {
-	for _, w := range s.waves {
-		start := time.Now()
-		if err := e.runWave(w, out); err != nil {
-			return err
-		}
-		actual(w.job).Seconds += time.Since(start).Seconds()
-	}
-	for _, release := range s.release {
-		release()
-	}
-	return nil
-}
 
 // attempt is one run of a task.
 type attempt struct {
@@ -53,34 +23,30 @@ type attempt struct {
 	err    error
 }
 
-// waveRun runs the tasks of a wave in parallel, and commits them in order. So the result keeps the
-// order of the input, and of several errors the first is the one reported.
+// waveRun runs the tasks of a wave in parallel, and commits them in order.
 type waveRun struct {
-	*engine
+	*Engine
 	ctx     context.Context
-	wave    *wave
-	out     *sink
+	wave    *coordinator.Wave
 	running sync.WaitGroup
 	ended   int64 // where the last committed split did
-	skipped source.Skipped
+	given   int64 // rows, by the committed tasks
 }
 
-func (e *engine) runWave(w *wave, out *sink) (err error) {
-	inputs := w.inputs()
-	if len(inputs) == 0 || out.satisfied() {
-		return e.ctx.Err()
+func (e *Engine) Run(ctx context.Context, w *coordinator.Wave) (err error) {
+	if w.AnyOrder {
+		busiestFirst(w.Inputs)
 	}
-	ctx, cancel := context.WithCancel(e.ctx)
-	r := &waveRun{engine: e, ctx: ctx, wave: w, out: out}
-	ahead := len(inputs)
-	if out.result != nil {
-		ahead = e.plan.Resources.Tasks() // finished tasks hold their results until their turn
+	running, cancel := context.WithCancel(ctx)
+	r := &waveRun{Engine: e, ctx: running, wave: w}
+	ahead := len(w.Inputs)
+	if w.Result != nil {
+		ahead = e.resources.Tasks() // finished tasks hold their results until their turn
 	}
-	attempts, env, firstID := make(chan *attempt, ahead), r.env(), e.taskIDs+1
-	e.taskIDs += len(inputs)
-	r.running.Go(func() { r.launch(inputs, env, firstID, attempts) })
+	attempts := make(chan *attempt, ahead)
+	r.running.Go(func() { r.launch(attempts) })
 	for a := range attempts {
-		if err == nil && !out.satisfied() {
+		if err == nil && (w.StopAfter == 0 || r.given < w.StopAfter) {
 			err = r.commit(a)
 		} else {
 			cancel()
@@ -89,46 +55,47 @@ func (e *engine) runWave(w *wave, out *sink) (err error) {
 	}
 	cancel()
 	r.running.Wait()
-	if scan := inputs[0].scan; scan != nil {
-		e.noteSkipped(scan.Table, r.skipped)
-	}
-	if err == nil {
-		err = e.ctx.Err()
-	}
-	return err
+	return cmp.Or(err, ctx.Err())
 }
 
-func (r *waveRun) env() task.Env {
-	return task.Env{Tables: r.tables, Out: r.out.exchange, Strays: r.wave.strays, Store: r.store, Spilled: r.spillCounter(r.wave.job)}
+// busiestFirst leaves no large reducer to finish alone.
+func busiestFirst(inputs []coordinator.Input) {
+	loads := make(map[int]int64, len(inputs))
+	for _, in := range inputs {
+		loads[in.Partition] = in.Count()
+	}
+	slices.SortStableFunc(inputs, func(a, b coordinator.Input) int { return cmp.Compare(loads[b.Partition], loads[a.Partition]) })
 }
 
-func (r *waveRun) launch(inputs []taskInput, env task.Env, firstID int, attempts chan<- *attempt) {
+func (r *waveRun) launch(attempts chan<- *attempt) {
 	defer close(attempts)
-	threads := make(chan struct{}, r.plan.Resources.Tasks())
-	for i, in := range inputs {
+	w, threads := r.wave, make(chan struct{}, r.resources.Tasks())
+	for i, in := range w.Inputs {
 		select {
 		case threads <- struct{}{}:
 		case <-r.ctx.Done():
 			return
 		}
-		env.Stored = in.stored
-		spec := &task.Spec{ID: firstID + i, Scan: in.scan, Split: in.split, Values: in.values, Partition: in.partition,
-			Ops: r.wave.ops, Route: r.out.route, Divert: r.wave.divert, Memory: r.plan.Resources.TaskMemory()}
-		attempts <- r.start(spec, env, func() { <-threads })
+		env := task.Env{Tables: r.tables, Out: unwrapped(w.Out), Strays: unwrapped(w.Strays), Store: r.store, Spilled: w.Spilled}
+		for _, stored := range in.Stored {
+			env.Stored = append(env.Stored, stored.(rows).Rows)
+		}
+		spec := w.Shared
+		spec.ID, spec.Split, spec.Partition = spec.ID+i, in.Split, in.Partition
+		attempts <- r.start(&spec, env, func() { <-threads })
 	}
 }
 
 func (r *waveRun) start(spec *task.Spec, env task.Env, done func()) *attempt {
 	ctx, cancel := context.WithCancel(r.ctx)
-	resources := r.plan.Resources
-	waiting := min(resources.ResultMemory()/int64(2*resources.Tasks())/chunkBytes, mostChunksWaiting)
+	waiting := min(r.resources.ResultMemory()/int64(2*r.resources.Tasks())/chunkBytes, mostChunksWaiting)
 	a := &attempt{spec: spec, env: env, cancel: cancel, chunks: make(chan chunk, waiting)}
 	r.running.Go(func() {
 		defer close(a.chunks)
 		defer done()
 		var part *resultPart
-		if r.out.result != nil {
-			part = &resultPart{ctx: ctx, pack: r.out.result.newPacker(), chunks: a.chunks}
+		if r.wave.Result != nil {
+			part = &resultPart{ctx: ctx, pack: newPacker(r.wave.Result), chunks: a.chunks}
 			env.Result = part.push
 		}
 		if a.report, a.err = task.Run(ctx, spec, env); a.err == nil && part != nil {
@@ -142,8 +109,8 @@ func (r *waveRun) discard(a *attempt) {
 	a.cancel()
 	for range a.chunks { // until the attempt has ended
 	}
-	if r.out.exchange != nil {
-		r.out.exchange.Discard(a.report.Out)
+	if a.env.Out != nil {
+		a.env.Out.Discard(a.report.Out)
 	}
 }
 
@@ -154,7 +121,7 @@ var errProbed = errors.New("probed")
 // it has ended.
 func (r *waveRun) verified(a *attempt) *attempt {
 	spec := *a.spec
-	if spec.Scan == nil || len(spec.Split.Ranges) == 0 || !spec.Split.Ranges[0].Guess {
+	if !spec.Guesses() {
 		return a
 	}
 	// Began is valid whatever the error, and the attempt meets any real one itself.
@@ -163,8 +130,7 @@ func (r *waveRun) verified(a *attempt) *attempt {
 		return a
 	}
 	r.discard(a)
-	spec.Split.Ranges = slices.Clone(spec.Split.Ranges)
-	spec.Split.Ranges[0].Start, spec.Split.Ranges[0].Guess = r.ended, false
+	spec.BeginAt(r.ended)
 	return r.start(&spec, a.env, func() {})
 }
 
@@ -172,7 +138,7 @@ func (r *waveRun) commit(a *attempt) error {
 	a = r.verified(a)
 	defer a.cancel()
 	for c := range a.chunks {
-		if err := r.out.result.deliver(c); err != nil {
+		if err := c.deliver(r.wave.Result); err != nil {
 			r.discard(a)
 			return err
 		}
@@ -180,32 +146,13 @@ func (r *waveRun) commit(a *attempt) error {
 	if a.err != nil {
 		return a.err
 	}
-	r.record(a.report)
+	r.ended, r.given = a.report.Read.Ended, r.given+a.report.Given()
+	if a.env.Out != nil {
+		a.env.Out.Commit(a.report.Out)
+	}
+	if a.env.Strays != nil {
+		a.env.Strays.Commit(a.report.Strays)
+	}
+	r.wave.Committed(r.wave.Inputs[a.spec.ID-r.wave.Shared.ID], a.report)
 	return nil
-}
-
-func (r *waveRun) record(report *task.Report) {
-	w, out := r.wave, r.out
-	r.ended = report.Read.Ended
-	r.skipped.Add(report.Read.Skipped)
-	if w.rows != nil {
-		w.rows.Actual += report.Rows[0]
-	}
-	for i, op := range w.ops {
-		op.Rows.Actual += report.Rows[i+1]
-	}
-	out.tasks++
-	out.rows += report.Rows[len(w.ops)]
-	if report.StoppedCombining {
-		out.stoppedCombining++
-	}
-	if report.Sample != nil {
-		out.samples = append(out.samples, report.Sample)
-	}
-	if out.exchange != nil {
-		out.exchange.Commit(report.Out)
-	}
-	if w.strays != nil {
-		w.strays.Commit(report.Strays)
-	}
 }

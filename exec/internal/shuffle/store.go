@@ -117,14 +117,6 @@ func (e *Exchange) Partition(p int) Rows {
 	return rows
 }
 
-// Load is the number of committed rows in one partition.
-func (e *Exchange) Load(p int) (rows int64) {
-	for _, run := range e.runs {
-		rows += int64(run.count(p))
-	}
-	return rows
-}
-
 // Take returns the rows of a partition, and leaves it empty for other rows to be committed.
 func (e *Exchange) Take(p int) Rows {
 	rows := e.Partition(p)

@@ -23,10 +23,11 @@ type outlet struct {
 	writer *shuffle.Writer
 	push   vector.Consumer
 	runs   *[]*shuffle.Run
+	finish func()
 }
 
 func newOutlet(t *task, route *Route, exchange *shuffle.Exchange, runs *[]*shuffle.Run) *outlet {
-	o := &outlet{runs: runs}
+	o := &outlet{runs: runs, finish: func() {}}
 	switch {
 	case route.InPlace:
 		o.writer = exchange.NewWriterTo(t.spec.Partition, t.share())
@@ -34,9 +35,10 @@ func newOutlet(t *task, route *Route, exchange *shuffle.Exchange, runs *[]*shuff
 	case exchange.Partitions() == 1:
 		o.writer = exchange.NewWriterTo(0, t.share())
 		if o.push = o.writer.Push; route.SampleSize > 0 {
-			t.report.Sample = newKeySample(route, t.spec.ID)
+			sampler := newKeySampler(route, t.spec.ID)
+			o.finish = func() { t.report.Sample = sampler.sample() }
 			o.push = func(b *vector.Batch) error {
-				t.report.Sample.add(b)
+				sampler.add(b)
 				return o.writer.Push(b)
 			}
 		}
@@ -56,6 +58,7 @@ func (o *outlet) close(err error) error {
 		*o.runs = o.writer.Abandon()
 		return err
 	}
+	o.finish()
 	*o.runs, err = o.writer.Finish()
 	return err
 }

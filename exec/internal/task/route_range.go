@@ -44,6 +44,11 @@ func (k *rangeKeys) append(keys *vector.Vector, b *vector.Batch) {
 
 // KeySample is the sort keys of one row in every so many.
 type KeySample struct {
+	Keys   [][]byte
+	Stride int
+}
+
+type keySampler struct {
 	keys   *vector.Vector
 	stride int
 
@@ -58,11 +63,11 @@ type KeySample struct {
 // longestSampledKey cuts the keys of a sample; a prefix serves as a bound as well.
 const longestSampledKey = 256
 
-func newKeySample(route *Route, taskID int) *KeySample {
-	return &KeySample{keys: vector.New(types.Text), stride: 1, maker: newRangeKeys(route.Order, taskID), size: route.SampleSize}
+func newKeySampler(route *Route, taskID int) *keySampler {
+	return &keySampler{keys: vector.New(types.Text), stride: 1, maker: newRangeKeys(route.Order, taskID), size: route.SampleSize}
 }
 
-func (s *KeySample) add(b *vector.Batch) {
+func (s *keySampler) add(b *vector.Batch) {
 	// Steps vary about the stride, so that data with a period can't fall in step with them.
 	for s.rows = s.rows[:0]; s.skip < b.Rows; s.draws++ {
 		s.rows = append(s.rows, int32(s.skip))
@@ -78,7 +83,7 @@ func (s *KeySample) add(b *vector.Batch) {
 	}
 }
 
-func (s *KeySample) thin() {
+func (s *keySampler) thin() {
 	kept := vector.New(types.Text)
 	s.rows = s.rows[:0]
 	for i, span := range s.keys.Spans {
@@ -94,15 +99,26 @@ func (s *KeySample) thin() {
 	s.keys = kept
 }
 
+func (s *keySampler) sample() *KeySample {
+	sample := &KeySample{Keys: make([][]byte, s.keys.Len()), Stride: s.stride}
+	for i := range sample.Keys {
+		sample.Keys[i] = s.keys.Text(i)
+	}
+	return sample
+}
+
 // ChooseBounds returns the keys that cut the sampled rows into so many equal ranges.
 func ChooseBounds(ctx context.Context, samples []*KeySample, ranges int) ([][]byte, error) {
 	keys := vector.New(types.Text)
 	var weights []int
 	total := 0
 	for _, sample := range samples {
-		keys.Append(sample.keys, 0, sample.keys.Len())
-		weights = append(weights, slices.Repeat([]int{sample.stride}, sample.keys.Len())...)
-		total += sample.stride * sample.keys.Len()
+		for _, key := range sample.Keys {
+			keys.Spans = append(keys.Spans, vector.NewSpan(len(keys.Bytes), len(key)))
+			keys.Bytes = append(keys.Bytes, key...)
+			weights = append(weights, sample.Stride)
+		}
+		total += sample.Stride * len(sample.Keys)
 	}
 	order, err := new(sortkey.Sorter).Order(ctx, keys)
 	var bounds [][]byte

@@ -8,11 +8,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"mrq/exec/internal/operator"
 	"mrq/exec/internal/shuffle"
-	"mrq/internal/format"
 	"mrq/internal/hashing"
 	"mrq/internal/plan"
 	"mrq/internal/source"
@@ -26,10 +26,20 @@ type Spec struct {
 	Split     source.Split
 	Values    *plan.Values
 	Partition int // of a reducer
+	Stride    int // if not 0, only one stored row in so many is read
 	Ops       []*plan.Op
 	Route     *Route // nil if the rows are the query's result
 	Divert    *Divert
 	Memory    int64
+}
+
+// Guesses reports whether the task must guess where the first row of its split begins.
+func (s *Spec) Guesses() bool { return len(s.Split.Ranges) > 0 && s.Split.Ranges[0].Guess }
+
+// BeginAt tells a task that guesses where the split before its own ended.
+func (s *Spec) BeginAt(offset int64) {
+	s.Split.Ranges = slices.Clone(s.Split.Ranges)
+	s.Split.Ranges[0].Start, s.Split.Ranges[0].Guess = offset, false
 }
 
 // Divert says which operator of a reducer sees split keys, and where it sends their rows.
@@ -52,11 +62,14 @@ type Env struct {
 // Report is what a task did.
 type Report struct {
 	Read             source.Outcome
-	Rows             []int64 // from the source, then from each operator
-	Out, Strays      []*shuffle.Run
+	Rows             []int64        // from the source, then from each operator
+	Out, Strays      []*shuffle.Run `json:"-"`
 	Sample           *KeySample
 	StoppedCombining bool
 }
+
+// Given is the number of rows that came out of the last operator.
+func (r *Report) Given() int64 { return r.Rows[len(r.Rows)-1] }
 
 // Run runs a task. Its report holds runs to commit or discard, even after an error.
 func Run(ctx context.Context, spec *Spec, env Env) (report *Report, err error) {
@@ -151,11 +164,10 @@ func (t *task) run(next vector.Consumer) error {
 	return nil
 }
 
-func (t *task) produce(next vector.Consumer) (err error) {
+func (t *task) produce(next vector.Consumer) error {
 	switch spec := t.spec; {
 	case spec.Scan != nil:
-		t.report.Read, err = format.Read(t.ctx, spec.Scan.Table, spec.Split, spec.Scan.Columns, next)
-		return err
+		return t.scan(next)
 	case spec.Values != nil:
 		rows := vector.NewBatch(spec.Values.Types)
 		for _, row := range spec.Values.Rows {
@@ -164,6 +176,22 @@ func (t *task) produce(next vector.Consumer) (err error) {
 		return rows.Each(0, rows.Rows, next)
 	case len(t.env.Stored) == 2:
 		return operator.JoinPartitions(t.operatorEnv(0), spec.Ops[0].Join, [2]shuffle.Rows(t.env.Stored), next)
+	case spec.Stride > 0:
+		next = thinned(spec.Stride, next)
 	}
 	return t.env.Stored[0].Read(t.ctx, next)
+}
+
+func thinned(stride int, next vector.Consumer) vector.Consumer {
+	var rows []int32
+	skip := 0
+	return func(b *vector.Batch) error {
+		for rows = rows[:0]; skip < b.Rows; skip += stride {
+			rows = append(rows, int32(skip))
+		}
+		skip -= b.Rows
+		picked := vector.NewBatch(b.Types())
+		picked.Gather(b, rows)
+		return next(picked)
+	}
 }

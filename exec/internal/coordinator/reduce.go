@@ -1,77 +1,71 @@
-package local
+package coordinator
 
 import (
-	"cmp"
-	"slices"
-
-	"mrq/exec/internal/shuffle"
 	"mrq/exec/internal/task"
 	"mrq/internal/plan"
 )
 
 // reduce runs a job's map phase, and returns the stream of its reducers. A job that the plan did
 // not foresee leaves keys where the operators after it don't expect them.
-func (e *engine) reduce(job *plan.Job, input func(i int) (*stream, error), unforeseen bool) (*stream, error) {
-	exchanges := make([]*shuffle.Exchange, len(job.Inputs))
+func (c *coordinator) reduce(job *plan.Job, input func(i int) (*stream, error), unforeseen bool) (*stream, error) {
+	exchanges := make([]Exchange, len(job.Inputs))
 	for i := range exchanges {
 		s, err := input(i)
 		if err == nil {
-			exchanges[i], err = e.shuffle(job, i, s)
+			exchanges[i], err = c.shuffle(job, i, s)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	rebalanced, err := e.rebalance(job, exchanges)
+	rebalanced, err := c.rebalance(job, exchanges)
 	if err != nil {
 		return nil, err
 	}
-	s := e.reducers(job, exchanges)
+	s := c.reducers(job, exchanges)
 	s.scattered = rebalanced || unforeseen
 	pending := 0
-	if followUp := e.plan.FollowUp(job); followUp != nil {
-		e.divert(s, job, followUp)
+	if followUp := c.plan.FollowUp(job); followUp != nil {
+		c.divert(s, job, followUp)
 		job, pending = followUp, followUp.Rejoin
 	} else if job.ReduceJoin() != nil {
 		s.add(job.Reduce[0])
 		pending = 1
 	}
-	return e.finishReduce(job, s, pending)
+	return c.finishReduce(job, s, pending)
 }
 
 // finishReduce adds the reduce operators from the given one on.
-func (e *engine) finishReduce(job *plan.Job, s *stream, from int) (*stream, error) {
+func (c *coordinator) finishReduce(job *plan.Job, s *stream, from int) (*stream, error) {
 	s.job = job
-	cut, err := e.extend(job, s, job.Reduce[from:])
+	cut, err := c.extend(job, s, job.Reduce[from:])
 	if cut == nil || err != nil {
 		return s, err
 	}
 	at := from + cut.at
-	inserted := e.plan.Add(cut.job(&plan.Input{Job: job.ID}, job.Reduce[at:]))
+	inserted := c.plan.Add(cut.job(&plan.Input{Job: job.ID}, job.Reduce[at:]))
 	job.Reduce = job.Reduce[:at:at]
-	return e.reduce(inserted, cut.inputs(s), true)
+	return c.reduce(inserted, cut.inputs(s), true)
 }
 
-func (e *engine) reducers(job *plan.Job, exchanges []*shuffle.Exchange) *stream {
-	s := &stream{waves: []*wave{{job: job, tasks: job.Reducers, inputs: func() (inputs []taskInput) {
+func (c *coordinator) reducers(job *plan.Job, exchanges []Exchange) *stream {
+	w := &wave{job: job, tasks: job.Reducers, reduces: true, anyOrder: job.Shuffle.Routing == plan.ByHash}
+	w.inputs = func() (inputs []Input) {
 		loads := make([]int64, job.Reducers)
 		for p := range loads {
-			in := taskInput{partition: p}
+			in := Input{Partition: p}
 			for _, exchange := range exchanges {
-				in.stored = append(in.stored, exchange.Partition(p))
-				loads[p] += exchange.Load(p)
+				in.Stored = append(in.Stored, exchange.Partition(p))
 			}
 			// A lone reducer runs even with no rows: an aggregate may owe a row for none.
-			if loads[p] > 0 || job.Reducers == 1 {
+			if loads[p] = in.Count(); loads[p] > 0 || job.Reducers == 1 {
 				inputs = append(inputs, in)
 			}
 		}
-		// The busiest start first, so that none is left to finish alone. Ranges must keep their order.
-		if actual(job).ReducerRows = loads; job.Shuffle.Routing == plan.ByHash {
-			slices.SortStableFunc(inputs, func(a, b taskInput) int { return cmp.Compare(loads[b.partition], loads[a.partition]) })
-		}
+		actual(job).ReducerRows = loads
 		return inputs
-	}}}}
+	}
+	s := &stream{waves: []*wave{w}}
 	for _, exchange := range exchanges {
 		s.release = append(s.release, exchange.Close)
 	}
@@ -80,25 +74,25 @@ func (e *engine) reducers(job *plan.Job, exchanges []*shuffle.Exchange) *stream 
 
 // divert makes job's reducers send the rows of split keys to the follow-up, whose reducers then
 // join the stream as a second wave.
-func (e *engine) divert(s *stream, job, followUp *plan.Job) {
-	strays := e.newExchange(followUp, followUp.Reducers)
+func (c *coordinator) divert(s *stream, job, followUp *plan.Job) {
+	strays := c.newExchange(followUp)
 	s.add(job.Reduce...)
 	first := s.waves[0]
 	first.strays = strays
 	first.divert = &task.Divert{Op: len(job.Reduce) - 1, Layout: job.Shuffle.Layout, Route: hashRoute(followUp, 0)}
 
-	second := e.reducers(followUp, []*shuffle.Exchange{strays})
+	second := c.reducers(followUp, []Exchange{strays})
 	second.add(followUp.Reduce[:followUp.Rejoin]...)
 	inputs := second.waves[0].inputs
-	second.waves[0].inputs = func() []taskInput {
+	second.waves[0].inputs = func() []Input {
 		countShuffled(followUp, strays)
 		return inputs()
 	}
 	s.waves, s.release = append(s.waves, second.waves...), append(s.release, second.release...)
 }
 
-func countShuffled(job *plan.Job, exchange *shuffle.Exchange) {
-	for p := range exchange.Partitions() {
+func countShuffled(job *plan.Job, exchange Exchange) {
+	for p := range job.Reducers {
 		rows := exchange.Partition(p)
 		actual(job).ShuffleRows += rows.Count()
 		actual(job).ShuffleBytes += rows.Bytes()
@@ -114,18 +108,18 @@ func hashRoute(job *plan.Job, input int) *task.Route {
 }
 
 // shuffle runs the map tasks of one input.
-func (e *engine) shuffle(job *plan.Job, input int, s *stream) (_ *shuffle.Exchange, err error) {
-	out := &sink{exchange: e.newExchange(job, job.Reducers), route: hashRoute(job, input), stopAfter: job.Shuffle.StopAfter}
+func (c *coordinator) shuffle(job *plan.Job, input int, s *stream) (_ Exchange, err error) {
+	out := &sink{exchange: c.newExchange(job), route: hashRoute(job, input), stopAfter: job.Shuffle.StopAfter}
 	if job.Inputs[input].InPlace = job.Inputs[input].InPlace && !s.scattered; job.Inputs[input].InPlace {
 		out.route = &task.Route{InPlace: true}
-		return out.exchange, e.drain(s, out)
+		return out.exchange, c.drain(s, out)
 	}
 	if job.Shuffle.Routing == plan.ByRange && job.Reducers > 1 {
-		if s, out.route, err = e.sampleBounds(job, s); err != nil {
+		if s, out.route, err = c.sampleBounds(job, s); err != nil {
 			return nil, err
 		}
 	}
-	if err := e.drain(s, out); err != nil {
+	if err := c.drain(s, out); err != nil {
 		return nil, err
 	}
 	countShuffled(job, out.exchange)
@@ -143,19 +137,20 @@ const (
 	bytesPerKey    = 200 // with its sorting, and a sample that is twice its aim
 )
 
-// sampleBounds runs the map tasks of a sort into one partition, and picks bounds from the keys that
+// sampleBounds runs the map tasks of a sort into a pile, and picks bounds from the keys that
 // they saw. Those are right whatever came before the sort, as no estimate could be.
-func (e *engine) sampleBounds(job *plan.Job, s *stream) (*stream, *task.Route, error) {
-	resources, tasks := e.plan.Resources, 1
+func (c *coordinator) sampleBounds(job *plan.Job, s *stream) (*stream, *task.Route, error) {
+	resources, tasks := c.plan.Resources, 1
 	for _, w := range s.waves {
 		tasks += w.tasks
 	}
 	keys := max(keysPerWorker*min(resources.Workers(), job.Reducers), keysPerReducer*job.Reducers)
 	keys = min(keys, int(resources.Memory/4/bytesPerKey))
-	waiting := &sink{exchange: e.newExchange(job, 1), route: &task.Route{Order: job.Shuffle.Order, SampleSize: max(keys/tasks, 16)}}
-	if err := e.drain(s, waiting); err != nil {
+	waiting := c.newPile(job)
+	waiting.route = &task.Route{Order: job.Shuffle.Order, SampleSize: max(keys/tasks, 16)}
+	if err := c.drain(s, waiting); err != nil {
 		return nil, nil, err
 	}
-	bounds, err := task.ChooseBounds(e.ctx, waiting.samples, job.Reducers)
-	return e.stored(job, waiting.exchange), &task.Route{Order: job.Shuffle.Order, Bounds: bounds}, err
+	bounds, err := task.ChooseBounds(c.ctx, waiting.samples, job.Reducers)
+	return c.stored(job, waiting.exchange), &task.Route{Order: job.Shuffle.Order, Bounds: bounds}, err
 }

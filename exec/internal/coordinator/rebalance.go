@@ -1,11 +1,10 @@
-package local
+package coordinator
 
 import (
 	"cmp"
 	"slices"
 	"strings"
 
-	"mrq/exec/internal/shuffle"
 	"mrq/internal/figure"
 	"mrq/internal/function"
 	"mrq/internal/hashing"
@@ -33,23 +32,24 @@ type suspect struct {
 
 // rebalance looks at the rows that the map tasks counted for each reducer. Where one is overloaded
 // by keys that the sample missed, it splits those and moves their rows; no other row moves.
-func (e *engine) rebalance(job *plan.Job, exchanges []*shuffle.Exchange) (bool, error) {
+func (c *coordinator) rebalance(job *plan.Job, exchanges []Exchange) (bool, error) {
 	if !job.Shuffle.Adaptive || job.Reducers == 1 {
 		return false, nil
 	}
 	loads, totals := make([]float64, job.Reducers), [2]float64{}
 	for input, exchange := range exchanges {
 		for p := range loads {
-			loads[p] += float64(exchange.Load(p))
-			totals[input] += float64(exchange.Load(p))
+			rows := float64(exchange.Partition(p).Count())
+			loads[p] += rows
+			totals[input] += rows
 		}
 	}
 	total := totals[0] + totals[1]
-	fair := total / float64(min(e.plan.Resources.Workers(), job.Reducers))
+	fair := total / float64(min(c.plan.Resources.Workers(), job.Reducers))
 	var hot []suspect
 	for p, load := range loads {
 		if load > overloadRatio*fair && load > fair+overloadRows {
-			found, err := e.inspect(job, exchanges, p, hotShareOfMean*total/float64(job.Reducers))
+			found, err := c.inspect(job, exchanges, p, hotShareOfMean*total/float64(job.Reducers))
 			if hot = append(hot, found...); err != nil {
 				return false, err
 			}
@@ -61,7 +61,7 @@ func (e *engine) rebalance(job *plan.Job, exchanges []*shuffle.Exchange) (bool, 
 	moved := arrangeHot(hot, loads)
 	adopt(job, hot, moved, totals)
 	for input, exchange := range exchanges {
-		if err := e.reroute(job, input, exchange, hot, moved); err != nil {
+		if err := c.reroute(job, input, exchange, hot, moved); err != nil {
 			return false, err
 		}
 	}
@@ -69,24 +69,27 @@ func (e *engine) rebalance(job *plan.Job, exchanges []*shuffle.Exchange) (bool, 
 }
 
 // inspect counts the keys in a sample of one reducer's rows, and returns those with enough rows.
-func (e *engine) inspect(job *plan.Job, exchanges []*shuffle.Exchange, p int, enough float64) ([]suspect, error) {
+func (c *coordinator) inspect(job *plan.Job, exchanges []Exchange, p int, enough float64) ([]suspect, error) {
 	var seen []suspect
 	index := map[uint64]int{}
 	var keys vector.Batch
 	var hashes []uint64
 	for input, exchange := range exchanges {
-		stride, skip := int(exchange.Load(p)/inspectedRows)|1, 0
-		err := exchange.Partition(p).Read(e.ctx, func(b *vector.Batch) error {
-			for hashes = hashing.Rows(hashes, keys.Pick(b, job.Inputs[input].Keys)); skip < b.Rows; skip += stride {
-				if _, ok := index[hashes[skip]]; !ok {
-					index[hashes[skip]] = len(seen)
-					seen = append(seen, suspect{KeyLoad: plan.KeyLoad{Hash: hashes[skip]}, key: keys.Values(skip), partition: p})
+		rows := exchange.Partition(p)
+		stride := int(rows.Count()/inspectedRows) | 1
+		count := func(b *vector.Batch) error {
+			hashes = hashing.Rows(hashes, keys.Pick(b, job.Inputs[input].Keys))
+			for row, hash := range hashes {
+				if _, ok := index[hash]; !ok {
+					index[hash] = len(seen)
+					seen = append(seen, suspect{KeyLoad: plan.KeyLoad{Hash: hash}, key: keys.Values(row), partition: p})
 				}
-				seen[index[hashes[skip]]].Rows[input] += float64(stride)
+				seen[index[hash]].Rows[input] += float64(stride)
 			}
-			skip -= b.Rows
 			return nil
-		})
+		}
+		sample := &wave{job: job, stride: stride, inputs: func() []Input { return []Input{{Stored: []Rows{rows}}} }}
+		err := c.run(sample, &sink{result: &Result{Consume: count}})
 		if err != nil {
 			return nil, err
 		}
@@ -156,17 +159,17 @@ func adopt(job *plan.Job, hot []suspect, moved plan.Layout, totals [2]float64) {
 }
 
 // reroute sends the rows of the overloaded partitions through the new layout.
-func (e *engine) reroute(job *plan.Job, input int, exchange *shuffle.Exchange, hot []suspect, moved plan.Layout) error {
-	var inputs []taskInput
+func (c *coordinator) reroute(job *plan.Job, input int, exchange Exchange, hot []suspect, moved plan.Layout) error {
+	var inputs []Input
 	for _, s := range hot {
-		for _, rows := range exchange.Take(s.partition).Cut(e.plan.Resources.Tasks()) {
-			inputs = append(inputs, taskInput{stored: []shuffle.Rows{rows}, partition: s.partition})
+		for _, rows := range exchange.Take(s.partition).Cut(c.plan.Resources.Tasks()) {
+			inputs = append(inputs, Input{Stored: []Rows{rows}, Partition: s.partition})
 		}
 	}
 	route := hashRoute(job, input)
 	route.Hash.Layout, route.Hash.OthersStay = moved, true
 	out := &sink{exchange: exchange, route: route}
-	err := e.drain(&stream{waves: []*wave{{job: job, inputs: func() []taskInput { return inputs }}}}, out)
+	err := c.drain(&stream{waves: []*wave{{job: job, inputs: func() []Input { return inputs }}}}, out)
 	actual(job).ShuffleRows += out.rows
 	return err
 }

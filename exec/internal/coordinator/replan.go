@@ -1,12 +1,10 @@
-package local
+package coordinator
 
 import (
 	"fmt"
 
 	"github.com/dustin/go-humanize"
 
-	"mrq/exec/internal/operator"
-	"mrq/exec/internal/task"
 	"mrq/internal/plan"
 )
 
@@ -21,21 +19,21 @@ type cut struct {
 
 // extend adds operators to a stream, building the tables of broadcast joins, until one cannot run
 // where the plan put it.
-func (e *engine) extend(job *plan.Job, s *stream, ops []*plan.Op) (*cut, error) {
+func (c *coordinator) extend(job *plan.Job, s *stream, ops []*plan.Op) (*cut, error) {
 	for at, op := range ops {
-		var c *cut
+		var needed *cut
 		var err error
 		switch {
 		case op.Reshuffle != nil && s.scattered:
-			c = e.reshuffle(op)
+			needed = c.reshuffle(op)
 		case op.Join != nil:
-			c, err = e.broadcast(job, s, op)
+			needed, err = c.broadcast(job, s, op)
 		}
-		if c != nil {
-			c.at = at
+		if needed != nil {
+			needed.at = at
 		}
-		if c != nil || err != nil {
-			return c, err
+		if needed != nil || err != nil {
+			return needed, err
 		}
 		s.add(op)
 	}
@@ -48,46 +46,39 @@ func noteChange(job *plan.Job, format string, args ...any) {
 
 // broadcast builds the table of a broadcast join. If the side has outgrown its budget, it cuts the
 // pipeline for a shuffle join instead, which reads the rows that were collected.
-func (e *engine) broadcast(job *plan.Job, s *stream, op *plan.Op) (*cut, error) {
-	join, resources := op.Join, e.plan.Resources
-	side, err := e.input(job, join.Broadcast)
+func (c *coordinator) broadcast(job *plan.Job, s *stream, op *plan.Op) (*cut, error) {
+	join, resources := op.Join, c.plan.Resources
+	side, err := c.input(job, join.Broadcast)
 	if err != nil {
 		return nil, err
 	}
-	collected := &sink{exchange: e.newExchange(job, 1), route: &task.Route{}}
-	if err := e.drain(side, collected); err != nil {
+	collected := c.newPile(job)
+	if err := c.drain(side, collected); err != nil {
 		return nil, err
 	}
 	rows := collected.exchange.Partition(0)
-	size, budget, setting := operator.TableBytes(rows), resources.BroadcastMemory()-e.held, "memory_limit"
+	size, budget, setting := TableBytes(rows), resources.BroadcastMemory()-c.held, "memory_limit"
 	if op.Decision.Forced == "" && len(join.Keys[0]) > 0 && resources.BroadcastLimit < budget {
 		budget, setting = resources.BroadcastLimit, "broadcast_limit"
 	}
 	if size > budget && rows.Count() > 1 {
 		why := fmt.Sprintf("broadcast became shuffle: the side has %s rows and takes %s, and %s allows it %s",
 			humanize.Comma(rows.Count()), humanize.Bytes(uint64(size)), setting, humanize.Bytes(uint64(max(budget, 0))))
-		return e.shuffleInstead(op, e.stored(job, collected.exchange), float64(size), why), nil
+		return c.shuffleInstead(op, c.stored(job, collected.exchange), float64(size), why), nil
 	}
 	defer collected.exchange.Close()
-	if err := e.store.Hold(size); err != nil {
-		return nil, err
-	}
-	e.held += size
-	s.release = append(s.release, func() {
-		e.held -= size
-		e.store.Release(size)
-		delete(e.tables, join)
-	})
-	e.tables[join], err = operator.BuildJoinTable(e.ctx, join, rows)
+	release, err := c.engine.Broadcast(c.ctx, join, rows)
+	c.held += size
+	s.release = append(s.release, release, func() { c.held -= size })
 	return nil, err
 }
 
-func (e *engine) shuffleInstead(op *plan.Op, side *stream, size float64, why string) *cut {
+func (c *coordinator) shuffleInstead(op *plan.Op, side *stream, size float64, why string) *cut {
 	join := op.Join
 	return &cut{
 		job: func(before *plan.Input, reduce []*plan.Op) *plan.Job {
 			job := &plan.Job{Inputs: make([]*plan.Input, 2), Reduce: reduce, Decision: op.Decision,
-				Reducers: e.plan.Resources.ReducersFor(max(op.Rows.Estimate, size/plan.TableBytes(1, 0)), size),
+				Reducers: c.plan.Resources.ReducersFor(max(op.Rows.Estimate, size/plan.TableBytes(1, 0)), size),
 				Shuffle:  &plan.Shuffle{Routing: plan.ByHash, Adaptive: true}}
 			if len(join.Keys[0]) == 0 {
 				job.Reducers = 1 // with no key to hash, any others would get nothing
@@ -110,14 +101,14 @@ func (e *engine) shuffleInstead(op *plan.Op, side *stream, size float64, why str
 	}
 }
 
-func (e *engine) reshuffle(op *plan.Op) *cut {
+func (c *coordinator) reshuffle(op *plan.Op) *cut {
 	return &cut{
 		job: func(before *plan.Input, reduce []*plan.Op) *plan.Job {
 			before.Keys = op.Reshuffle.Keys
 			job := &plan.Job{Inputs: []*plan.Input{before}, Reduce: reduce, Decision: op.Decision,
 				Reducers: 1, Shuffle: &plan.Shuffle{Routing: plan.Gather}}
 			if len(before.Keys) > 0 {
-				job.Reducers = e.plan.Job(before.Job).Reducers
+				job.Reducers = c.plan.Job(before.Job).Reducers
 				job.Shuffle = &plan.Shuffle{Routing: plan.ByHash, Salt: op.Reshuffle.Salt, Adaptive: op.Aggregate != nil}
 			}
 			op.Reshuffle, op.Decision = nil, nil

@@ -1,0 +1,109 @@
+package coordinator
+
+import (
+	"slices"
+	"time"
+
+	"mrq/exec/internal/task"
+	"mrq/internal/format"
+	"mrq/internal/progress"
+	"mrq/internal/source"
+)
+
+// sink is where a stream's rows go: an exchange, or a result.
+type sink struct {
+	exchange  Exchange
+	route     *task.Route
+	stopAfter int64
+	result    *Result
+
+	tasks, stoppedCombining int
+	rows                    int64
+	samples                 []*task.KeySample
+}
+
+// drain runs a stream's tasks.
+func (c *coordinator) drain(s *stream, out *sink) error {
+	for _, w := range s.waves {
+		start := time.Now()
+		if err := c.run(w, out); err != nil {
+			return err
+		}
+		actual(w.job).Seconds += time.Since(start).Seconds()
+	}
+	for _, release := range s.release {
+		release()
+	}
+	return nil
+}
+
+func (c *coordinator) run(w *wave, out *sink) error {
+	inputs := w.inputs()
+	if len(inputs) == 0 || out.stopAfter > 0 && out.rows >= out.stopAfter {
+		return c.ctx.Err()
+	}
+	meter := c.announce(w, inputs)
+	var skipped source.Skipped
+	err := c.engine.Run(c.ctx, &Wave{
+		Shared: task.Spec{ID: c.taskIDs + 1, Scan: w.scan, Values: w.values, Stride: w.stride, Ops: w.ops,
+			Route: out.route, Divert: w.divert, Memory: c.plan.Resources.TaskMemory()},
+		Inputs: inputs, AnyOrder: w.anyOrder, Out: out.exchange, Strays: w.strays, Result: out.result,
+		StopAfter: max(out.stopAfter-out.rows, 0), Spilled: c.spillCounter(w.job),
+		Committed: func(in Input, report *task.Report) {
+			meter.Add(w.size(in))
+			skipped.Add(report.Read.Skipped)
+			w.count(report)
+			out.count(report)
+		},
+		Note: func(note string) { noteChange(w.job, "%s", note) },
+	})
+	if c.taskIDs += len(inputs); w.scan != nil {
+		for _, notice := range format.Notices(w.scan.Table, skipped) {
+			if !slices.Contains(c.notices, notice) {
+				c.notices = append(c.notices, notice)
+			}
+		}
+	}
+	return err
+}
+
+func (c *coordinator) announce(w *wave, inputs []Input) *progress.Meter {
+	phase := progress.Phase{Job: w.job.ID, Jobs: len(c.plan.Jobs), Name: "map", InBytes: w.scan != nil}
+	if w.reduces {
+		phase.Name = "reduce"
+	}
+	for _, in := range inputs {
+		phase.Total += w.size(in)
+	}
+	meter := progress.From(c.ctx)
+	meter.Begin(phase)
+	return meter
+}
+
+// size is a task's input in bytes of files, or else in rows.
+func (w *wave) size(in Input) int64 {
+	if w.scan != nil {
+		return w.scan.Table.Bytes(in.Split)
+	}
+	return in.Count()
+}
+
+func (w *wave) count(report *task.Report) {
+	if w.rows != nil {
+		w.rows.Actual += report.Rows[0]
+	}
+	for i, op := range w.ops {
+		op.Rows.Actual += report.Rows[i+1]
+	}
+}
+
+func (s *sink) count(report *task.Report) {
+	s.tasks++
+	s.rows += report.Given()
+	if report.StoppedCombining {
+		s.stoppedCombining++
+	}
+	if report.Sample != nil {
+		s.samples = append(s.samples, report.Sample)
+	}
+}

@@ -1,0 +1,86 @@
+package coordinator
+
+import (
+	"context"
+	"sync/atomic"
+
+	"mrq/exec/internal/task"
+	"mrq/internal/output"
+	"mrq/internal/plan"
+	"mrq/internal/source"
+	"mrq/internal/vector"
+)
+
+// Engine runs the tasks of one query and holds the rows between them. It makes no decisions.
+type Engine interface {
+	// NewExchange returns a place for rows in so many partitions, one for each reducer.
+	NewExchange(partitions int, spilled *atomic.Int64) Exchange
+	// NewPile returns an exchange of one partition, which keeps the order of its writers and can be
+	// cut up among several readers.
+	NewPile(spilled *atomic.Int64) Exchange
+	// Broadcast makes the rows of a pile the table of a join, in every task until it is released.
+	Broadcast(ctx context.Context, join *plan.Join, side Rows) (release func(), err error)
+	// Run runs a wave and commits its tasks in order, so that the result keeps the order of the
+	// input, and of several errors the first is the one reported.
+	Run(ctx context.Context, w *Wave) error
+}
+
+// Exchange is the rows that committed tasks wrote, in numbered partitions.
+type Exchange interface {
+	Partition(p int) Rows
+	// Take returns the rows of a partition, and leaves it empty for other rows to be committed.
+	Take(p int) Rows
+	Close()
+}
+
+// Rows stands for stored rows, which only the tasks of their own engine can read.
+type Rows interface {
+	Count() int64
+	// Bytes is about the memory that the rows take.
+	Bytes() int64
+	// Cut divides the rows, in order, into at most so many parts.
+	Cut(parts int) []Rows
+}
+
+// TableBytes is about the memory that a join's table of the rows takes.
+func TableBytes(rows Rows) int64 {
+	return int64(plan.TableBytes(float64(rows.Count()), float64(rows.Bytes())))
+}
+
+// Wave is tasks that differ only in their input.
+type Wave struct {
+	Shared task.Spec // what their specs have in common; its ID is that of the first
+	Inputs []Input
+	// AnyOrder is set where the inputs may be run, and committed, in another order.
+	AnyOrder bool
+
+	Out, Strays Exchange
+	Result      *Result // takes the rows if Out is nil
+	StopAfter   int64   // if not 0, no task is needed once those committed have given so many rows
+	Spilled     *atomic.Int64
+
+	Committed func(Input, *task.Report)
+	// Note tells EXPLAIN ANALYZE of something that the engine had to do.
+	Note func(string)
+}
+
+// Input is what one task reads: a split of the wave's scan, stored rows, or else the wave's values.
+type Input struct {
+	Split     source.Split
+	Stored    []Rows // one for each input of a reducer
+	Partition int
+}
+
+// Count is the number of stored rows.
+func (in Input) Count() (rows int64) {
+	for _, stored := range in.Stored {
+		rows += stored.Count()
+	}
+	return rows
+}
+
+// Result receives a query's rows in order. Where both fields are nil, they are dropped.
+type Result struct {
+	Writer  output.Writer
+	Consume vector.Consumer
+}

@@ -1,0 +1,69 @@
+// Package local is the engine that runs tasks in this process, on goroutines. Rows pass between
+// them in memory, as the batches that they are, while there is room.
+package local
+
+import (
+	"context"
+	"sync/atomic"
+
+	"mrq/exec/internal/coordinator"
+	"mrq/exec/internal/operator"
+	"mrq/exec/internal/shuffle"
+	"mrq/internal/plan"
+)
+
+// Engine serves one query.
+type Engine struct {
+	resources plan.Resources
+	store     *shuffle.Store
+	tables    map[*plan.Join]*operator.JoinTable
+}
+
+// New returns an engine, which must be closed.
+func New(resources plan.Resources) *Engine {
+	return &Engine{resources, shuffle.NewStore(resources.SharedMemory(), resources.TempDir), map[*plan.Join]*operator.JoinTable{}}
+}
+
+// Close frees all the rows.
+func (e *Engine) Close() { e.store.Close() }
+
+func (e *Engine) NewExchange(partitions int, spilled *atomic.Int64) coordinator.Exchange {
+	return exchange{e.store.NewExchange(partitions, spilled)}
+}
+
+func (e *Engine) NewPile(spilled *atomic.Int64) coordinator.Exchange {
+	return e.NewExchange(1, spilled)
+}
+
+func (e *Engine) Broadcast(ctx context.Context, join *plan.Join, side coordinator.Rows) (release func(), err error) {
+	size := coordinator.TableBytes(side)
+	if err := e.store.Hold(size); err != nil {
+		return nil, err
+	}
+	e.tables[join], err = operator.BuildJoinTable(ctx, join, side.(rows).Rows)
+	return func() {
+		e.store.Release(size)
+		delete(e.tables, join)
+	}, err
+}
+
+type exchange struct{ *shuffle.Exchange }
+
+func (e exchange) Partition(p int) coordinator.Rows { return rows{e.Exchange.Partition(p)} }
+
+func (e exchange) Take(p int) coordinator.Rows { return rows{e.Exchange.Take(p)} }
+
+// unwrapped returns nil for a wave's exchange that is not set.
+func unwrapped(e coordinator.Exchange) *shuffle.Exchange {
+	own, _ := e.(exchange)
+	return own.Exchange
+}
+
+type rows struct{ shuffle.Rows }
+
+func (r rows) Cut(parts int) (cut []coordinator.Rows) {
+	for _, part := range r.Rows.Cut(parts) {
+		cut = append(cut, rows{part})
+	}
+	return cut
+}
