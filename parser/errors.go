@@ -35,7 +35,7 @@ var phrases = map[string]string{
 	"TermRule": "SELECT", "SourceRule": "a table", "OptionRule": "an option", "OptionsRule": `"("`,
 	"PropertiesRule": `"("`, "PartitionRule": "PARTITION", "PartitionKeyRule": "a name", "ListRule": "SELECT",
 	"ValueRule": "a value", "AtomRule": "a value", "StringRule": "a string in quotes", "PropertyRule": "a string in quotes",
-	"NamesRule": `"("`, "RowRule": `"("`, "WindowRule": `"("`, "<number>": "a number",
+	"NamesRule": `"("`, "ValueRows": `"("`, "WindowRule": `"("`, "<number>": "a number",
 }
 
 // firstTerm matches the start of EBNF: one term, or a choice of terms that is not optional.

@@ -2,6 +2,7 @@ package parser
 
 import (
 	"mrq/internal/ast"
+	"mrq/internal/limit"
 	"mrq/internal/types"
 	"mrq/parser/internal/scan"
 )
@@ -60,8 +61,8 @@ func (p *parser) climb(least ast.Precedence) ast.Expr {
 }
 
 func (p *parser) limitDepth(depth int) {
-	if depth > scan.MaxDepth {
-		p.fail(at(p.peek().Pos), "this expression is more than %d levels deep", scan.MaxDepth)
+	if depth > limit.ExprDepth {
+		p.fail(at(p.peek().Pos), "this expression is more than %d levels deep", limit.ExprDepth)
 	}
 }
 

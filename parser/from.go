@@ -87,7 +87,7 @@ type viewRule struct {
 	Pos      lexer.Position
 	Outer    bool        `parser:"'LATERAL' 'VIEW' @'OUTER'?"`
 	Function nameRule    `parser:"@@"`
-	Args     rowRule     `parser:"@@"`
+	Args     []ast.Expr  `parser:"'(' @@ (',' @@)* ')'"`
 	Table    lexer.Token `parser:"@(Word | Quoted)?"`
 	Columns  []nameRule  `parser:"('AS' @@ (',' @@)*)?"`
 }
@@ -97,7 +97,7 @@ func withViews(p *parser, table ast.Table, views []viewRule) ast.Table {
 		function := r.Function.build(p)
 		view := &ast.LateralView{
 			Pos: at(r.Pos), Input: table, Outer: r.Outer,
-			Call:  call(function.Pos, strings.ToLower(function.Text), r.Args.Values...),
+			Call:  call(function.Pos, strings.ToLower(function.Text), r.Args...),
 			Alias: ast.Alias{Columns: buildAll(p, r.Columns)},
 		}
 		if r.Table.Value != "" {

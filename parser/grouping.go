@@ -7,12 +7,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"mrq/internal/ast"
-)
-
-// Limits on what ROLLUP, CUBE and GROUPING SETS multiply out to.
-const (
-	maxGroupingSets = 4096
-	maxGroupingKeys = 1000
+	"mrq/internal/limit"
 )
 
 // groupByRule includes Hive's forms, in which WITH ROLLUP, WITH CUBE or GROUPING SETS follows the keys.
@@ -78,9 +73,9 @@ func (g grouper) add(key ast.Expr) (set []int) {
 
 // allows fails unless the keys so far, and this many sets, are within the limits.
 func (g grouper) allows(sets int) bool {
-	if sets > maxGroupingSets || len(g.Keys) > maxGroupingKeys {
+	if sets > limit.GroupingSets || len(g.Keys) > limit.GroupingKeys {
 		g.p.fail(g.Pos, "this GROUP BY makes more than %d grouping sets, or lists more than %d keys in them",
-			maxGroupingSets, maxGroupingKeys)
+			limit.GroupingSets, limit.GroupingKeys)
 	}
 	return g.p.fault == nil
 }
@@ -121,7 +116,7 @@ func (g grouper) expand(element groupingRule) (sets [][]int) {
 		for ; n >= 0; n-- {
 			sets = append(sets, slices.Concat(units[:n]...))
 		}
-	case element.Kind == "CUBE" && g.allows(1<<min(n, bits.Len(maxGroupingSets))):
+	case element.Kind == "CUBE" && g.allows(1<<min(n, bits.Len(limit.GroupingSets))):
 		sets = [][]int{nil}
 		for _, unit := range slices.Backward(units) {
 			var with [][]int

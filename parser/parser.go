@@ -4,9 +4,6 @@
 // that builds its part of the tree. Expressions are read by precedence climbing, which the grammars
 // call and which calls them back for subqueries and windows. No rule backtracks, so parsing takes
 // linear time, and an error is at the first token that cannot be right.
-//
-// A statement may have 32 MB and a million tokens, expressions 2,000 deep, subqueries 100 deep,
-// 1,000 joins and 4,096 grouping sets.
 package parser
 
 import (

@@ -6,12 +6,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"mrq/internal/ast"
-)
-
-// Limits that keep the tree shallow, and planning quick.
-const (
-	maxQueryDepth = 100
-	maxJoins      = 1000 // in one statement; a lateral view or a set operation counts as one
+	"mrq/internal/limit"
 )
 
 // nestedQuery holds an *ast.Query in a grammar, where a hand-written production must be an
@@ -19,8 +14,8 @@ const (
 type nestedQuery interface{ ast.Body }
 
 func (p *parser) query() *ast.Query {
-	if p.queryDepth++; p.queryDepth > maxQueryDepth {
-		p.fail(at(p.peek().Pos), "queries are nested more than %d deep", maxQueryDepth)
+	if p.queryDepth++; p.queryDepth > limit.QueryDepth {
+		p.fail(at(p.peek().Pos), "queries are nested more than %d deep", limit.QueryDepth)
 		return nil
 	}
 	query := read[queryRule](p)
@@ -28,9 +23,10 @@ func (p *parser) query() *ast.Query {
 	return query
 }
 
+// countJoin keeps the tree shallow. A lateral view or a set operation counts as a join.
 func (p *parser) countJoin(pos ast.Pos) {
-	if p.joins++; p.joins > maxJoins {
-		p.fail(pos, "this statement has more than %d joins and set operations", maxJoins)
+	if p.joins++; p.joins > limit.Steps {
+		p.fail(pos, "this statement has more than %d joins and set operations", limit.Steps)
 	}
 }
 
@@ -59,8 +55,8 @@ func (r queryRule) build(p *parser) *ast.Query {
 	for _, key := range r.ClusterBy {
 		q.DistributeBy, q.SortBy = append(q.DistributeBy, key), append(q.SortBy, ast.Order{Expr: key})
 	}
-	for _, limit := range r.Limits {
-		limit.addTo(p, q)
+	for _, clause := range r.Limits {
+		clause.addTo(p, q)
 	}
 	return q
 }
@@ -149,21 +145,28 @@ func (r setRule) combine(p *parser, left, right ast.Body) ast.Body {
 
 type valuesRule struct {
 	Pos  lexer.Position
-	Rows []rowRule `parser:"'VALUES' @@ (',' @@)*"`
+	Rows valueRows `parser:"'VALUES' @@"`
 }
 
-type rowRule struct {
-	Pos    lexer.Position
-	Values []ast.Expr `parser:"'(' @@ (',' @@)* ')'"`
+func (r valuesRule) build(*parser) *ast.Values {
+	values := r.Rows.(*ast.Values)
+	values.Pos = at(r.Pos)
+	return values
 }
 
-func (r valuesRule) build(p *parser) *ast.Values {
-	values := &ast.Values{Pos: at(r.Pos)}
-	for _, row := range r.Rows {
-		if got, want := len(row.Values), len(r.Rows[0].Values); got != want {
-			p.fail(at(row.Pos), "the rows of VALUES differ in length: the first has %d and this one %d", want, got)
+// valueRows holds an *ast.Values in a grammar. Rows are read by hand, since there may be very many.
+type valueRows interface{ ast.Body }
+
+func (p *parser) rows() *ast.Values {
+	values := &ast.Values{}
+	for more := true; more; more = p.accept(",") {
+		pos := at(p.peek().Pos)
+		p.expect("(")
+		values.Rows = append(values.Rows, p.expressions())
+		p.expect(")")
+		if got, want := len(values.Rows[len(values.Rows)-1]), len(values.Rows[0]); got != want {
+			p.fail(pos, "the rows of VALUES differ in length: the first has %d and this one %d", want, got)
 		}
-		values.Rows = append(values.Rows, row.Values)
 	}
 	return values
 }

@@ -65,6 +65,7 @@ func read[R rule[Node], Node any](p *parser) (node Node) {
 			participle.UseLookahead(0),
 			production(p, p.expression),
 			production(p, func() nestedQuery { return p.query() }),
+			production(p, func() valueRows { return p.rows() }),
 			production(p, func() typeName { return p.typeName() }),
 		)
 		p.grammars[reflect.TypeFor[R]()] = grammar

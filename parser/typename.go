@@ -4,12 +4,10 @@ import (
 	"strconv"
 
 	"mrq/internal/ast"
+	"mrq/internal/limit"
 	"mrq/internal/types"
 	"mrq/parser/internal/scan"
 )
-
-// maxArrayDepth limits the nesting of array types.
-const maxArrayDepth = 32
 
 // typeName holds a types.Type in a grammar, where a hand-written production must be an interface.
 type typeName interface{ Layout() types.Layout }
@@ -37,8 +35,8 @@ func (p *parser) typeName() types.Type {
 	for p.accept("[", "]") {
 		depth++
 	}
-	if depth > maxArrayDepth {
-		p.fail(pos, "arrays are nested more than %d deep", maxArrayDepth)
+	if depth > limit.ArrayDepth {
+		p.fail(pos, "arrays are nested more than %d deep", limit.ArrayDepth)
 		return t
 	}
 	for range depth {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"mrq/internal/ast"
+	"mrq/internal/limit"
 	"mrq/parser/internal/scan"
 )
 
@@ -30,6 +31,9 @@ func Substitute(script string, from ast.Pos, dialect Dialect, lookup func(name s
 			if value, ok := lookup(name); ok {
 				out.WriteString(script[copied:i] + value)
 				copied = i + len("${") + len(name) + len("}")
+				if out.Len()-copied > limit.StatementBytes {
+					return script, scan.TooLong(i)
+				}
 			} else if strings.Contains(name, ":") {
 				return script, ast.Errorf(ast.Pos(i), "${%s} is not defined; give it a value with SET %[1]s=...", name)
 			}

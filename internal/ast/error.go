@@ -21,7 +21,14 @@ func Errorf(pos Pos, format string, args ...any) error {
 	return &Error{Pos: pos, Message: fmt.Sprintf(format, args...)}
 }
 
-func (e *Error) Error() string { return e.Message }
+// Error returns the message. One that repeats a huge name or literal loses its middle.
+func (e *Error) Error() string {
+	const longest, kept = 1000, 150
+	if len(e.Message) <= longest {
+		return e.Message
+	}
+	return strings.ToValidUTF8(e.Message[:kept]+"…"+e.Message[len(e.Message)-kept:], "")
+}
 
 // The columns of a long line that are shown before the caret and in all, which fit 80 with the margin.
 const (
@@ -49,5 +56,5 @@ func (e *Error) Render(script string) string {
 
 	number := strconv.Itoa(strings.Count(script[:start], "\n") + 1)
 	return fmt.Sprintf("%s\n  %s | %s%s\n  %*s | %*s^",
-		display.Escape(e.Message), number, before, after, len(number), "", indent, "")
+		display.Escape(e.Error()), number, before, after, len(number), "", indent, "")
 }

@@ -1,7 +1,6 @@
 package function
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,7 +12,7 @@ import (
 func arrayOperations() []*Scalar {
 	text, integer, integers := types.Text, types.BigInt, types.ArrayOf(types.BigInt)
 	series := func(inclusive bool) []overload {
-		return []overload{{optional(1, integers, integer, integer, integer), always(eachRow(counting(inclusive)))}}
+		return []overload{{optional(1, integers, integer, integer, integer), counting(inclusive)}}
 	}
 	return []*Scalar{
 		{Name: "list_contains", Aliases: []string{"array_contains", "list_has", "array_has"}, Usage: "list_contains(array, x)", Help: "Whether x is an element.",
@@ -71,7 +70,7 @@ func arrayOperations() []*Scalar {
 			overloads: []overload{{func(args []Arg) ([]types.Type, types.Type, bool) {
 				params, _, ok := sameArray(0, text)(args)
 				return params, text, ok
-			}, textOf(joinElements)}}},
+			}, sized(joinedLength, textOf(joinElements))}}},
 		{Name: "range", Usage: "range([from,] to [, step])", Help: "The integers from 0, or from, up to but not including to.", Example: "range(1, 7, 2)", Result: "[1, 3, 5]", overloads: series(false)},
 		{Name: "generate_series", Usage: "generate_series([from,] to [, step])", Help: "The same, including to.", Example: "generate_series(3, 1, -1)", Result: "[3, 2, 1]", overloads: series(true)},
 	}
@@ -183,8 +182,6 @@ func distinctElements(places []int32, args columns, _ int) []int32 {
 	return places
 }
 
-var errTooMany = fmt.Errorf("an array would have more than the limit of %d elements", vector.MaxLength)
-
 // endArray makes row i of out the elements that have been appended since there were first.
 func endArray(out column, i, first int) error {
 	if out.Elems.Len()-first > vector.MaxLength {
@@ -205,13 +202,13 @@ func concatenation() overload {
 		params, t, ok := alike(args)
 		return params, t, ok && t.Kind == types.KindArray
 	}
-	return overload{arrays, always(eachRow(func(args columns, i int, out column) error {
+	return overload{arrays, sized(sumOfLengths, always(eachRow(func(args columns, i int, out column) error {
 		first := out.Elems.Len()
 		for _, arg := range args {
 			appendElements(out, arg, i)
 		}
 		return endArray(out, i, first)
-	}))}
+	})))}
 }
 
 func flatten(args columns, i int, out column) error {
@@ -222,6 +219,16 @@ func flatten(args columns, i int, out column) error {
 	return endArray(out, i, first)
 }
 
+// joinedLength leaves out elements that are not text, which are short.
+func joinedLength(args columns, i int) int64 {
+	s := args[0].Spans[i]
+	length := int64(max(s.Len()-1, 0)) * int64(args[1].Spans[i].Len())
+	if args[0].Elems.Type == types.Text {
+		length += args[0].Elems.Size(s.Start(), s.End()) - int64(s.Len())*elementBytes
+	}
+	return length
+}
+
 func joinElements(dst []byte, args columns, i int) ([]byte, error) {
 	var separator []byte
 	for e := args[0].Spans[i].Start(); e < args[0].Spans[i].End(); e++ {
@@ -230,31 +237,4 @@ func joinElements(dst []byte, args columns, i int) ([]byte, error) {
 		}
 	}
 	return dst, nil
-}
-
-func counting(inclusive bool) func(args columns, i int, out column) error {
-	return func(args columns, i int, out column) error {
-		from, to, step := args[0].Ints[i], intOr(args, 1, i, 0), intOr(args, 2, i, 1)
-		if len(args) == 1 {
-			from, to = 0, from
-		}
-		if step == 0 {
-			return errors.New("the step of a series cannot be 0")
-		}
-		distance, stride := uint64(to-from), uint64(step)
-		if step < 0 {
-			distance, stride = -distance, -stride
-		}
-		if from != to && from < to != (step > 0) {
-			return nil
-		}
-		if distance/stride >= vector.MaxLength {
-			return errTooMany
-		}
-		first := out.Elems.Len()
-		for k := range int64(distance/stride) + truth(inclusive || distance%stride != 0) {
-			out.Elems.Ints = append(out.Elems.Ints, from+k*step)
-		}
-		return endArray(out, i, first)
-	}
 }

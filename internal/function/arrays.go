@@ -13,7 +13,7 @@ func arrays() []*Scalar {
 	return []*Scalar{
 		{Name: "string_split", Aliases: []string{"split", "str_split", "string_to_array"}, Usage: "string_split(s, separator)",
 			Help: "The pieces between separators, or the characters if it is ''.", Example: "string_split('a b c', ' ')", Result: "[a, b, c]",
-			overloads: []overload{{takes(types.ArrayOf(types.Text), types.Text, types.Text), safe(always(split))}}},
+			overloads: []overload{{takes(types.ArrayOf(types.Text), types.Text, types.Text), sized(mostPieces, safe(always(split)))}}},
 		{Name: "array", Aliases: []string{"list_value"}, Usage: "[x, ...]", Help: "An array of the values. Also written array(x, ...).",
 			Example: "[1, 2.5, NULL]", Result: "[1.0, 2.5, NULL]", seesNulls: true,
 			overloads: []overload{{func(args []Arg) ([]types.Type, types.Type, bool) {
@@ -68,6 +68,13 @@ func elementAt() Kernel {
 		out.GatherOrNull(args[0].Elems, picks)
 		return nil
 	}
+}
+
+func mostPieces(args columns, i int) int64 {
+	if n := spanLength(args, i); n < shortRow {
+		return n + 1
+	}
+	return int64(bytes.Count(args[0].Text(i), args[1].Text(i)) + 1)
 }
 
 func split(args columns, out column) error {

@@ -51,7 +51,7 @@ func compileFormat(format string) (directives []directive, _ error) {
 		m := directiveSyntax.FindStringSubmatch(rest[at:])
 		switch {
 		case m == nil:
-			return nil, fmt.Errorf("bad format '%s'; after a %% write s, d, f, e, g, x, o, b or another %%", format)
+			return nil, fmt.Errorf("bad format %s; after a %% write s, d, f, e, g, x, o, b or another %%", Quote(types.TextValue(format)))
 		case m[4] == "%":
 			directives = append(directives, directive{before: rest[:at+1]})
 		default:
@@ -62,19 +62,22 @@ func compileFormat(format string) (directives []directive, _ error) {
 }
 
 func printf(directives []directive, args columns, i int, out column) (err error) {
-	dst := out.Bytes
+	dst, values := out.Bytes, args
 	for _, d := range directives {
 		if dst = append(dst, d.before...); d.verb == 0 {
 			continue
 		}
-		if args = args[1:]; len(args) == 0 {
+		if values = values[1:]; len(values) == 0 {
 			return errors.New("the format of printf has more places than there are values")
 		}
 		start := len(dst)
-		if dst, err = d.appendValue(dst, args[0], i); err != nil {
+		if dst, err = d.appendValue(dst, values[0], i); err != nil {
 			return err
 		}
 		dst = d.padded(dst, start)
+		if err := checkBatch(args, int64(len(dst))); err != nil {
+			return err
+		}
 	}
 	return setText(out, i, dst)
 }

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -163,6 +164,9 @@ func replaceMatches(s search, args columns, i int, out column) (err error) {
 		if from = match[1]; len(dst)-len(out.Bytes) > vector.MaxLength {
 			return errTooLong
 		}
+		if err := checkBatch(args, int64(len(dst))); err != nil {
+			return err
+		}
 	}
 	return setText(out, i, append(dst, text[from:]...))
 }
@@ -172,7 +176,10 @@ func (s search) appendReplacement(dst, template, text []byte, match []int) ([]by
 	if s.javaTemplate {
 		sign = '$'
 	}
-	for at := 0; at < len(template); at++ {
+	if bytes.IndexByte(template, sign) < 0 && bytes.IndexByte(template, '\\') < 0 {
+		return append(dst, template...), nil
+	}
+	for at, start := 0, len(dst); at < len(template) && len(dst)-start <= vector.MaxLength; at++ {
 		switch c, last := template[at], at+1 == len(template); {
 		case c == '\\' && !last && (s.javaTemplate || template[at+1] == '\\'):
 			at++
@@ -180,7 +187,7 @@ func (s search) appendReplacement(dst, template, text []byte, match []int) ([]by
 		case c != sign:
 			dst = append(dst, c)
 		case last || int(template[at+1]-'0') >= min(len(match)/2, 10):
-			return nil, fmt.Errorf(`in the replacement '%s', %c must be followed by the number of a group; write \%[2]c for the sign itself`, template, sign)
+			return nil, fmt.Errorf(`in the replacement %s, %c must be followed by the number of a group; write \%[2]c for the sign itself`, Quote(types.TextValue(string(template))), sign)
 		default:
 			at++
 			span, _ := groupSpan(0, match, int64(template[at]-'0'))

@@ -3,7 +3,6 @@ package function
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 	"unicode"
@@ -21,13 +20,13 @@ func texts() []*Scalar {
 	}
 	return []*Scalar{
 		{Name: "||", Usage: "s || t", Help: "Joins two values as text. NULL if either is.", Example: "'no. ' || 7", Result: "no. 7",
-			overloads: []overload{concatenation(), {asText(2, 2), textOf(concat)}}},
+			overloads: []overload{concatenation(), {asText(2, 2), sized(sumOfLengths, textOf(concat))}}},
 		{Name: "concat", Usage: "concat(s, ...)", Help: "Joins values as text, leaving out NULLs.",
 			Example: "concat('a', NULL, 1)", Result: "a1", seesNulls: true,
-			overloads: []overload{concatenation(), {asText(1, math.MaxInt), textOf(concat)}}},
+			overloads: []overload{concatenation(), {asText(1, math.MaxInt), sized(sumOfLengths, textOf(concat))}}},
 		{Name: "concat_ws", Usage: "concat_ws(separator, s, ...)", Help: "Joins values with a separator, leaving out NULLs.",
 			Example: "concat_ws('-', 'a', NULL, 'b')", Result: "a-b", seesNulls: true,
-			overloads: []overload{{asText(2, math.MaxInt), always(concatWithSeparator)}}},
+			overloads: []overload{{asText(2, math.MaxInt), sized(separatedLength, always(concatWithSeparator))}}},
 		{Name: "length", Aliases: []string{"len", "char_length", "character_length"}, Usage: "length(s)",
 			Help: "The number of characters, or of an array's elements.", Example: "length('小米')", Result: "2",
 			overloads: []overload{
@@ -65,7 +64,7 @@ func texts() []*Scalar {
 			Example: "split_part('a/b/c', '/', 2)", Result: "b",
 			overloads: []overload{{takes(text, text, text, integer), partOf(splitPart)}}},
 		{Name: "replace", Usage: "replace(s, old, new)", Help: "With every old replaced.", Example: "replace('a-b-c', '-', '+')", Result: "a+b+c",
-			overloads: []overload{{takes(text, text, text, text), textOf(replace)}}},
+			overloads: []overload{{takes(text, text, text, text), sized(replacedLength, textOf(replace))}}},
 		{Name: "contains", Usage: "contains(s, part)", Help: "Whether part occurs in s.", Example: "contains('hadoop', 'do')", Result: "true",
 			overloads: append(test(bytes.Contains), containsElement())},
 		{Name: "starts_with", Aliases: []string{"prefix", "startswith"}, Usage: "starts_with(s, part)", Help: "Whether s starts with part.",
@@ -83,9 +82,7 @@ func texts() []*Scalar {
 		{Name: "rpad", Usage: "rpad(s, n [, fill])", Help: "Filled on the right, or cut, to n characters.", Example: "rpad('a', 4, 'xy')", Result: "axyx",
 			Expansions: ByArity{2: "rpad(a, b, ' ')"}, overloads: []overload{{takes(text, text, integer, text), pad(false)}}},
 		{Name: "repeat", Usage: "repeat(s, n)", Help: "s, n times over.", Example: "repeat('ab', 2)", Result: "abab",
-			overloads: []overload{{takes(text, text, integer), textOf(func(dst []byte, args columns, i int) ([]byte, error) {
-				return appendRepeated(dst, args[0].Text(i), clampCount(args[1].Ints[i]))
-			})}}},
+			overloads: []overload{{takes(text, text, integer), sized(repeatedLength, textOf(repeat))}}},
 		{Name: "reverse", Usage: "reverse(s)", Help: "The characters in reverse.", Example: "reverse('小米9')", Result: "9米小",
 			overloads: []overload{{takes(text, text), textOf(reverse)}}},
 		{Name: "chr", Usage: "chr(code)", Help: "The character with a Unicode code point.", Example: "chr(97)", Result: "a",
@@ -100,8 +97,6 @@ func texts() []*Scalar {
 			Expansions: ByArity{1: "if(octet_length(a) = 0, -1, ascii(a))"}},
 	}
 }
-
-func spanLength(args columns, i int) int64 { return int64(args[0].Spans[i].Len()) }
 
 // clampCount bounds a count to just past the length of any text, so that sums of counts can't wrap.
 func clampCount(n int64) int64 { return max(min(n, vector.MaxLength+1), -vector.MaxLength-1) }
@@ -169,28 +164,6 @@ func splitPart(s []byte, args columns, i int) []byte {
 	return nil
 }
 
-func concat(dst []byte, args columns, i int) ([]byte, error) {
-	for _, arg := range args {
-		if !arg.IsNull(i) {
-			dst = append(dst, arg.Text(i)...)
-		}
-	}
-	return dst, nil
-}
-
-func concatWithSeparator(args columns, out column) error {
-	out.Nulls = append(out.Nulls, args[0].Nulls...)
-	return appending(func(dst []byte, args columns, i int) ([]byte, error) {
-		var separator []byte
-		for _, arg := range args[1:] {
-			if !arg.IsNull(i) {
-				dst, separator = append(append(dst, separator...), arg.Text(i)...), args[0].Text(i)
-			}
-		}
-		return dst, nil
-	})(args, out)
-}
-
 func changeCase(first byte, change func(rune) rune) builder {
 	return safe(textOf(func(dst []byte, args columns, i int) ([]byte, error) {
 		return appendInCase(dst, args[0].Text(i), first, change), nil
@@ -236,46 +209,6 @@ func trimming(trim func([]byte, string) []byte) []overload {
 }
 
 const unicodeSpaces = " \u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000"
-
-func replace(dst []byte, args columns, i int) ([]byte, error) {
-	s, old, start := args[0].Text(i), args[1].Text(i), len(dst)
-	for len(old) > 0 && len(dst)-start <= vector.MaxLength {
-		before, after, found := bytes.Cut(s, old)
-		if !found {
-			break
-		}
-		dst, s = append(append(dst, before...), args[2].Text(i)...), after
-	}
-	return append(dst, s...), nil
-}
-
-func appendRepeated(dst, s []byte, times int64) ([]byte, error) {
-	if times*int64(len(s)) > vector.MaxLength {
-		return dst, errTooLong
-	}
-	for ; times > 0 && len(s) > 0; times-- {
-		dst = append(dst, s...)
-	}
-	return dst, nil
-}
-
-func pad(onLeft bool) builder {
-	return textOf(func(dst []byte, args columns, i int) (_ []byte, err error) {
-		s, width, fill := args[0].Text(i), max(clampCount(args[1].Ints[i]), 0), args[2].Text(i)
-		missing, unit := width-int64(utf8.RuneCount(s)), int64(utf8.RuneCount(fill))
-		if missing <= 0 {
-			return append(dst, s[:offset(s, width)]...), nil
-		}
-		if unit == 0 {
-			return dst, errors.New("cannot pad text with ''")
-		}
-		if !onLeft {
-			dst, s = append(dst, s...), nil
-		}
-		dst, err = appendRepeated(dst, fill, missing/unit)
-		return append(append(dst, fill[:offset(fill, missing%unit)]...), s...), err
-	})
-}
 
 func reverse(dst []byte, args columns, i int) ([]byte, error) {
 	for s := args[0].Text(i); len(s) > 0; {

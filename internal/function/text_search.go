@@ -2,11 +2,13 @@ package function
 
 import (
 	"bytes"
+	"fmt"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
+	"mrq/internal/limit"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
@@ -34,7 +36,7 @@ func textSearches() []*Scalar {
 			overloads: []overload{{takes(text, text), transform(func(dst, s []byte) []byte { return append(dst, norm.NFC.Bytes(s)...) })}}},
 		{Name: "space", Usage: "space(n)", Help: "So many spaces.", Example: "'a' || space(1) || 'b'", Result: "a b", Expansions: ByArity{1: "repeat(' ', a)"}},
 		{Name: "levenshtein", Aliases: []string{"editdist3"}, Usage: "levenshtein(s, t)", Help: "The fewest insertions, deletions and changes of characters that make t of s.",
-			Example: "levenshtein('kitten', 'sitting')", Result: "3", overloads: []overload{{takes(integer, text, text), safe(stateful(editDistance))}}},
+			Example: "levenshtein('kitten', 'sitting')", Result: "3", overloads: []overload{{takes(integer, text, text), stateful(editDistance)}}},
 	}
 }
 
@@ -111,6 +113,9 @@ func editDistance() Kernel {
 	var costs []int64 // of making each prefix of t from what has been read of s
 	return eachRow(func(args columns, i int, out column) error {
 		t := args[1].Text(i)
+		if spanLength(args, i)*int64(len(t)) > limit.EditCells {
+			return fmt.Errorf("levenshtein compares texts whose lengths multiply to at most %d; cut them with left()", limit.EditCells)
+		}
 		costs = vector.Sized(costs, utf8.RuneCount(t)+1)
 		for k := range costs {
 			costs[k] = int64(k)

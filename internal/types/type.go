@@ -86,6 +86,9 @@ func (t Type) Elem() Type {
 	return t
 }
 
+// Depth is how deep arrays are nested in t; 0 if it is no array.
+func (t Type) Depth() int { return int(t.depth) }
+
 // IsNumber reports whether t is BIGINT, DOUBLE or a DECIMAL.
 func (t Type) IsNumber() bool {
 	return t.Kind == KindBigInt || t.Kind == KindDouble || t.Kind == KindDecimal

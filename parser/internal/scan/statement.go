@@ -4,14 +4,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"mrq/internal/ast"
-)
-
-// Limits on one statement. They keep parsing within seconds and a few hundred megabytes.
-const (
-	maxBytes  = 32 << 20
-	maxTokens = 1_000_000
-	// MaxDepth limits the nesting of brackets, and of expressions.
-	MaxDepth = 2000
+	"mrq/internal/limit"
 )
 
 // Statement reads the whole statement. The tokens, which end with EOF, are those of the cursor.
@@ -36,12 +29,17 @@ func (l *limited) Next() (lexer.Token, error) {
 	if l.count++; l.count == 1 {
 		l.start = token.Pos.Offset
 	}
-	if l.count > maxTokens || End(token)-l.start > maxBytes {
-		return token, ast.Errorf(ast.Pos(l.start),
-			"this statement is too long: the limits are %d MB and %d tokens; put long lists in a file and join it",
-			maxBytes>>20, maxTokens)
+	if l.count > limit.Tokens || End(token)-l.start > limit.StatementBytes {
+		return token, TooLong(l.start)
 	}
 	return token, err
+}
+
+// TooLong is the refusal of the statement at an offset.
+func TooLong(offset int) error {
+	return ast.Errorf(ast.Pos(offset),
+		"this statement is too long: the limits are %d MB and %d tokens; put long lists in a file and join it",
+		limit.StatementBytes>>20, limit.Tokens)
 }
 
 // markQueries gives the type QueryOpen to each bracket that encloses a query. The two readings of
@@ -52,8 +50,8 @@ func markQueries(tokens []lexer.Token) error {
 	for i, token := range tokens {
 		switch {
 		case token.Value == "(":
-			if open = append(open, i); len(open) > MaxDepth {
-				return ast.Errorf(ast.Pos(token.Pos.Offset), "brackets are nested more than %d deep", MaxDepth)
+			if open = append(open, i); len(open) > limit.ExprDepth {
+				return ast.Errorf(ast.Pos(token.Pos.Offset), "brackets are nested more than %d deep", limit.ExprDepth)
 			}
 			if beginsQuery(tokens[i+1:]) {
 				tokens[i].Type = QueryOpen

@@ -29,12 +29,16 @@ func (c exprContext) aggregate(call *ast.Call, f *aggregate.Function) (*expr.Exp
 	if err != nil {
 		return nil, err
 	}
-	for _, other := range c.block.calls {
-		if other.Name == bound.Name && other.Distinct == bound.Distinct && slices.EqualFunc(other.Args, bound.Args, expr.Equal) {
+	k, key := c.block, outline(bound.Args...)
+	for _, i := range k.callsByOutline[key] {
+		if other := k.calls[i]; other.Name == bound.Name && other.Distinct == bound.Distinct && slices.EqualFunc(other.Args, bound.Args, expr.Equal) {
 			return other.Col, nil
 		}
 	}
-	c.block.calls = append(c.block.calls, bound)
+	k.callsByOutline[key], k.calls = append(k.callsByOutline[key], len(k.calls)), append(k.calls, bound)
+	if bound.Distinct {
+		return bound.Col, c.step()
+	}
 	return bound.Col, nil
 }
 
@@ -68,7 +72,9 @@ func (c exprContext) aggregateCall(call *ast.Call, f *aggregate.Function) (bound
 		args[i], err = expr.NewCast(args[i], signature.Params[i], function.Strict)
 	}
 	if err == nil && conditions != nil {
-		args, err = onlyWhere(expr.AllOf(conditions...), args)
+		admitted := expr.AllOf(conditions...)
+		args, err = onlyWhere(admitted, args)
+		err = cmp.Or(err, c.repeat(admitted, len(args)-1))
 	}
 	bound.Col, bound.Name, bound.Args = c.ids.New(signature.Result, ast.Format(call)), f.Name, args
 	return bound, err

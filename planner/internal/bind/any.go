@@ -31,7 +31,7 @@ func (c exprContext) anyRow(s *ast.Subquery, op ast.Op, r relation, onlyTruth bo
 		if err != nil {
 			return nil, err
 		}
-		return expr.AllOf(each...), checkRepeatable(each[0], 4)
+		return expr.AllOf(each...), c.repeat(expr.AllOf(each...), 1)
 	}
 	test, err := comparison(r.cols)
 	if err != nil {

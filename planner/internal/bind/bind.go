@@ -30,10 +30,10 @@ type Catalog interface {
 
 type binder struct {
 	surroundings
-	views   []*namedQuery
-	queries int
-	now     time.Time           // zero until it is asked for
-	seeds   map[*ast.Call]int64 // of the calls of random
+	budget
+	views []*namedQuery
+	now   time.Time           // zero until it is asked for
+	seeds map[*ast.Call]int64 // of the calls of random
 
 	ctx     context.Context
 	catalog Catalog
@@ -75,12 +75,12 @@ func Describe(ctx context.Context, t ast.Table, catalog Catalog) (columns []type
 }
 
 func newBinder(ctx context.Context, catalog Catalog) *binder {
-	return &binder{ctx: ctx, catalog: catalog, ids: new(logical.IDs), places: map[*expr.Expr]ast.Pos{}, seeds: map[*ast.Call]int64{}}
+	return &binder{budget: newBudget(), ctx: ctx, catalog: catalog, ids: new(logical.IDs), places: map[*expr.Expr]ast.Pos{}, seeds: map[*ast.Call]int64{}}
 }
 
 // at gives an error a place, unless it has one.
 func at(pos ast.Pos, err error) error {
-	if _, placed := errors.AsType[*ast.Error](err); err == nil || placed || errors.Is(err, context.Canceled) {
+	if _, placed := errors.AsType[*ast.Error](err); err == nil || placed || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
 	return &ast.Error{Pos: pos, Message: err.Error()}
@@ -94,13 +94,13 @@ func unsupported(pos ast.Pos, what, instead string) error {
 }
 
 func (b *binder) query(q *ast.Query) (r relation, err error) {
-	defer func(saved surroundings) { b.surroundings = saved }(b.surroundings)
-	b.hive, q = b.hive || q.Hive, distributed(q)
-	if err := cmp.Or(b.ctx.Err(), b.declare(q.With)); err != nil {
-		return r, err
+	defer func(saved surroundings, steps int) { b.surroundings, b.stepsOfSelect = saved, steps }(b.surroundings, b.stepsOfSelect)
+	b.hive, b.stepsOfSelect, q = b.hive || q.Hive, 0, distributed(q)
+	if err := cmp.Or(b.ctx.Err(), b.queries.spend(1+len(q.With))); err != nil {
+		return r, at(q.Pos, err)
 	}
-	if b.queries++; b.queries > mostQueries {
-		return r, ast.Errorf(q.Pos, "the statement is too large: written out, it has over %d queries", mostQueries)
+	if err := b.declare(q.With); err != nil {
+		return r, err
 	}
 	switch body := q.Body.(type) {
 	case *ast.Select:
@@ -111,6 +111,9 @@ func (b *binder) query(q *ast.Query) (r relation, err error) {
 		r, err = b.setOperation(body)
 	case *ast.Values:
 		r, err = b.values(body)
+	}
+	if err == nil && len(b.outer) > 0 {
+		err = at(q.Pos, checkUnnested(r.node))
 	}
 	if _, sorted := q.Body.(*ast.Select); err == nil && !sorted && len(q.OrderBy) > 0 {
 		r, err = b.ordered(r, q)

@@ -14,6 +14,7 @@ import (
 	"mrq/internal/function"
 	"mrq/internal/suggest"
 	"mrq/internal/types"
+	"mrq/internal/vector"
 	"mrq/parser"
 	"mrq/planner/internal/logical"
 )
@@ -81,10 +82,36 @@ func (c exprContext) function(f *function.Scalar, args []*expr.Expr) (*expr.Expr
 	case f.Expansions[len(args)] != "":
 		return c.expand(f.Name, f.Expansions[len(args)], args)
 	}
-	return expr.NewCall(f.Name, c.coerced(args, func(args []*expr.Expr) bool {
+	args = c.coerced(args, func(args []*expr.Expr) bool {
 		_, err := f.Resolve(expr.Describe(args))
 		return err == nil
-	})...)
+	})
+	if long := longArray(f, args); long != nil {
+		return long, nil
+	}
+	return expr.NewCall(f.Name, args...)
+}
+
+// longArray returns a call of literals as it is if it gives a very long array, and otherwise nil.
+// Folded into a literal, the array would take ten times the memory, and be a part of the plan.
+func longArray(f *function.Scalar, args []*expr.Expr) *expr.Expr {
+	const longestFolded = 100_000
+	if len(args) > longestFolded || slices.ContainsFunc(args, func(arg *expr.Expr) bool { return arg.Op != expr.Literal }) {
+		return nil
+	}
+	signature, err := f.Resolve(expr.Describe(args))
+	if err != nil || signature.Result.Kind != types.KindArray || !slices.Equal(signature.Params, typesOf(args)) {
+		return nil
+	}
+	call := &expr.Expr{Op: expr.Call, Type: signature.Result, Name: f.Name, Overload: signature.Overload, Args: args}
+	evaluator, err := expr.Compile(call)
+	if err != nil {
+		return nil
+	}
+	if array, err := evaluator.Eval(&vector.Batch{Rows: 1}, nil); err != nil || array.Spans[0].Len() <= longestFolded {
+		return nil
+	}
+	return call
 }
 
 // expansions keeps the tree of each definition in SQL that has been used.
@@ -102,15 +129,31 @@ func (c exprContext) expand(name, definition string, args []*expr.Expr) (*expr.E
 		expansions.Store(definition, tree)
 	}
 	outermost := c.arguments == nil
-	c.arguments = append([]*expr.Expr{}, args...)
+	c.arguments = make([]argument, len(args))
+	for i, arg := range args {
+		c.arguments[i].value = arg
+	}
 	e, err := c.expr(tree.(ast.Expr))
 	// The place of a fault would be in the definition, which the user can't see.
 	if fault, ok := errors.AsType[*ast.Error](err); ok && outermost {
 		return nil, fmt.Errorf("in %s: %s", strings.ToLower(name), fault.Message)
-	} else if err != nil {
-		return nil, err
 	}
-	return e, checkRepeatable(e, 2)
+	return e, err
+}
+
+// argument is one of those of a definition in SQL.
+type argument struct {
+	value *expr.Expr
+	used  bool
+}
+
+func (c exprContext) argument(name string) (*expr.Expr, error) {
+	arg := &c.arguments[name[0]-'a']
+	if arg.used {
+		return arg.value, c.repeat(arg.value, 1)
+	}
+	arg.used = true
+	return arg.value, nil
 }
 
 // array binds the argument of unnest or explode.

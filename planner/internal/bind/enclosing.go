@@ -11,7 +11,7 @@ import (
 
 // enclosing returns the surroundings of a subquery that stands in c.
 func (c exprContext) enclosing() surroundings {
-	return c.inside(&scope{columns: c.scope.columns, at: &c})
+	return c.inside(&scope{columns: c.scope.columns, byName: c.scope.byName, at: &c})
 }
 
 // owner returns the place in an enclosing query that an aggregate belongs to, or nil if it is c's own.

@@ -11,10 +11,6 @@ import (
 	"mrq/internal/types"
 )
 
-// largestExpr bounds an expression's nodes once BETWEEN, CASE and aliases have repeated operands,
-// which can multiply at each level of nesting.
-const largestExpr = 1 << 20
-
 // exprContext is a place where expressions stand, and what they may do there.
 type exprContext struct {
 	*binder
@@ -22,7 +18,7 @@ type exprContext struct {
 	clause string // for messages
 	block  *block // nil where no alias of a select list can be seen
 
-	arguments []*expr.Expr // not nil in the definition of a function, where they are the only columns
+	arguments []argument // not nil in the definition of a function, where they are the only columns
 
 	waiting *subqueries // nil where there can be none
 
@@ -62,6 +58,9 @@ func (c exprContext) newExpr(e ast.Expr) (bound *expr.Expr, err error) {
 	default:
 		err = ast.Errorf(e.Position(), "* cannot be used here")
 	}
+	if err == nil {
+		err = c.pay(e, bound)
+	}
 	return bound, at(e.Position(), err)
 }
 
@@ -89,13 +88,6 @@ func (c exprContext) exprs(list []ast.Expr) (bound []*expr.Expr, err error) {
 	return bound, nil
 }
 
-func checkRepeatable(e *expr.Expr, times int) error {
-	if limit := largestExpr/times + 1; e.Size(limit) >= limit && times > 1 && e.Op != expr.Column {
-		return fmt.Errorf("the expression is too large: written out, it has over %d parts", largestExpr)
-	}
-	return nil
-}
-
 func (c exprContext) condition(e ast.Expr) (*expr.Expr, error) {
 	bound, err := c.expr(e)
 	if err == nil {
@@ -113,7 +105,7 @@ func asCondition(e *expr.Expr) (*expr.Expr, error) {
 
 func (c exprContext) column(column *ast.Column) (*expr.Expr, error) {
 	if c.arguments != nil {
-		return c.arguments[column.Name[0]-'a'], nil
+		return c.argument(column.Name)
 	}
 	place, err := c.scope.find(column)
 	alias := c.aliasOf(column)
@@ -129,8 +121,10 @@ func (c exprContext) column(column *ast.Column) (*expr.Expr, error) {
 		}
 		if place >= 0 {
 			ref := s.columns[place].shown(column.Table)
-			c.places[ref] = column.Pos
-			return ref, nil
+			if c.places[ref] = column.Pos; ref.Op == expr.Column {
+				return ref, nil
+			}
+			return ref, c.repeat(ref, 1)
 		}
 	}
 	if value, err := c.enclosingAlias(column); value != nil || err != nil {
@@ -155,7 +149,7 @@ func (c exprContext) caseOf(e *ast.Case) (*expr.Expr, error) {
 	var err error
 	if e.Operand != nil {
 		if operand, err = c.expr(e.Operand); err == nil {
-			err = checkRepeatable(operand, len(e.Whens))
+			err = c.repeat(operand, len(e.Whens)-1)
 		}
 		if err != nil {
 			return nil, err
@@ -175,6 +169,11 @@ func (c exprContext) caseOf(e *ast.Case) (*expr.Expr, error) {
 	otherwise := expr.Const(types.NullOf(types.Null))
 	if e.Else != nil {
 		if otherwise, err = c.expr(e.Else); err != nil {
+			return nil, err
+		}
+	}
+	if operand != nil {
+		if err := c.operations.spend(len(conditions)); err != nil {
 			return nil, err
 		}
 	}

@@ -31,12 +31,20 @@ var readers = map[string]string{
 func oneRow() logical.Node { return &logical.Values{Rows: [][]types.Value{{}}} }
 
 func (f *from) table(t ast.Table) (logical.Node, *scope, error) {
+	if t == nil {
+		return oneRow(), &scope{}, nil
+	}
+	node, s, err := f.item(t)
+	return node, s, at(t.Position(), err)
+}
+
+func (f *from) item(t ast.Table) (logical.Node, *scope, error) {
 	switch t := t.(type) {
 	case *ast.TableName, *ast.TableFunction:
 		if call, ok := t.(*ast.TableFunction); ok && isExploder(call.Name) {
 			return f.lateral(oneRow(), &scope{}, &ast.Call{Pos: call.Pos, Name: call.Name, Args: call.Args}, call.Alias, false)
 		}
-		if call, ok := t.(*ast.TableFunction); ok && (call.Name == "range" || call.Name == "generate_series") {
+		if call, ok := t.(*ast.TableFunction); ok && isSeries(call.Name) {
 			return f.series(call)
 		}
 		if name, ok := t.(*ast.TableName); ok {
@@ -59,7 +67,7 @@ func (f *from) table(t ast.Table) (logical.Node, *scope, error) {
 		return f.join(t)
 	case *ast.LateralView:
 		node, s, err := f.table(t.Input)
-		if err != nil {
+		if err = cmp.Or(err, f.step()); err != nil {
 			return nil, nil, err
 		}
 		return f.lateral(node, s, t.Call, t.Alias, t.Outer)
@@ -126,7 +134,7 @@ func (f *from) scan(t ast.Table) (logical.Node, *scope, error) {
 // name applies an alias to an item of FROM.
 func (f *from) name(r relation, name string, alias ast.Alias) (logical.Node, *scope, error) {
 	s, err := aliased(r.cols, name, alias)
-	if err != nil {
+	if err = cmp.Or(err, f.terms.spend(len(r.cols))); err != nil {
 		return nil, nil, err
 	}
 	item := &logical.Named{Over: logical.Over{In: r.node}, Name: cmp.Or(alias.Name.Text, name)}

@@ -16,6 +16,11 @@ func (k *block) bindKeys() error {
 	}
 	var places []int // of each key as written, among the distinct ones
 	c := k.context("GROUP BY")
+	// Under grouping sets a key is sometimes NULL, and so is never the input's own column.
+	var passable logical.Set
+	if group.Sets == nil {
+		passable = logical.OutputOf(k.node)
+	}
 	for _, key := range group.Keys {
 		item, err := k.ordinal(key, c.clause)
 		var bound *expr.Expr
@@ -27,15 +32,16 @@ func (k *block) bindKeys() error {
 		if err != nil {
 			return at(key.Position(), err)
 		}
-		k.addKey(bound)
+		k.addKey(bound, passable)
 		places = append(places, k.keyIndex(bound))
 	}
 	for _, set := range group.Sets {
 		k.sets = append(k.sets, plan.Pick(places, set))
 	}
+	aggregated, windowed := k.aggregated(), k.windowed()
 	for _, item := range k.items {
-		if group.All && !k.aggregated().Touches(item.value) && !k.windowed().Touches(item.value) && item.value.Op != expr.Literal {
-			k.addKey(item.value)
+		if group.All && !aggregated.Touches(item.value) && !windowed.Touches(item.value) && item.value.Op != expr.Literal {
+			k.addKey(item.value, passable)
 		}
 	}
 	return nil
@@ -77,15 +83,11 @@ func (c exprContext) expr(e ast.Expr) (_ *expr.Expr, err error) {
 	return bound, err
 }
 
-func (k *block) addKey(key *expr.Expr) {
+func (k *block) addKey(key *expr.Expr, passable logical.Set) {
 	if k.isKey(key) {
 		return
 	}
-	// Under grouping sets a key is sometimes NULL, and so is never the input's own column.
-	passable := logical.OutputOf(k.node)
-	if k.stmt.GroupBy.Sets != nil {
-		passable = nil
-	}
+	k.keysByOutline[outline(key)] = append(k.keysByOutline[outline(key)], len(k.keys))
 	k.keys = append(k.keys, k.define(key, key.String(), passable))
 }
 
@@ -181,10 +183,8 @@ func (k *block) afterGrouping(exprs ...**expr.Expr) (err error) {
 	input := logical.OutputOf(k.node)
 	var rewrite func(e *expr.Expr) *expr.Expr
 	rewrite = func(e *expr.Expr) *expr.Expr {
-		for _, key := range k.keys {
-			if (e.Op != expr.Literal || k.sets != nil && e == key.Expr) && expr.Equal(key.Expr, e) {
-				return key.Col
-			}
+		if i := k.keyIndex(e); i >= 0 && (e.Op != expr.Literal || k.sets != nil && e == k.keys[i].Expr) {
+			return k.keys[i].Col
 		}
 		if regrouped := k.withLogicKey(e); regrouped != nil {
 			return regrouped.Replace(rewrite)

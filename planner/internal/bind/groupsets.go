@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	"mrq/internal/ast"
@@ -42,7 +43,12 @@ func (c exprContext) grouping(call *ast.Call) (*expr.Expr, error) {
 
 // keyIndex returns the position of the key that e is, or -1.
 func (k *block) keyIndex(e *expr.Expr) int {
-	return slices.IndexFunc(k.keys, func(key logical.Def) bool { return expr.Equal(key.Expr, e) })
+	for _, i := range k.keysByOutline[outline(e)] {
+		if expr.Equal(k.keys[i].Expr, e) {
+			return i
+		}
+	}
+	return -1
 }
 
 // bySets returns the aggregate for grouping sets. Each row is repeated once for each set, with the
@@ -55,6 +61,9 @@ func (k *block) bySets(sets [][]int) (*logical.Aggregate, error) {
 	}
 	for number, set := range sets {
 		form, err := k.formOf(number, set)
+		for i := 0; err == nil && i < len(form); i++ {
+			err = cmp.Or(k.repeat(form[i], 1), k.operations.spend(1))
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 
 	"mrq/internal/ast"
 	"mrq/internal/expr"
+	"mrq/internal/limit"
 	"mrq/internal/types"
 	"mrq/planner/internal/logical"
 )
@@ -39,6 +40,19 @@ func (k *block) bindItems() error {
 			it.name = k.defaultName(written.Expr)
 		}
 		k.items = append(k.items, it)
+		if it.isAlias {
+			k.byAlias[folded(it.name)] = len(k.items) - 1
+		}
+		if err := k.checkWidth(written.Expr.Position()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (k *block) checkWidth(pos ast.Pos) error {
+	if len(k.items) > limit.Columns {
+		return ast.Errorf(pos, "a select list can have at most %d columns", limit.Columns)
 	}
 	return nil
 }
@@ -94,15 +108,18 @@ func (k *block) expand(star *ast.Star, c exprContext) error {
 	if len(k.items) == first && len(k.stmt.Items) == 1 {
 		return ast.Errorf(star.Pos, "* stands for no columns here")
 	}
-	return nil
+	for _, it := range k.items[first:] {
+		if err := k.repeat(it.value, 1); err != nil {
+			return at(star.Pos, err)
+		}
+	}
+	return k.checkWidth(star.Pos)
 }
 
 // aliased returns the item that has an alias, or -1. Of several it is the last, as in DuckDB.
 func (k *block) aliased(name string) int {
-	for i, it := range slices.Backward(k.items) {
-		if it.isAlias && strings.EqualFold(it.name, name) {
-			return i
-		}
+	if i, ok := k.byAlias[folded(name)]; ok {
+		return i
 	}
 	return -1
 }
@@ -157,8 +174,5 @@ func (k *block) reuse(i int, c exprContext) (*expr.Expr, error) {
 	case !c.mayExplode && logical.Used(logical.Cols(k.arrays)...).Touches(it.value):
 		return nil, fmt.Errorf("%s comes from unnest, which cannot be used in %s; put it in a subquery", it.name, c.clause)
 	}
-	return it.value, checkRepeatable(it.value, aliasRepeats)
+	return it.value, k.repeat(it.value, 1)
 }
-
-// aliasRepeats is how often an alias may be used in one expression and stay within largestExpr.
-const aliasRepeats = 16

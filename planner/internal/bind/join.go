@@ -2,7 +2,6 @@ package bind
 
 import (
 	"slices"
-	"strings"
 
 	"mrq/internal/ast"
 	"mrq/internal/expr"
@@ -17,6 +16,9 @@ var joinKinds = map[ast.JoinKind]plan.JoinKind{
 }
 
 func (f *from) join(j *ast.Join) (logical.Node, *scope, error) {
+	if err := f.step(); err != nil {
+		return nil, nil, err
+	}
 	leftNode, left, err := f.table(j.Left)
 	if err != nil {
 		return nil, nil, err
@@ -36,7 +38,7 @@ func (f *from) join(j *ast.Join) (logical.Node, *scope, error) {
 		return nil, nil, err
 	}
 	for _, table := range right.tables() {
-		if left.checkTable(0, table) == nil {
+		if left.hasTable(table) {
 			return nil, nil, ast.Errorf(j.Right.Position(), "FROM names %s twice; give one an alias", table)
 		}
 	}
@@ -119,8 +121,7 @@ func (f *from) joinUnnest(j *ast.Join, in logical.Node, left *scope, call *ast.T
 
 func sharedNames(pos ast.Pos, left, right *scope) (names []ast.Name) {
 	for _, l := range left.columns {
-		same := func(r named) bool { return !r.qualifiedOnly && strings.EqualFold(l.name, r.name) }
-		if !l.qualifiedOnly && slices.ContainsFunc(right.columns, same) {
+		if !l.qualifiedOnly && right.has(&ast.Column{Name: l.name}) {
 			names = append(names, ast.Name{Pos: pos, Text: l.name})
 		}
 	}
@@ -132,6 +133,7 @@ func sharedNames(pos ast.Pos, left, right *scope) (names []ast.Name) {
 func using(node *logical.Join, names []ast.Name, left, right *scope) (*scope, error) {
 	sides := [2]*scope{{columns: slices.Clone(left.columns)}, {columns: slices.Clone(right.columns)}}
 	var conditions []*expr.Expr
+	mergedAt := map[int]named{}
 	for _, name := range names {
 		var places [2]int
 		var values []*expr.Expr
@@ -160,10 +162,17 @@ func using(node *logical.Join, names []ast.Name, left, right *scope) (*scope, er
 			return nil, at(name.Pos, err)
 		}
 		conditions = append(conditions, equal)
-		sides[0].columns = slices.Insert(sides[0].columns, places[0], named{name: sides[0].columns[places[0]].name, value: merged})
+		mergedAt[places[0]] = named{name: sides[0].columns[places[0]].name, value: merged}
 	}
 	node.Cond = expr.AllOf(conditions...)
-	return sides[0].joined(sides[1]), nil
+	var columns []named
+	for i, column := range sides[0].columns {
+		if merged, ok := mergedAt[i]; ok {
+			columns = append(columns, merged)
+		}
+		columns = append(columns, column)
+	}
+	return &scope{columns: append(columns, sides[1].columns...)}, nil
 }
 
 // shown returns the column's value under the name that EXPLAIN should show.

@@ -54,9 +54,9 @@ func (c exprContext) apply(o *ast.Operation, args []*expr.Expr) (*expr.Expr, err
 	case isComparison(o.Op):
 		return compare(string(o.Op), args[0], args[1])
 	case o.Op == ast.Between:
-		return between(args[0], args[1], args[2])
+		return c.between(args[0], args[1], args[2])
 	case o.Op == ast.In:
-		return in(args[0], args[1:])
+		return c.in(args[0], args[1:])
 	}
 	name, ok := operatorFunctions[o.Op]
 	if !ok {
@@ -82,6 +82,10 @@ func (c exprContext) logic(o *ast.Operation) (_ *expr.Expr, err error) {
 	case ast.And:
 		return expr.AllOf(conditions...), nil
 	case ast.Or:
+		// After grouping, a part of the OR may have to be known again as a key.
+		if c.clause == "WHERE" {
+			conditions = withLookups(conditions)
+		}
 		return expr.AnyOf(conditions...), nil
 	}
 	return expr.NewCall("not", conditions...)
@@ -103,8 +107,8 @@ func narrowedTo(other, e *expr.Expr) *expr.Expr {
 	return expr.Const(types.Value{Type: types.Date, Int: lexical.DayOf(e.Value.Int)})
 }
 
-func between(value, low, high *expr.Expr) (*expr.Expr, error) {
-	if err := checkRepeatable(value, 2); err != nil {
+func (b *binder) between(value, low, high *expr.Expr) (*expr.Expr, error) {
+	if err := b.repeat(value, 1); err != nil {
 		return nil, err
 	}
 	above, err := compare(">=", value, low)
@@ -116,62 +120,4 @@ func between(value, low, high *expr.Expr) (*expr.Expr, error) {
 		return nil, err
 	}
 	return expr.AllOf(above, below), nil
-}
-
-// in is an OR of equalities, in which the literals that compare in one type become one lookup.
-func in(value *expr.Expr, list []*expr.Expr) (*expr.Expr, error) {
-	var alternatives []*expr.Expr
-	lookups := map[types.Type]*types.Value{}
-	for _, item := range list {
-		t, key, ok := lookupKey(value, item)
-		if !ok {
-			equal, err := compare("=", value, item)
-			if err != nil {
-				return nil, err
-			}
-			alternatives = append(alternatives, equal)
-			continue
-		}
-		if lookups[t] == nil {
-			lookups[t] = &types.Value{Type: types.ArrayOf(t)}
-			lookup, err := lookupIn(value, lookups[t])
-			if err != nil {
-				return nil, err
-			}
-			alternatives = append(alternatives, lookup)
-		}
-		lookups[t].List = append(lookups[t].List, key)
-	}
-	return expr.AnyOf(alternatives...), checkRepeatable(value, len(alternatives))
-}
-
-// lookupKey converts a literal to the type in which it is compared with value.
-func lookupKey(value, item *expr.Expr) (t types.Type, key types.Value, ok bool) {
-	if item.Op != expr.Literal || item.IsNull() || value.Op == expr.Literal {
-		return t, key, false
-	}
-	if t, ok = function.ComparedAs(value.Arg(), item.Arg()); !ok && (value.Type != types.Text || !t.IsNumber()) {
-		return t, key, false
-	}
-	converted, err := expr.NewCast(item, t, function.Strict)
-	if err != nil || converted.Op != expr.Literal {
-		return t, key, false
-	}
-	return t, *converted.Value, true
-}
-
-// lookupIn tests value against a list that is still being filled, and so must not be folded.
-func lookupIn(value *expr.Expr, list *types.Value) (*expr.Expr, error) {
-	t, mode := list.Type.Elem(), function.Strict
-	if value.Type == types.Text && t.IsNumber() {
-		mode = function.Exact
-	}
-	converted, err := expr.NewCast(value, t, mode)
-	lookup := &expr.Expr{Op: expr.In, Type: types.Boolean, Args: []*expr.Expr{converted}, Value: list}
-	if err != nil || mode == function.Strict {
-		return lookup, err
-	}
-	// Text that is no number equals none: the answer is NULL only if the text is.
-	known, err := expr.NewCall("<>", value, value)
-	return &expr.Expr{Op: expr.Coalesce, Type: types.Boolean, Args: []*expr.Expr{lookup, known}}, err
 }

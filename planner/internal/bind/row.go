@@ -2,9 +2,12 @@ package bind
 
 import (
 	"slices"
+	"strconv"
 
 	"mrq/internal/ast"
 	"mrq/internal/expr"
+	"mrq/internal/types"
+	"mrq/planner/internal/logical"
 )
 
 func isRow(e ast.Expr) bool {
@@ -31,6 +34,11 @@ func (c exprContext) onRows(o *ast.Operation) (*expr.Expr, error) {
 			return nil, ast.Errorf(arg.Position(), "a row of %d values is compared with one of %d", len(rows[0]), len(rows[i]))
 		}
 	}
+	if o.Op == ast.In && c.clause == "WHERE" && c.waiting != nil {
+		if list := c.longList(rows[0], rows[1:]); list != nil {
+			return c.exists(relation{list, list.Cols}, func(values []*expr.Expr) (*expr.Expr, error) { return sameFields(rows[0], values) })
+		}
+	}
 	tests := make([]*expr.Expr, len(rows)-1)
 	for i, other := range rows[1:] {
 		op := o.Op
@@ -46,7 +54,35 @@ func (c exprContext) onRows(o *ast.Operation) (*expr.Expr, error) {
 	if o.Op == ast.Between {
 		all = expr.AllOf(tests...)
 	}
-	return all, checkRepeatable(all, 2)
+	// Each test repeats the first row, and one for order repeats both.
+	copies := 1
+	if o.Op != ast.In && o.Op != ast.Equal {
+		copies = 2
+	}
+	return all, c.repeat(all, copies)
+}
+
+// longList returns rows as a table to join, which takes one probe where an OR takes a test for each.
+// It returns nil unless they are many, and each field is a literal that compares in the type sought.
+func (b *binder) longList(sought []*expr.Expr, rows [][]*expr.Expr) *logical.Values {
+	const fewest = 64
+	if len(rows) < fewest {
+		return nil
+	}
+	list := &logical.Values{Rows: make([][]types.Value, len(rows))}
+	for field, value := range sought {
+		for i, row := range rows {
+			t, key, ok := lookupKey(value, row[field])
+			if row[field].IsNull() {
+				key = types.NullOf(value.Type)
+			} else if !ok || t != value.Type {
+				return nil
+			}
+			list.Rows[i] = append(list.Rows[i], key)
+		}
+		list.Cols = append(list.Cols, b.ids.New(value.Type, "col"+strconv.Itoa(field)))
+	}
+	return list
 }
 
 func misplacedRow(pos ast.Pos) error {

@@ -12,7 +12,8 @@ import (
 // scope is the columns that FROM offers.
 type scope struct {
 	columns []named
-	at      *exprContext // in the scope of an enclosing query, where the subquery stands; nil for LATERAL
+	at      *exprContext     // in the scope of an enclosing query, where the subquery stands; nil for LATERAL
+	byName  map[string][]int // positions in columns, once one has been sought
 }
 
 type named struct {
@@ -48,8 +49,16 @@ func (n named) visibleAs(table string) bool {
 
 // find returns the position of a column, or -1 if there is none.
 func (s *scope) find(c *ast.Column) (int, error) {
+	if s.byName == nil {
+		s.byName = make(map[string][]int, len(s.columns))
+		for i, column := range s.columns {
+			name := folded(column.name)
+			s.byName[name] = append(s.byName[name], i)
+		}
+	}
 	found := -1
-	for i, column := range s.columns {
+	for _, i := range s.byName[folded(c.Name)] {
+		column := s.columns[i]
 		if !column.visibleAs(c.Table) || !strings.EqualFold(column.name, c.Name) {
 			continue
 		}
@@ -73,8 +82,12 @@ func (s *scope) tables() (tables []string) {
 	return tables
 }
 
+func (s *scope) hasTable(table string) bool {
+	return slices.ContainsFunc(s.columns, func(n named) bool { return n.visibleAs(table) })
+}
+
 func (s *scope) checkTable(pos ast.Pos, table string) error {
-	if table == "" || slices.ContainsFunc(s.columns, func(n named) bool { return n.visibleAs(table) }) {
+	if table == "" || s.hasTable(table) {
 		return nil
 	}
 	hint := suggest.Hint(table, s.tables())

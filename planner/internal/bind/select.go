@@ -33,10 +33,14 @@ type block struct {
 	computed  []logical.Def // by materialize, since the last aggregate
 
 	subqueryKeys map[string]*expr.Expr
+
+	byAlias                       map[string]int   // positions in items
+	keysByOutline, callsByOutline map[uint64][]int // positions in keys and calls
 }
 
 func (b *binder) newBlock(s *ast.Select, node logical.Node, columns *scope) *block {
-	return &block{binder: b, stmt: s, node: node, scope: columns, subqueryKeys: subqueryKeys(s.GroupBy)}
+	return &block{binder: b, stmt: s, node: node, scope: columns, subqueryKeys: subqueryKeys(s.GroupBy),
+		byAlias: map[string]int{}, keysByOutline: map[uint64][]int{}, callsByOutline: map[uint64][]int{}}
 }
 
 func (k *block) context(clause string) exprContext {
@@ -102,7 +106,7 @@ func (k *block) bind(order []ast.Order) (r relation, err error) {
 		func() error { return k.stackOrder(cols, c.on, c.order) },
 	} {
 		if err := stack(); err != nil {
-			return r, err
+			return r, at(k.stmt.Pos, err)
 		}
 	}
 	return relation{k.node, cols[:visible]}, nil

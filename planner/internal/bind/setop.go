@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -83,7 +84,7 @@ func (b *binder) union(inputs []relation) (relation, error) {
 // Under ALL, the copies of a row are first numbered, which makes them distinct.
 func (b *binder) compareSets(s *ast.SetOperation, left, right relation) (relation, error) {
 	branches, cols, err := b.aligned([]relation{left, right})
-	if err != nil {
+	if err = cmp.Or(err, b.step()); err != nil {
 		return relation{}, err
 	}
 	keys, side, copyNumber := slices.Clone(cols), b.ids.New(types.Boolean, "is_left"), b.ids.New(types.BigInt, "copy")
@@ -116,9 +117,10 @@ func not(condition *expr.Expr) *expr.Expr {
 
 func (b *binder) values(v *ast.Values) (relation, error) {
 	columns := make([][]*expr.Expr, len(v.Rows[0]))
+	cells := b.scalarContext(&scope{}, "VALUES")
 	for _, row := range v.Rows {
 		for c, cell := range row {
-			value, err := b.scalarContext(&scope{}, "VALUES").expr(cell)
+			value, err := cells.expr(cell)
 			if err != nil {
 				return relation{}, err
 			}
@@ -145,6 +147,9 @@ func (b *binder) values(v *ast.Values) (relation, error) {
 		}
 		switch {
 		case len(values) < len(cols):
+			if err := b.queries.spend(1); err != nil {
+				return relation{}, at(v.Rows[r][0].Position(), err)
+			}
 			literals, union.Branches = nil, append(union.Branches, &logical.Project{Over: logical.Over{In: oneRow()}, Defs: logical.Pair(cols, row)})
 		case literals == nil:
 			literals = &logical.Values{Leaf: logical.Leaf{Cols: cols}, Rows: [][]types.Value{values}}

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"maps"
 	"slices"
 
 	"mrq/internal/ast"
@@ -19,9 +20,9 @@ func (s subqueries) outputs() logical.Set {
 	set := logical.Set{}
 	for _, sub := range s {
 		if sub.Kind == plan.Mark {
-			set = set.With(sub.Mark)
+			set[sub.Mark.Column] = true
 		} else {
-			set = set.With(sub.Plan.Output()...)
+			maps.Copy(set, logical.OutputOf(sub.Plan))
 		}
 	}
 	return set
@@ -100,7 +101,7 @@ func (c exprContext) oneRow(aggregate *logical.Aggregate, exprs ...*expr.Expr) (
 		}
 	}
 	*c.waiting = append(*c.waiting, &decorrelate.Subquery{Kind: plan.Inner, Plan: aggregate, Cond: expr.AllOf(), OneRow: true})
-	return exprs, nil
+	return exprs, c.step()
 }
 
 func keyless(n logical.Node) (*logical.Aggregate, bool) {
@@ -169,5 +170,5 @@ func (c exprContext) exists(r relation, test rowTest) (*expr.Expr, error) {
 		sub.Plan = &logical.Limit{Over: logical.Over{In: sub.Plan}, Count: 1}
 	}
 	*c.waiting = append(*c.waiting, sub)
-	return sub.Mark, nil
+	return sub.Mark, c.step()
 }

@@ -1,23 +1,12 @@
 package bind
 
 import (
-	"cmp"
 	"strconv"
 
 	"mrq/internal/ast"
 	"mrq/internal/expr"
 	"mrq/planner/internal/logical"
 )
-
-// series binds range or generate_series as a table of one column.
-func (f *from) series(call *ast.TableFunction) (logical.Node, *scope, error) {
-	alias := call.Alias
-	if alias.Name.Text = cmp.Or(alias.Name.Text, call.Name); alias.Columns == nil {
-		alias.Columns = []ast.Name{{Pos: call.Pos, Text: call.Name}}
-	}
-	array := &ast.Call{Pos: call.Pos, Name: call.Name, Args: call.Args}
-	return f.lateral(oneRow(), &scope{}, &ast.Call{Pos: call.Pos, Name: "unnest", Args: []ast.Expr{array}}, alias, false)
-}
 
 // tupleFields defines one column of each function that gives several, from its first argument and one other.
 var tupleFields = map[string]string{

@@ -65,7 +65,11 @@ func (c exprContext) window(call *ast.Call) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.block.addWindow(node, calls, value), nil
+	before := len(c.block.windows)
+	if value = c.block.addWindow(node, calls, value); len(c.block.windows) > before {
+		err = c.step()
+	}
+	return value, err
 }
 
 // resolveWindow fills in what a window takes from the named one that it builds on.

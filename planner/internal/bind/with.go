@@ -9,9 +9,6 @@ import (
 	"mrq/planner/internal/logical"
 )
 
-// mostQueries bounds the queries of one statement, each use of a view or subquery counting anew.
-const mostQueries = 20_000
-
 // surroundings is what a query can see beyond its own FROM.
 type surroundings struct {
 	named []*namedQuery // by WITH, the innermost last
@@ -44,12 +41,14 @@ func (b *binder) inside(s *scope) surroundings {
 
 // declare makes the queries of a WITH visible, each to those after it.
 func (b *binder) declare(with []ast.CTE) error {
-	first := len(b.named)
+	declared := map[string]bool{}
+	b.named = slices.Clip(b.named)
 	for _, cte := range with {
-		if findNamed(b.named[first:], cte.Alias.Name.Text) != nil {
+		name := folded(cte.Alias.Name.Text)
+		if declared[name] {
 			return ast.Errorf(cte.Alias.Name.Pos, "WITH names %s twice", cte.Alias.Name.Text)
 		}
-		b.named = append(slices.Clip(b.named), &namedQuery{alias: cte.Alias, query: cte.Query, sees: b.surroundings})
+		declared[name], b.named = true, append(b.named, &namedQuery{alias: cte.Alias, query: cte.Query, sees: b.surroundings})
 	}
 	return nil
 }

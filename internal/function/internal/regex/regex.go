@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"strings"
+
+	"mrq/internal/display"
 )
 
 // Regex is a compiled pattern. It keeps a buffer, so it serves one goroutine.
@@ -38,13 +40,14 @@ func explained(pattern string, err error) error {
 	if !ok {
 		return err
 	}
-	reason := string(fault.Code) + ": " + fault.Expr
+	const widest = 100
+	reason := string(fault.Code) + ": " + display.Head(fault.Expr, widest)
 	for _, sign := range []string{"(?=", "(?!", "(?<=", "(?<!", `\1`, `\2`} {
 		if strings.HasPrefix(fault.Expr, sign) {
 			reason = "RE2 has no lookahead, lookbehind or backreference; extract a group instead"
 		}
 	}
-	return fmt.Errorf("bad regular expression '%s': %s", pattern, reason)
+	return fmt.Errorf("bad regular expression '%s': %s", display.Head(pattern, widest), reason)
 }
 
 // Width is the number of offsets in one match: the start and end of the whole, then of each group.

@@ -1,0 +1,42 @@
+// Package limit holds the limits on a statement and its values, which docs/limits.md states.
+// Each is above real use, and low enough that a refusal comes within seconds and a gigabyte.
+package limit
+
+// Of a statement as it is written. The parser holds these.
+const (
+	StatementBytes = 32 << 20
+	Tokens         = 1_000_000
+	ExprDepth      = 2000 // and of brackets
+	QueryDepth     = 100
+	GroupingSets   = 4096
+	GroupingKeys   = 1000
+)
+
+// Of a statement once its views, aliases and repeated operands are written out, which can double it
+// at each level. The binder holds these.
+const (
+	Queries = 20_000
+	// Steps bounds what joins or regroups rows: joins, subqueries, set operations, windows and DISTINCT aggregates.
+	Steps = 2500
+	// StepsOfSelect bounds those of one SELECT. Each carries the columns of all before it.
+	StepsOfSelect = 256
+	// Operations bounds the operators and calls that are left to compute. Each holds a batch of values.
+	Operations = 100_000
+	// Terms bounds all that is bound: literals and columns too, those of * and of tables among them.
+	Terms = 2_000_000
+	// Columns bounds one select list.
+	Columns = 20_000
+	// ConstantBytes bounds the text that is computed from literals while planning.
+	ConstantBytes = 256 << 20
+)
+
+// Of values.
+const (
+	ArrayDepth = 32
+	// BatchBytes bounds what one call of a function makes of one batch of rows, unless that is at
+	// most BatchGrowth times what it is given.
+	BatchBytes  = 256 << 20
+	BatchGrowth = 4
+	// EditCells bounds the product of the lengths that levenshtein compares.
+	EditCells = 1_000_000_000
+)

@@ -1,0 +1,110 @@
+package bind
+
+import (
+	"cmp"
+	"fmt"
+
+	"mrq/internal/ast"
+	"mrq/internal/expr"
+	"mrq/internal/limit"
+	"mrq/internal/types"
+	"mrq/planner/internal/logical"
+)
+
+// allowance is one measure of a statement's size. It is spent as the statement is bound, so one that
+// doubles at each level is refused before it has been built.
+type allowance struct {
+	spent, most int
+	of          string
+}
+
+func (a *allowance) spend(n int) error {
+	if a.spent += n; a.spent > a.most {
+		return fmt.Errorf("the statement is too large: written out, it has over %d %s", a.most, a.of)
+	}
+	return nil
+}
+
+// budget is what a statement may come to.
+type budget struct {
+	queries, steps, operations, terms, constants allowance
+	stepsOfSelect                                int // of the query at hand
+}
+
+const stepKinds = "joins, subqueries, set operations, windows and DISTINCT aggregates"
+
+func newBudget() budget {
+	return budget{
+		queries:    allowance{most: limit.Queries, of: "queries"},
+		steps:      allowance{most: limit.Steps, of: stepKinds},
+		operations: allowance{most: limit.Operations, of: "operators and calls"},
+		terms:      allowance{most: limit.Terms, of: "columns and values"},
+		constants:  allowance{most: limit.ConstantBytes, of: "bytes of constant text"},
+	}
+}
+
+// step pays for one operator that joins or regroups rows.
+func (b *budget) step() error {
+	if b.stepsOfSelect++; b.stepsOfSelect > limit.StepsOfSelect {
+		return fmt.Errorf("this query has over %d %s; compute some in a table of their own", limit.StepsOfSelect, stepKinds)
+	}
+	return b.steps.spend(1)
+}
+
+// repeat pays for further copies of an expression.
+func (b *budget) repeat(e *expr.Expr, copies int) error {
+	if copies <= 0 {
+		return nil
+	}
+	return cmp.Or(b.terms.spend(copies*e.Size(limit.Terms)), b.operations.spend(copies*operationsIn(e)))
+}
+
+func operationsIn(e *expr.Expr) (n int) {
+	for _, arg := range e.Args {
+		n += operationsIn(arg)
+	}
+	return n + min(len(e.Args), 1)
+}
+
+// pay pays for the root of an expression that has just been bound, and sees cancellation.
+func (b *binder) pay(written ast.Expr, bound *expr.Expr) error {
+	if bound.Type.Depth() > limit.ArrayDepth {
+		return fmt.Errorf("arrays are nested more than %d deep", limit.ArrayDepth)
+	}
+	var err error
+	switch written.(type) {
+	case *ast.Literal, *ast.Column:
+	default:
+		if bound.Op == expr.Literal {
+			err = b.constants.spend(textBytes(bound.Value))
+		} else {
+			err = b.operations.spend(1)
+		}
+	}
+	return cmp.Or(err, b.terms.spend(1), b.ctx.Err())
+}
+
+func textBytes(v *types.Value) int {
+	n := len(v.Text)
+	for i := range v.List {
+		n += textBytes(&v.List[i])
+	}
+	return n
+}
+
+// checkUnnested bounds the joins of a query within another. Turning its own subqueries into joins may
+// have copied its tables, and each enclosing level can copy those again.
+func checkUnnested(n logical.Node) error {
+	steps := newBudget().steps
+	return steps.spend(joinsIn(n))
+}
+
+func joinsIn(n logical.Node) (joins int) {
+	if _, ok := n.(*logical.Join); ok {
+		joins++
+	}
+	for _, input := range n.Inputs() {
+		joins += joinsIn(*input)
+	}
+	return joins
+}

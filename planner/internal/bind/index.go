@@ -1,0 +1,38 @@
+package bind
+
+import (
+	"math"
+	"strings"
+
+	"mrq/internal/expr"
+)
+
+// A generated query can have thousands of columns, keys and aggregates. These keys let a map narrow
+// each search among them to a few candidates, so that binding doesn't take quadratic time.
+
+// folded is the same for names that are equal but for case.
+func folded(name string) string { return strings.ToLower(strings.ToUpper(name)) }
+
+// outline is the same for lists of expressions that are equal. It looks only at their tops.
+func outline(exprs ...*expr.Expr) uint64 {
+	const levels = 4
+	return outlineTo(levels, exprs)
+}
+
+func outlineTo(levels int, exprs []*expr.Expr) (sum uint64) {
+	const widest, multiplier = 4, 0x9E3779B97F4A7C15
+	mix := func(n uint64) { sum = (sum + n + 1) * multiplier }
+	for _, e := range exprs[:min(len(exprs), widest)] {
+		mix(uint64(e.Column))
+		if v := e.Value; e.Op == expr.Literal && !v.Null && !math.IsNaN(v.Float) {
+			mix(uint64(v.Int) ^ math.Float64bits(v.Float))
+			for _, c := range []byte(v.Text[:min(len(v.Text), 64)]) {
+				mix(uint64(c))
+			}
+		}
+		if levels > 1 {
+			mix(outlineTo(levels-1, e.Args))
+		}
+	}
+	return sum
+}
