@@ -71,21 +71,57 @@ func (s *exactSum) wrapped(group int32, times int64) {
 func (s *exactSum) Update(groups []int32, args []*vector.Vector) {
 	v, totals := args[0], s.of
 	prefetch.Items(totals, groups)
-	for i, n := range v.Ints {
-		if !v.IsNull(i) {
-			total := &totals[groups[i]]
-			total.sum, total.count = total.sum.Add(int128.From(n)), total.count+1
+	wides := v.Wides
+	switch {
+	case v.HasNulls():
+		for i, n := range v.Ints {
+			if !v.Nulls[i] {
+				totals[groups[i]].add(int128.From(n))
+			}
 		}
+	case len(wides) > 0:
+		wides = wides[addWides(totals, groups, wides):]
+	default:
+		addInts(totals, groups, v.Ints)
 	}
-	for i, n := range v.Wides {
+	for i := len(v.Wides) - len(wides); i < len(v.Wides); i++ {
 		if !v.IsNull(i) {
 			total := &totals[groups[i]]
-			sum, wrap := total.sum.AddCarry(n)
+			sum, wrap := total.sum.AddCarry(v.Wides[i])
 			if total.sum, total.count = sum, total.count+1; wrap != 0 {
 				s.wrapped(groups[i], wrap)
 			}
 		}
 	}
+}
+
+func (t *exactTotal) add(n int128.Int) { t.sum, t.count = t.sum.Add(n), t.count+1 }
+
+func addInts(totals []exactTotal, groups []int32, values []int64) {
+	if len(totals) == 1 {
+		sum := totals[0].sum
+		for _, n := range values {
+			sum = sum.Add(int128.From(n))
+		}
+		totals[0] = exactTotal{sum, totals[0].count + int64(len(values))}
+		return
+	}
+	for i, g := range groups[:len(values)] {
+		totals[g].add(int128.From(values[i]))
+	}
+}
+
+// addWides adds values until one would wrap its total, and returns how many it added.
+func addWides(totals []exactTotal, groups []int32, values []int128.Int) int {
+	for i, g := range groups[:len(values)] {
+		total := &totals[g]
+		sum, wrap := total.sum.AddCarry(values[i])
+		if wrap != 0 {
+			return i
+		}
+		total.sum, total.count = sum, total.count+1
+	}
+	return len(values)
 }
 
 func (s *exactSum) Merge(groups []int32, state []*vector.Vector) {

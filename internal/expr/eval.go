@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"mrq/internal/function"
-	"mrq/internal/hashing"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
@@ -18,39 +17,109 @@ type Evaluator interface {
 }
 
 // Compile prepares e, whose columns are positions in the batches that it will see.
-func Compile(e *Expr) (Evaluator, error) {
-	args, err := CompileAll(e.Args)
-	if err != nil {
-		return nil, err
-	}
-	switch e.Op {
-	case Column:
-		return &columnReader{position: e.Column, out: vector.New(e.Type)}, nil
-	case Literal:
-		return constant{vector.NewConstant(*e.Value)}, nil
-	case Random:
-		return &random{seed: uint64(e.Value.Int), out: vector.New(e.Type)}, nil
-	case And, Or:
-		return &logic{args: args, deciding: e.Op == Or, out: vector.New(e.Type)}, nil
-	case Case, Coalesce:
-		return &choice{args: args, coalesce: e.Op == Coalesce, pieces: vector.New(e.Type), out: vector.New(e.Type)}, nil
-	}
-	kernel, err := e.kernel()
-	if err != nil {
-		return nil, err
-	}
-	return &call{args: args, kernel: kernel, strict: e.IsStrict(), values: make([]*vector.Vector, len(args)), out: vector.New(e.Type)}, nil
-}
+func Compile(e *Expr) (Evaluator, error) { return new(compiler).compile(e) }
 
-// CompileAll prepares several expressions.
-func CompileAll(list []*Expr) (evaluators []Evaluator, err error) {
+// CompileAll prepares expressions for EvalAll, which computes what they have in common once.
+func CompileAll(list []*Expr) ([]Evaluator, error) { return each(list, new(compiler).compile) }
+
+func each(list []*Expr, compile func(*Expr) (Evaluator, error)) (evaluators []Evaluator, err error) {
 	evaluators = make([]Evaluator, len(list))
 	for i, e := range list {
-		if evaluators[i], err = Compile(e); err != nil {
+		if evaluators[i], err = compile(e); err != nil {
 			return nil, err
 		}
 	}
 	return evaluators, nil
+}
+
+// mostRemembered keeps the search for common expressions linear.
+const mostRemembered = 64
+
+// compiler prepares expressions that will be evaluated in the same order, over the same rows.
+type compiler struct{ remembered []*remembered }
+
+// remembered keeps an expression's last value, for those that repeat it.
+type remembered struct {
+	source    *Expr
+	evaluator Evaluator
+	value     *vector.Vector
+}
+
+func (r *remembered) Eval(b *vector.Batch, rows []int32) (_ *vector.Vector, err error) {
+	r.value, err = r.evaluator.Eval(b, rows)
+	return r.value, err
+}
+
+type repeat struct{ of *remembered }
+
+func (r repeat) Eval(*vector.Batch, []int32) (*vector.Vector, error) { return r.of.value, nil }
+
+func (c *compiler) compile(e *Expr) (Evaluator, error) {
+	if e.Op == Literal {
+		return constant{vector.NewConstant(*e.Value)}, nil
+	}
+	for _, earlier := range c.remembered {
+		if Equal(e, earlier.source) {
+			return repeat{earlier}, nil
+		}
+	}
+	evaluator, err := c.compileAnew(e)
+	if err != nil || len(c.remembered) == mostRemembered {
+		return evaluator, err
+	}
+	first := &remembered{source: e, evaluator: evaluator}
+	c.remembered = append(c.remembered, first)
+	return first, nil
+}
+
+func (c *compiler) compileAnew(e *Expr) (Evaluator, error) {
+	switch e.Op {
+	case Column:
+		return &columnReader{position: e.Column, out: vector.New(e.Type)}, nil
+	case Random:
+		return &random{seed: uint64(e.Value.Int), out: vector.New(e.Type)}, nil
+	case And, Or:
+		// The arguments of a lazy expression each see other rows, so they share nothing.
+		args, err := each(e.Args, Compile)
+		return &logic{args: args, deciding: e.Op == Or, out: vector.New(e.Type)}, err
+	case Case, Coalesce:
+		args, err := each(e.Args, Compile)
+		return &choice{args: args, coalesce: e.Op == Coalesce, pieces: vector.New(e.Type), out: vector.New(e.Type)}, err
+	}
+	args, err := each(e.Args, c.compile)
+	if err != nil {
+		return nil, err
+	}
+	if e.onlyAddsDigits() {
+		return &retyped{arg: args[0], to: e.Type}, nil
+	}
+	kernel, err := e.kernel()
+	return &call{args: args, kernel: kernel, strict: e.IsStrict(), values: make([]*vector.Vector, len(args)), out: vector.New(e.Type)}, err
+}
+
+// onlyAddsDigits reports whether e casts a decimal to one that holds it in the very same bits.
+func (e *Expr) onlyAddsDigits() bool {
+	if e.Op != Cast {
+		return false
+	}
+	from, to := e.Args[0].Type, e.Type
+	return from.Kind == types.KindDecimal && to.Kind == types.KindDecimal &&
+		from.Scale == to.Scale && from.Precision <= to.Precision && from.Layout() == to.Layout()
+}
+
+type retyped struct {
+	arg Evaluator
+	to  types.Type
+	out vector.Vector
+}
+
+func (r *retyped) Eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
+	v, err := r.arg.Eval(b, rows)
+	if err == nil {
+		r.out.View(v, 0, v.Len())
+		r.out.Type = r.to
+	}
+	return &r.out, err
 }
 
 // EvalAll sets the columns of out, which must serve no other use, to the expressions' values.
@@ -130,28 +199,4 @@ func (c *call) Eval(b *vector.Batch, rows []int32) (_ *vector.Vector, err error)
 		}
 	}
 	return c.out, c.kernel(c.values, c.out)
-}
-
-// membership is the kernel of IN over literals: one probe for each row, however long the list.
-func membership(list types.Value) function.Kernel {
-	members := vector.NewBatch([]types.Type{list.Type.Elem()})
-	for _, v := range list.List {
-		members.AppendValues([]types.Value{v})
-	}
-	table := hashing.NewTable(members.Types())
-	hashes := hashing.Rows(nil, members)
-	numbers := table.Insert(nil, members, hashes)
-	hasNull := members.Cols[0].HasNulls()
-	var probe vector.Batch
-	return func(args []*vector.Vector, out *vector.Vector) error {
-		probe.Cols, probe.Rows = args, out.Len()
-		hashes = hashing.Rows(hashes, &probe)
-		numbers = table.Find(numbers, &probe, hashes)
-		for i, n := range numbers {
-			if out.Ints[i] = 1 + int64(n>>31); hasNull && n == hashing.Missing {
-				out.SetNull(i)
-			}
-		}
-		return nil
-	}
 }

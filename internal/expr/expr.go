@@ -67,6 +67,15 @@ func Describe(args []*Expr) []function.Arg {
 	return described
 }
 
+// Types lists the types of expressions.
+func Types(list []*Expr) []types.Type {
+	all := make([]types.Type, len(list))
+	for i, e := range list {
+		all[i] = e.Type
+	}
+	return all
+}
+
 // NewCall resolves a call, converts its arguments, and folds it if they are literals.
 func NewCall(name string, args ...*Expr) (*Expr, error) {
 	f, ok := function.Lookup(name)
@@ -135,7 +144,7 @@ func Equal(a, b *Expr) bool {
 	if a == b {
 		return true
 	}
-	if a.Op != b.Op || a.Type != b.Type || a.Column != b.Column || a.Mode != b.Mode || a.Op == Call && a.Name != b.Name {
+	if a.Op != b.Op || a.Type != b.Type || a.Column != b.Column || a.Mode != b.Mode || a.Op != Column && a.Name != b.Name {
 		return false
 	}
 	return (a.Value == nil || a.Value.SQL() == b.Value.SQL()) && slices.EqualFunc(a.Args, b.Args, Equal)

@@ -228,7 +228,14 @@ func multiplyDecimals(args columns, out column) error {
 		return nil
 	}
 	for i := range out.Wides {
-		product, ok := xs.Unscaled(i).Mul(ys.Unscaled(i))
+		// A wide type seldom holds a wide value, and two of 64 bits make fewer than 38 digits.
+		x, y := xs.Unscaled(i), ys.Unscaled(i)
+		a, narrowX := x.Int64()
+		if b, narrowY := y.Int64(); narrowX && narrowY {
+			out.Wides[i] = int128.Product(a, b)
+			continue
+		}
+		product, ok := x.Mul(y)
 		if (!ok || !product.Fits(types.MaxPrecision)) && !out.IsNull(i) {
 			return overflow("*", args, i, out)
 		}

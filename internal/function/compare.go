@@ -3,6 +3,7 @@ package function
 import (
 	"bytes"
 	"cmp"
+	"math"
 
 	"mrq/internal/int128"
 	"mrq/internal/lexical"
@@ -36,22 +37,32 @@ func comparisons() []*Scalar {
 				{textAndNumber, safe(always(nullSafe(compareMixed(verdicts{0, 1, 0}))))},
 			}},
 		{Name: "not", Usage: "NOT condition", Help: "The opposite; NULL stays NULL.", Example: "NOT 1 > 2", Result: "true",
-			overloads: []overload{{takes(types.Boolean, types.Boolean), safe(always(func(args columns, out column) error {
-				for i, b := range args[0].Ints {
-					out.Ints[i] = truth(b == 0)
-				}
-				return nil
-			}))}}},
+			overloads: []overload{{takes(types.Boolean, types.Boolean), safe(always(negation))}}},
 		{Name: "isnull", Usage: "x IS NULL", Help: "Whether x is NULL.", Example: "1 / 0 IS NULL", Result: "true", seesNulls: true,
 			overloads: []overload{{
 				func(args []Arg) ([]types.Type, types.Type, bool) { return typesOf(args), types.Boolean, len(args) == 1 },
-				boolOf(func(args columns, i int) bool { return args[0].IsNull(i) }),
+				safe(always(nullTest)),
 			}}},
 		{Name: "greatest", Usage: "greatest(x, ...)", Help: "The largest argument that is not NULL.",
 			Example: "greatest(3, NULL, 7)", Result: "7", seesNulls: true, overloads: []overload{{alike, safe(always(extreme(1)))}}},
 		{Name: "least", Usage: "least(x, ...)", Help: "The smallest argument that is not NULL.",
 			Example: "least('b', 'a')", Result: "a", seesNulls: true, overloads: []overload{{alike, safe(always(extreme(-1)))}}},
 	}
+}
+
+func negation(args columns, out column) error {
+	for i, b := range args[0].Ints {
+		out.Ints[i] = truth(b == 0)
+	}
+	return nil
+}
+
+func nullTest(args columns, out column) error {
+	clear(out.Ints)
+	for i, null := range args[0].Nulls {
+		out.Ints[i] = truth(null)
+	}
+	return nil
 }
 
 // ComparedAs returns the type in which x and y are compared. There is none for text beside a
@@ -88,34 +99,44 @@ func textAndNumber(args []Arg) ([]types.Type, types.Type, bool) {
 		len(args) == 2 && hasKind(args, types.KindText) && (args[0].Type.IsNumber() || args[1].Type.IsNumber())
 }
 
-func compare(v verdicts) Kernel {
-	return func(args columns, out column) error {
-		x, y := args[0], args[1]
-		switch layout := x.Type.Layout(); {
-		case layout == types.Ints:
-			xs, ys := x.Ints[:len(out.Ints)], y.Ints[:len(out.Ints)]
-			for i := range out.Ints {
-				out.Ints[i] = v[truth(xs[i] >= ys[i])+truth(xs[i] > ys[i])]
-			}
-		case layout == types.Floats:
-			for i := range out.Ints {
-				out.Ints[i] = v[1+vector.CompareFloats(x.Floats[i], y.Floats[i])]
-			}
-		case layout == types.Bytes && v.isEquality():
-			for i := range out.Ints {
-				out.Ints[i] = v[truth(vector.EqualText(x.Bytes, x.Spans[i], y.Bytes, y.Spans[i]))]
-			}
-		case layout == types.Bytes:
-			for i := range out.Ints {
-				out.Ints[i] = v[1+bytes.Compare(x.Text(i), y.Text(i))]
-			}
-		default:
-			for i := range out.Ints {
-				out.Ints[i] = v[1+vector.Compare(x, i, y, i)]
-			}
+// compare is a method's value and no closure, in which the compiler would inline nothing.
+func compare(v verdicts) Kernel { return v.compare }
+
+func (v verdicts) compare(args columns, out column) error {
+	x, y, answers := args[0], args[1], out.Ints
+	switch layout := x.Type.Layout(); {
+	case layout == types.Ints:
+		xs, ys := x.Ints[:len(answers)], y.Ints[:len(answers)]
+		for i := range answers {
+			answers[i] = v[truth(xs[i] >= ys[i])+truth(xs[i] > ys[i])]
 		}
-		return nil
+	case layout == types.Floats:
+		xs, ys := x.Floats[:len(answers)], y.Floats[:len(answers)]
+		for i := range answers {
+			order := truth(xs[i] > ys[i]) - truth(xs[i] < ys[i])
+			if math.IsNaN(xs[i] - ys[i]) {
+				order = int64(vector.CompareFloats(xs[i], ys[i]))
+			}
+			answers[i] = v[1+order]
+		}
+	case layout == types.Wides:
+		for i := range answers {
+			answers[i] = v[1+x.Wides[i].Cmp(y.Wides[i])]
+		}
+	case layout == types.Bytes && v.isEquality():
+		for i := range answers {
+			answers[i] = v[truth(vector.EqualText(x.Bytes, x.Spans[i], y.Bytes, y.Spans[i]))]
+		}
+	case layout == types.Bytes:
+		for i := range answers {
+			answers[i] = v[1+bytes.Compare(x.Text(i), y.Text(i))]
+		}
+	default:
+		for i := range answers {
+			answers[i] = v[1+vector.Compare(x, i, y, i)]
+		}
 	}
+	return nil
 }
 
 func nullSafe(equal Kernel) Kernel {

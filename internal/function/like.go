@@ -2,7 +2,9 @@ package function
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
+	"math/bits"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -25,23 +27,28 @@ const anyCharacter = 0xFF
 
 // likePattern is the pieces between a pattern's % signs. Taking the first place where each piece
 // fits is always safe, so matching never backtracks over a %.
-type likePattern [][]byte
+type likePattern []likePiece
+
+type likePiece struct {
+	text []byte
+	wild bool // it has an anyCharacter
+}
 
 func compileLike(pattern, escape string) (likePattern, error) {
 	if utf8.RuneCountInString(escape) > 1 {
 		return nil, errors.New("the ESCAPE of a LIKE must be one character")
 	}
-	pieces, escaped := likePattern{nil}, false
+	pieces, escaped := likePattern{{}}, false
 	for _, r := range pattern {
 		switch last := &pieces[len(pieces)-1]; {
 		case !escaped && string(r) == escape:
 			escaped = true
 		case !escaped && r == '%':
-			pieces = append(pieces, nil)
+			pieces = append(pieces, likePiece{})
 		case !escaped && r == '_':
-			*last = append(*last, anyCharacter)
+			last.text, last.wild = append(last.text, anyCharacter), true
 		default:
-			*last, escaped = utf8.AppendRune(*last, r), false
+			last.text, escaped = utf8.AppendRune(last.text, r), false
 		}
 	}
 	if escaped {
@@ -65,32 +72,63 @@ func cutPiece(s, piece []byte) (rest []byte, ok bool) {
 	return s, true
 }
 
-// findPiece returns what follows the first place in s where a piece fits.
-func findPiece(s, piece []byte) (rest []byte, ok bool) {
-	if bytes.IndexByte(piece, anyCharacter) < 0 {
-		_, rest, ok = bytes.Cut(s, piece)
-		return rest, ok
+// find returns what follows the first place in s where the piece fits.
+func (p *likePiece) find(s []byte) (rest []byte, ok bool) {
+	if !p.wild {
+		return after(s, p.text)
 	}
 	for ; len(s) > 0 && !ok; s = s[offset(s, 1):] {
-		rest, ok = cutPiece(s, piece)
+		rest, ok = cutPiece(s, p.text)
 	}
 	return rest, ok
 }
 
+// after returns what follows the first part in s. In a short text it looks for the part's first
+// and last bytes at eight places at once, which beats the start-up of the library's search.
+func after(s, part []byte) (rest []byte, ok bool) {
+	const ones, longest = 0x0101010101010101, 256
+	lastStart := len(s) - len(part)
+	if len(part) == 0 || len(s) > longest || cap(s) < len(s)+8 {
+		_, rest, ok = bytes.Cut(s, part)
+		return rest, ok
+	}
+	starts, ends := s[:cap(s)], s[min(len(part)-1, len(s)):cap(s)]
+	first, last := ones*uint64(part[0]), ones*uint64(part[len(part)-1])
+	for i := 0; i <= lastStart; i += 8 {
+		differ := (binary.LittleEndian.Uint64(starts[i:i+8]) ^ first) | (binary.LittleEndian.Uint64(ends[i:i+8]) ^ last)
+		for zeros := (differ - ones) &^ differ & (ones << 7); zeros != 0; zeros &= zeros - 1 {
+			if at := i + bits.TrailingZeros64(zeros)/8; at <= lastStart && bytes.Equal(s[at:at+len(part)], part) {
+				return s[at+len(part):], true
+			}
+		}
+	}
+	return nil, false
+}
+
 func (p likePattern) matches(s []byte) bool {
-	s, ok := cutPiece(s, p[0])
+	s, ok := cutPiece(s, p[0].text)
 	if !ok || len(p) == 1 {
 		return ok && len(s) == 0
 	}
-	for _, piece := range p[1 : len(p)-1] {
-		if s, ok = findPiece(s, piece); !ok {
+	for i := 1; i < len(p)-1; i++ {
+		if s, ok = p[i].find(s); !ok {
 			return false
 		}
 	}
-	if last := p[len(p)-1]; len(last) > 0 {
-		_, ok = cutPiece(s[offset(s, -int64(utf8.RuneCount(last))):], last)
+	last := &p[len(p)-1]
+	if !last.wild {
+		return len(last.text) == 0 || bytes.HasSuffix(s, last.text)
 	}
+	_, ok = cutPiece(s[offset(s, -int64(utf8.RuneCount(last.text))):], last.text)
 	return ok
+}
+
+// kernel is LIKE where every row has the same pattern.
+func (p likePattern) kernel(args columns, out column) error {
+	for i := range out.Ints {
+		out.Ints[i] = truth(p.matches(args[0].Text(i)))
+	}
+	return nil
 }
 
 func like(ignoreCase bool) builder {
@@ -120,6 +158,14 @@ func like(ignoreCase bool) builder {
 			return nil
 		})
 	})
+	general := b.kernel
+	b.kernel = func(args []Arg) (Kernel, error) {
+		if len(args) > 2 || args[1].Literal == nil || ignoreCase {
+			return general(args)
+		}
+		pattern, err := compileLike(args[1].Literal.Text, "")
+		return pattern.kernel, err
+	}
 	b.safe = func(args []Arg) bool {
 		if len(args) == 2 || args[1].Literal == nil || args[2].Literal == nil {
 			return len(args) == 2

@@ -43,10 +43,18 @@ func Scale(hash uint64, n int) int {
 // Rows returns hashes set to the hash of each of the batch's rows.
 func Rows(hashes []uint64, keys *vector.Batch) []uint64 {
 	hashes = vector.Sized(hashes, keys.Rows)
-	for i := range hashes {
-		hashes[i] = rowSeed
+	cols := keys.Cols
+	if len(cols) > 0 && cols[0].Type.Layout() == types.Ints && !cols[0].HasNulls() {
+		for i, n := range cols[0].Ints[:len(hashes)] {
+			hashes[i] = add(rowSeed, uint64(n))
+		}
+		cols = cols[1:]
+	} else {
+		for i := range hashes {
+			hashes[i] = rowSeed
+		}
 	}
-	for _, col := range keys.Cols {
+	for _, col := range cols {
 		addColumn(hashes, col)
 	}
 	return hashes
@@ -83,6 +91,14 @@ func addColumn(hashes []uint64, v *vector.Vector) {
 	}
 }
 
+// Words is vector.Words for a short text anywhere, even at the very end of its bytes.
+func Words(bytes []byte, s vector.Span) (lo, hi uint64) {
+	for i, c := range bytes[s.Start():s.End()] {
+		lo, hi = lo|uint64(c)<<(8*uint(i)), hi|uint64(c)<<(8*uint(i)-64)
+	}
+	return lo, hi
+}
+
 func addWords(hash, lo, hi uint64, length int) uint64 {
 	return fold(hash^lo, spreadA^hi+uint64(length)<<1) * spreadB
 }
@@ -106,8 +122,7 @@ func addValue(hash uint64, v *vector.Vector, i int) uint64 {
 		if len(text) > vector.WordText {
 			return add(hash, xxh3.Hash(text))
 		}
-		var padded [vector.WordText]byte
-		lo, hi := vector.Words(padded[:], vector.NewSpan(0, copy(padded[:], text)))
+		lo, hi := Words(v.Bytes, v.Spans[i])
 		return addWords(hash, lo, hi, len(text))
 	}
 	s := v.Spans[i]

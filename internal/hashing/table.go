@@ -63,14 +63,26 @@ func (t *Table) resize(size int) {
 	old := t.slots
 	t.slots, t.shift = make([]uint64, size), uint(64-bits.TrailingZeros(uint(size)))
 	for _, slot := range old {
-		if slot == 0 {
-			continue
+		if slot != 0 {
+			t.place(slot)
 		}
-		at := int(slot >> t.shift)
-		for t.slots[at] != 0 {
-			at = (at + 1) & (size - 1)
-		}
-		t.slots[at] = slot
+	}
+}
+
+func (t *Table) place(slot uint64) {
+	at := int(slot >> (t.shift & 63))
+	for t.slots[at] != 0 {
+		at = (at + 1) & (len(t.slots) - 1)
+	}
+	t.slots[at] = slot
+}
+
+// reindex makes the slots again from the keys.
+func (t *Table) reindex() {
+	t.slots = nil
+	t.Reserve(minSlots)
+	for number, hash := range Rows(nil, t.Keys) {
+		t.place(hash&tagMask | uint64(number+1))
 	}
 }
 
@@ -136,9 +148,12 @@ func mismatch(numbers []int32, col, stored *vector.Vector, i int) int {
 	nulls := col.HasNulls() || stored.HasNulls()
 	switch col.Type.Layout() {
 	case types.Ints:
+		if !nulls {
+			return intMismatch(numbers, col.Ints, stored.Ints, i)
+		}
 		for values, keys := col.Ints, stored.Ints; i < len(numbers); i++ {
 			n := int(numbers[i])
-			if n >= 0 && (values[i] != keys[n] || nulls && col.IsNull(i) != stored.IsNull(n)) &&
+			if n >= 0 && (values[i] != keys[n] || col.IsNull(i) != stored.IsNull(n)) &&
 				(!col.IsNull(i) || !stored.IsNull(n)) {
 				break
 			}
@@ -157,8 +172,16 @@ func mismatch(numbers []int32, col, stored *vector.Vector, i int) int {
 	return i
 }
 
-// textMismatch skips the rows whose short text is plainly that of their key. It calls nothing, so
-// that its loop stays in registers.
+func intMismatch(numbers []int32, values, keys []int64, i int) int {
+	for values = values[:len(numbers)]; i < len(numbers); i++ {
+		if n := numbers[i]; n >= 0 && values[i] != keys[n] {
+			break
+		}
+	}
+	return i
+}
+
+// textMismatch skips the rows whose text is plainly that of their key.
 func textMismatch(numbers []int32, col, stored *vector.Vector, i int) int {
 	a, b, xs, ys := col.Bytes, stored.Bytes, col.Spans[:len(numbers)], stored.Spans
 	nulls := col.HasNulls() || stored.HasNulls()
@@ -168,8 +191,14 @@ func textMismatch(numbers []int32, col, stored *vector.Vector, i int) int {
 			continue
 		}
 		x, y := xs[i], ys[n]
-		if !vector.HasWords(a, x) || !vector.HasWords(b, y) || nulls && col.IsNull(i) != stored.IsNull(n) {
+		if nulls && col.IsNull(i) != stored.IsNull(n) {
 			break
+		}
+		if !vector.HasWords(a, x) || !vector.HasWords(b, y) {
+			if string(a[x.Start():x.End()]) != string(b[y.Start():y.End()]) {
+				break
+			}
+			continue
 		}
 		aLo, aHi := vector.Words(a, x)
 		bLo, bHi := vector.Words(b, y)

@@ -12,19 +12,18 @@ import (
 type groups struct {
 	spec         *plan.Aggregate
 	columns      []types.Type // of the operator's output
-	table        *hashing.Table
+	table        *hashing.Grouper
 	accumulators []aggregate.Accumulator
 	stateWidths  []int
 
-	keys            keyed
-	args            vector.Batch
+	keys, args      vector.Batch
 	numbers         []int32
 	states, results *vector.Batch
 }
 
 func newGroups(spec *plan.Aggregate, columns []types.Type) *groups {
 	keys := columns[:len(spec.Keys):len(spec.Keys)]
-	g := &groups{spec: spec, columns: columns, table: hashing.NewTable(keys), results: vector.NewBatch(columns)}
+	g := &groups{spec: spec, columns: columns, table: hashing.NewGrouper(keys), results: vector.NewBatch(columns)}
 	states := keys
 	for _, call := range spec.Calls {
 		signature := call.Signature()
@@ -53,8 +52,7 @@ func (g *groups) add(b *vector.Batch) {
 		g.table.Keys.Rows, g.numbers = 1, vector.Sized(g.numbers, b.Rows)
 		clear(g.numbers)
 	} else {
-		g.keys.load(b, g.spec.Keys)
-		g.numbers = g.table.Insert(g.numbers, &g.keys.batch, g.keys.hashes)
+		g.numbers = g.table.Number(g.numbers, g.keys.Pick(b, g.spec.Keys))
 	}
 	g.accumulate(b, g.len())
 }
@@ -77,7 +75,7 @@ func (g *groups) alone(b *vector.Batch) *vector.Batch {
 	}
 	g.numbers = vector.Sequence(g.numbers, b.Rows)
 	g.accumulate(b, b.Rows)
-	return g.statesOf(g.keys.batch.Pick(b, g.spec.Keys), g.numbers)
+	return g.statesOf(g.keys.Pick(b, g.spec.Keys), g.numbers)
 }
 
 func (g *groups) statesOf(keys *vector.Batch, numbers []int32) *vector.Batch {

@@ -65,6 +65,17 @@ func (o *joinOutput) pairs(sides [2]*vector.Batch, rows [2][]int32) error {
 	return o.next(o.rows.gather(sides, rows))
 }
 
+// some gives the rows of the left side that a semi join keeps.
+func (o *joinOutput) some(b *vector.Batch, rows []int32) error {
+	switch len(rows) {
+	case 0:
+		return nil
+	case b.Rows:
+		return o.next(o.rows.out.Pick(b, o.join.Output))
+	}
+	return o.next(o.alone(0, b, rows))
+}
+
 // judge gives the rows of one side that the join keeps, knowing which have a partner.
 //
 // A row with a ticket, in a column after its own, was copied to several reducers, and may have a

@@ -21,11 +21,11 @@ type prober struct {
 	tested   *joinRows // the columns that the residual reads
 	out      *joinOutput
 
-	keys         keyed
-	numbers      []int32
+	keys         vector.Batch
+	lookup       hashing.Probe
 	pairs        [2][]int32 // rows of each side that may match
 	padded       [2][]int32
-	matched      []bool // for each row of the batch
+	matched      []bool // for each row of the batch, if those are judged
 	tableMatched []bool // for each row of the table, if those are judged
 	pads         bool   // unmatched rows of the batch come out among the pairs, in their order
 	settled      int32  // the rows of the batch before this have come out
@@ -56,8 +56,12 @@ func (p *prober) use(table *JoinTable) {
 
 // Push joins a batch with the table, which holds all of its side.
 func (p *prober) Push(b *vector.Batch) error {
-	judged := p.join.Kind.Judges(p.side)
-	p.pads = judged && p.join.Kind.Pairs() && len(b.Cols) == len(p.join.Sides[p.side])
+	judged, ticketed := p.join.Kind.Judges(p.side), len(b.Cols) > len(p.join.Sides[p.side])
+	if p.join.Kind == plan.Semi && keysSuffice(p.join, 1-p.side) && !ticketed {
+		rows, _ := p.match(b)
+		return p.out.some(b, rows)
+	}
+	p.pads = judged && p.join.Kind.Pairs() && !ticketed
 	if err := p.probe(b); err != nil || !judged || p.pads {
 		return err
 	}
@@ -76,34 +80,49 @@ func (p *prober) judgeTable() error {
 	})
 }
 
-// probe gives the pairs, and notes which rows have a partner.
-func (p *prober) probe(b *vector.Batch) error {
-	p.keys.load(b, p.join.Keys[p.side])
-	p.numbers = p.table.keys.Find(p.numbers, &p.keys.batch, p.keys.hashes)
-	for k, col := range p.keys.batch.Cols {
+// match returns the rows of b whose key the table has, and the keys' numbers if those matter.
+func (p *prober) match(b *vector.Batch) (rows, numbers []int32) {
+	keys := p.keys.Pick(b, p.join.Keys[p.side])
+	if keysSuffice(p.join, 1-p.side) {
+		rows = p.lookup.Present(p.table.keys, keys)
+		numbers = rows
+	} else {
+		rows, numbers = p.lookup.Match(p.table.keys, keys)
+	}
+	for k, col := range keys.Cols {
 		if !col.HasNulls() || p.join.MatchesNull(k) {
 			continue
 		}
-		for i, null := range col.Nulls {
-			if null {
-				p.numbers[i] = hashing.Missing
+		kept := 0
+		for i, row := range rows {
+			if rows[kept], numbers[kept] = row, numbers[i]; !col.Nulls[row] {
+				kept++
 			}
 		}
+		rows, numbers = rows[:kept], numbers[:kept]
 	}
-	p.matched, p.settled = vector.Sized(p.matched, b.Rows), 0
-	clear(p.matched)
+	return rows, numbers
+}
+
+// probe gives the pairs, and notes which rows have a partner.
+func (p *prober) probe(b *vector.Batch) error {
+	rows, numbers := p.match(b)
+	if p.settled = 0; p.join.Kind.Judges(p.side) {
+		p.matched = vector.Sized(p.matched, b.Rows)
+		clear(p.matched)
+	}
 	switch {
-	case p.residual == nil && !p.join.Kind.Pairs():
-		p.markByKey()
+	case keysSuffice(p.join, 1-p.side):
+		p.note(rows, nil)
 		return nil
-	case p.residual == nil && p.table.starts == nil && p.tableMatched == nil && (p.pads || !slices.Contains(p.numbers, hashing.Missing)):
-		// Each row comes out once, so its columns pass through untouched.
-		for i, number := range p.numbers {
-			p.matched[i] = number != hashing.Missing
-		}
-		return p.out.pairs(p.sides(b), bySide(p.side, nil, p.numbers))
+	case p.table.starts != nil && p.residual == nil && !p.join.Kind.Pairs():
+		p.markTable(numbers)
+		return nil
+	case p.table.starts != nil:
+		return p.enumerate(b, rows, numbers)
 	}
-	return p.enumerate(b)
+	p.table.toRows(numbers)
+	return p.flush(b, rows, numbers, int32(b.Rows))
 }
 
 func bySide[T any](side int, own, other T) (both [2]T) {
@@ -113,31 +132,43 @@ func bySide[T any](side int, own, other T) (both [2]T) {
 
 func (p *prober) sides(b *vector.Batch) [2]*vector.Batch { return bySide(p.side, b, p.table.rows) }
 
-func (p *prober) markByKey() {
-	for i := range p.numbers {
-		rows := p.table.rowsOf(p.numbers[i : i+1])
-		if p.matched[i] = len(rows) > 0; p.matched[i] && p.tableMatched != nil && !p.tableMatched[rows[0]] {
-			for _, row := range rows {
-				p.tableMatched[row] = true
-			}
+// markTable notes that all the table's rows of some keys have a partner.
+func (p *prober) markTable(numbers []int32) {
+	for _, number := range numbers {
+		if rows := p.table.rowsOf(number); !p.tableMatched[rows[0]] {
+			p.note(nil, rows)
 		}
 	}
 }
 
-func (p *prober) enumerate(b *vector.Batch) error {
+// note records that rows of the batch, and of the table, have a partner.
+func (p *prober) note(own, other []int32) {
+	if p.matched != nil {
+		for _, row := range own {
+			p.matched[row] = true
+		}
+	}
+	if p.tableMatched != nil {
+		for _, row := range other {
+			p.tableMatched[row] = true
+		}
+	}
+}
+
+func (p *prober) enumerate(b *vector.Batch, rows, numbers []int32) error {
 	onePartnerSettles := !p.join.Kind.Pairs() && p.tableMatched == nil
 	own, other := p.pairs[p.side][:0], p.pairs[1-p.side][:0]
-	prefetch.Items(p.table.starts, p.numbers)
-	for i := range p.numbers {
-		for _, row := range p.table.rowsOf(p.numbers[i : i+1]) {
-			own, other = append(own, int32(i)), append(other, row)
+	prefetch.Items(p.table.starts, numbers)
+	for i, row := range rows {
+		for _, partner := range p.table.rowsOf(numbers[i]) {
+			own, other = append(own, row), append(other, partner)
 			if len(own) < vector.BatchRows {
 				continue
 			}
-			if err := p.flush(b, own, other, int32(i)); err != nil {
+			if err := p.flush(b, own, other, row); err != nil {
 				return err
 			}
-			if own, other = own[:0], other[:0]; onePartnerSettles && p.matched[i] {
+			if own, other = own[:0], other[:0]; onePartnerSettles && p.matched[row] {
 				break
 			}
 		}
@@ -163,21 +194,33 @@ func (p *prober) flush(b *vector.Batch, own, other []int32, complete int32) erro
 		}
 		own, other = own[:len(passed)], other[:len(passed)]
 	}
-	for _, row := range own {
-		p.matched[row] = true
-	}
-	if p.tableMatched != nil {
-		for _, row := range other {
-			p.tableMatched[row] = true
-		}
-	}
-	if p.pads {
+	p.note(own, other)
+	switch unique := p.table.starts == nil; {
+	case !p.join.Kind.Pairs():
+		return nil
+	case unique && len(own) == b.Rows:
+		own = nil // each row comes out once, so its columns pass through untouched
+	case unique && p.pads:
+		own, other = nil, p.partnerOfEach(b, own, other)
+	case p.pads:
 		own, other = p.pad(own, other, complete)
 	}
-	if len(own) == 0 || !p.join.Kind.Pairs() {
+	if len(other) == 0 {
 		return nil
 	}
 	return p.out.pairs(p.sides(b), bySide(p.side, own, other))
+}
+
+func (p *prober) partnerOfEach(b *vector.Batch, own, other []int32) []int32 {
+	partners := vector.Sized(p.padded[1], b.Rows)
+	for i := range partners {
+		partners[i] = hashing.Missing
+	}
+	for i, row := range own {
+		partners[row] = other[i]
+	}
+	p.padded[1] = partners
+	return partners
 }
 
 // pad puts the unmatched rows in their places among the pairs.

@@ -62,7 +62,7 @@ func (j *reduceJoin) run(sides [2]shuffle.Rows, depth int, divisible bool) error
 	size, count := TableBytes(sides[build]), int(sides[build].Count())
 	switch {
 	case size <= j.env.Memory || count <= fewestToSpill:
-		builder := newTableBuilder(j.columns[build], j.join.Keys[build], count)
+		builder := newTableBuilder(j.columns[build], count)
 		if err := j.read(build, sides[build], builder.add); err != nil {
 			return err
 		}
@@ -74,7 +74,7 @@ func (j *reduceJoin) run(sides [2]shuffle.Rows, depth int, divisible bool) error
 }
 
 func (j *reduceJoin) probeAll(p *prober, builder *tableBuilder, rows shuffle.Rows, probe vector.Consumer) error {
-	p.use(builder.finish())
+	p.use(builder.finish(j.join, 1-p.side))
 	if err := j.read(p.side, rows, probe); err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (j *reduceJoin) inPieces(p *prober, sides [2]shuffle.Rows) error {
 	build, probed := 1-p.side, sides[p.side]
 	matched := make([]uint64, probed.Count()/64+1) // a bit for each row, over all the pieces
 	perPiece := int(float64(sides[build].Count()) * float64(j.env.Memory) / float64(TableBytes(sides[build])))
-	builder := newTableBuilder(j.columns[build], j.join.Keys[build], perPiece)
+	builder := newTableBuilder(j.columns[build], perPiece)
 	joinPiece := func() error {
 		row := 0
 		err := j.probeAll(p, builder, probed, func(b *vector.Batch) error {
@@ -125,11 +125,11 @@ func (j *reduceJoin) inPieces(p *prober, sides [2]shuffle.Rows) error {
 			}
 			return err
 		})
-		builder = newTableBuilder(j.columns[build], j.join.Keys[build], perPiece)
+		builder = newTableBuilder(j.columns[build], perPiece)
 		return err
 	}
 	err := j.read(build, sides[build], func(b *vector.Batch) error {
-		if builder.table.rows.Rows >= fewestToSpill && (builder.table.rows.Rows+b.Rows > perPiece || builder.bytes() > j.env.Memory) {
+		if builder.rows.Rows >= fewestToSpill && (builder.rows.Rows+b.Rows > perPiece || builder.bytes() > j.env.Memory) {
 			if err := joinPiece(); err != nil {
 				return err
 			}

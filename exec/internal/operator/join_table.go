@@ -7,6 +7,7 @@ import (
 	"mrq/exec/internal/shuffle"
 	"mrq/internal/hashing"
 	"mrq/internal/plan"
+	"mrq/internal/prefetch"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
@@ -14,9 +15,9 @@ import (
 // JoinTable is one side of a join, indexed by key. Once built, any number of tasks may probe it.
 type JoinTable struct {
 	rows *vector.Batch
-	keys *hashing.Table
-	// The rows of key n are members[starts[n]:starts[n+1]]. Both are nil where each key has one
-	// row, whose number is the key's.
+	keys *hashing.Index
+	// The rows of key n are members[starts[n]:starts[n+1]]. Where each key has one row, starts is
+	// nil; and so is members, if the row's number is the key's.
 	starts, members []int32
 }
 
@@ -27,83 +28,87 @@ func TableBytes(rows shuffle.Rows) int64 {
 
 // BuildJoinTable indexes the broadcast side of a join.
 func BuildJoinTable(ctx context.Context, join *plan.Join, rows shuffle.Rows) (*JoinTable, error) {
-	builder := newTableBuilder(types.Of(join.Sides[join.BroadcastSide]), join.Keys[join.BroadcastSide], int(rows.Count()))
-	err := rows.Read(ctx, builder.add)
-	return builder.finish(), err
+	builder := newTableBuilder(types.Of(join.Sides[join.BroadcastSide]), int(rows.Count()))
+	if err := rows.Read(ctx, builder.add); err != nil {
+		return nil, err
+	}
+	return builder.finish(join, join.BroadcastSide), nil
 }
 
+// tableBuilder collects a table's rows. How best to index them is known only once all have come.
 type tableBuilder struct {
-	table      *JoinTable
-	keyColumns []int
-	expected   int
-	keys       keyed
-	numbers    []int32 // of each row's key
+	rows     *vector.Batch
+	expected int
 }
 
-func newTableBuilder(columns []types.Type, keys []int, expected int) *tableBuilder {
-	table := &JoinTable{rows: vector.NewBatch(columns), keys: hashing.NewTable(plan.Pick(columns, keys))}
-	return &tableBuilder{table: table, keyColumns: keys, expected: expected, numbers: make([]int32, 0, expected)}
+func newTableBuilder(columns []types.Type, expected int) *tableBuilder {
+	return &tableBuilder{vector.NewBatch(columns), expected}
 }
 
 func (t *tableBuilder) add(b *vector.Batch) error {
-	t.keys.load(b, t.keyColumns)
-	had := len(t.numbers)
-	if had == 0 {
-		t.table.rows.Reserve(t.expected, b)
-		t.table.keys.Keys.Reserve(t.expected, &t.keys.batch)
-		t.table.keys.Reserve(t.expected)
+	if t.rows.Rows == 0 {
+		t.rows.Reserve(t.expected, b)
 	}
-	t.numbers = vector.Extended(t.numbers, b.Rows)
-	numbers := t.table.keys.Insert(t.numbers[had:], &t.keys.batch, t.keys.hashes)
-	if t.table.keys.Len() < len(t.numbers) || slices.IsSorted(numbers) {
-		t.table.rows.Append(b, 0, b.Rows)
-		return nil
-	}
-	// The keys are unique, but one whose hash collided was numbered late. Its row follows it.
-	order := make([]int32, b.Rows)
-	for row, number := range numbers {
-		order[int(number)-had] = int32(row)
-	}
-	slices.Sort(numbers)
-	t.table.rows.AppendRows(b, order)
+	t.rows.Append(b, 0, b.Rows)
 	return nil
 }
 
 func (t *tableBuilder) bytes() int64 {
-	return int64(plan.TableBytes(float64(t.table.rows.Rows), float64(t.table.rows.Used())))
+	return int64(plan.TableBytes(float64(t.rows.Rows), float64(t.rows.Used())))
 }
 
-func (t *tableBuilder) finish() *JoinTable {
-	unique := true
-	for row, number := range t.numbers {
-		unique = unique && int(number) == row
+// keysSuffice reports whether a join asks of a side only which keys it has.
+func keysSuffice(join *plan.Join, side int) bool {
+	return side == 1 && !join.Kind.Pairs() && join.Residual == nil
+}
+
+func (t *tableBuilder) finish(join *plan.Join, side int) *JoinTable {
+	keys := new(vector.Batch).Pick(t.rows, join.Keys[side])
+	if keysSuffice(join, side) {
+		return &JoinTable{keys: hashing.NewIndex(keys)}
 	}
-	if unique {
-		return t.table
+	index, numbers := hashing.NumberKeys(keys)
+	table := &JoinTable{rows: t.rows, keys: index}
+	switch {
+	case index.Len() < len(numbers):
+		table.group(numbers)
+	case !slices.IsSorted(numbers):
+		table.members = make([]int32, len(numbers))
+		for row, number := range numbers {
+			table.members[number] = int32(row)
+		}
 	}
+	return table
+}
+
+func (t *JoinTable) group(numbers []int32) {
 	// Counting two places ahead leaves starts right once the members have been dealt out.
-	starts, members := make([]int32, t.table.keys.Len()+2), make([]int32, len(t.numbers))
-	for _, number := range t.numbers {
+	starts, members := make([]int32, t.keys.Len()+2), make([]int32, len(numbers))
+	for _, number := range numbers {
 		starts[number+2]++
 	}
 	for n := 2; n < len(starts); n++ {
 		starts[n] += starts[n-1]
 	}
-	for row, number := range t.numbers {
+	for row, number := range numbers {
 		members[starts[number+1]] = int32(row)
 		starts[number+1]++
 	}
-	t.table.starts, t.table.members = starts, members
-	return t.table
+	t.starts, t.members = starts, members
 }
 
-// rowsOf returns the rows of the key whose number is the one item of key.
-func (t *JoinTable) rowsOf(key []int32) []int32 {
-	switch {
-	case key[0] == hashing.Missing:
-		return nil
-	case t.starts == nil:
-		return key
+// toRows replaces the numbers of keys with their rows, in a table where each has one.
+func (t *JoinTable) toRows(numbers []int32) {
+	if t.members == nil {
+		return
 	}
-	return t.members[t.starts[key[0]]:t.starts[key[0]+1]]
+	prefetch.Items(t.members, numbers)
+	for i, number := range numbers {
+		numbers[i] = t.members[number]
+	}
+}
+
+// rowsOf returns the rows of a key, in a table where some have several.
+func (t *JoinTable) rowsOf(number int32) []int32 {
+	return t.members[t.starts[number]:t.starts[number+1]]
 }

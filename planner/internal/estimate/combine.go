@@ -25,7 +25,7 @@ func united(parts []*Relation, cols []*expr.Expr) *Relation {
 	if sampled > mostDerivedRows {
 		weight, out.Exact = max(weight, out.Rows/mostDerivedRows), false
 	}
-	out.sample, out.cols = vector.NewBatch(typesOf(cols)), cols
+	out.sample, out.cols = vector.NewBatch(expr.Types(cols)), cols
 	var firstPlace int32
 	for _, part := range parts {
 		part = part.thinned(int(min(math.Round(weight/max(part.weight(), 1)), float64(part.sample.Rows))))

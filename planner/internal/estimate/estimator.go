@@ -107,16 +107,8 @@ func (e *Estimator) derive(n logical.Node, inputs []*Relation) (*Relation, error
 	return inputs[0], nil
 }
 
-func typesOf(cols []*expr.Expr) []types.Type {
-	list := make([]types.Type, len(cols))
-	for i, col := range cols {
-		list[i] = col.Type
-	}
-	return list
-}
-
 func literal(n *logical.Values) *Relation {
-	sample := vector.NewBatch(typesOf(n.Cols))
+	sample := vector.NewBatch(expr.Types(n.Cols))
 	for _, row := range n.Rows {
 		sample.AppendValues(row)
 	}
@@ -187,7 +179,7 @@ func (r *Relation) explode(n *logical.Explode) *Relation {
 	for i, array := range arrays.Cols {
 		spec.Arrays = append(spec.Arrays, expr.Ref(i, array.Type, ""))
 	}
-	added := vector.NewBatch(append([]types.Type{types.BigInt}, typesOf(n.Added())...))
+	added := vector.NewBatch(append([]types.Type{types.BigInt}, expr.Types(n.Added())...))
 	exploder, err := explode.New(spec, added.Types(), func(b *vector.Batch) error {
 		if added.Append(b, 0, b.Rows); added.Rows > 2*mostDerivedRows {
 			return errFull
