@@ -26,7 +26,7 @@ func searchPath(dirs []string) []string {
 }
 
 // locate returns the files that a definition means.
-func locate(ctx context.Context, def source.Definition) ([]storage.Entry, error) {
+func locate(ctx context.Context, def source.Definition, notify func(string)) ([]storage.Entry, error) {
 	if def.Bare && strings.EqualFold(def.Location, storage.Stdin) || def.Location == "-" || def.Location == "/dev/stdin" {
 		return storage.FindStdin(ctx)
 	}
@@ -48,6 +48,13 @@ func locate(ctx context.Context, def source.Definition) ([]storage.Entry, error)
 		if entries, err := storage.Find(ctx, dir, location); !errors.Is(err, fs.ErrNotExist) {
 			return entries, err
 		}
+		if storage.IsRemote(location) { // which is the same from every folder
+			break
+		}
+	}
+	if def.MayBeEmpty {
+		notify(fmt.Sprintf("table %s is empty: there is nothing at %s", def.Name, def.Location))
+		return nil, nil
 	}
 	if def.Bare {
 		return nil, fmt.Errorf("%w: %s", ErrNotFound, def.Location)
@@ -58,6 +65,9 @@ func locate(ctx context.Context, def source.Definition) ([]storage.Entry, error)
 func notFound(def source.Definition) error {
 	if strings.ContainsAny(def.Location, "*?[") {
 		return fmt.Errorf("no files match %s", def.Location)
+	}
+	if storage.IsRemote(def.Location) {
+		return fmt.Errorf("%s not found: no key has that name, or begins with it and a slash", def.Location)
 	}
 	folder, name := filepath.Split(def.Location)
 	var near []string

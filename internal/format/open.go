@@ -10,6 +10,7 @@ import (
 	"mrq/internal/format/delimited"
 	"mrq/internal/format/internal/scan"
 	"mrq/internal/source"
+	"mrq/internal/storage"
 	"mrq/internal/types"
 )
 
@@ -19,12 +20,15 @@ func Open(ctx context.Context, def source.Definition, notify func(string)) (*sou
 	if notify == nil {
 		notify = func(string) {}
 	}
+	if err := storage.Check(def.Location); err != nil {
+		return nil, err
+	}
 	t := &source.Table{Name: cmp.Or(def.Name, def.Location)}
 	stated, err := applyOptions(t, def.Options)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := locate(ctx, def)
+	entries, err := locate(ctx, def, notify)
 	if err != nil {
 		return nil, err
 	}

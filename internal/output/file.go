@@ -2,6 +2,7 @@ package output
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 
@@ -20,6 +21,9 @@ var extensions = map[string]Format{
 // FormatOf returns the format that path's extension names, or "" if it names none. It is an error
 // for that to promise a format that mrq doesn't write.
 func FormatOf(path string) (Format, error) {
+	if err := storage.Check(path); err != nil {
+		return "", err
+	}
 	extension := codec.Extension(path)
 	switch compressed, _ := codec.OfPath(path); extension {
 	case ".xlsx", ".xls", ".ods":
@@ -36,15 +40,24 @@ func FormatOf(path string) (Format, error) {
 
 // File is a file of results, compressed as its extension says. It appears whole on Commit, or not at all.
 type File struct {
-	out        *storage.Output
+	out        storage.Output
 	codec      *codec.Codec
 	compressor io.WriteCloser // nil between streams, of which a compressed file may have many
+	begun      bool           // there has been a stream
 }
 
 // CreateFile begins a file that will replace any at path.
-func CreateFile(path string) (*File, error) { return createFile(path, storage.Create) }
+func CreateFile(path string) (*File, error) { return CreateFileContext(context.Background(), path) }
 
-func createFile(path string, create func(string) (*storage.Output, error)) (*File, error) {
+// CreateFileContext is CreateFile for a file whose writes, if it is remote, end with ctx.
+func CreateFileContext(ctx context.Context, path string) (*File, error) {
+	if err := storage.Check(path); err != nil {
+		return nil, err
+	}
+	return createFile(path, func(path string) (storage.Output, error) { return storage.Create(ctx, path) })
+}
+
+func createFile(path string, create func(string) (storage.Output, error)) (*File, error) {
 	c, _ := codec.OfPath(path)
 	if c != nil && c.NewWriter == nil {
 		return nil, fmt.Errorf("%s: mrq doesn't write %s; name the file .gz or .zst", path, c.Name)
@@ -61,6 +74,7 @@ func (f *File) Write(p []byte) (n int, err error) {
 		if f.compressor, err = f.codec.NewWriter(f.out); err != nil {
 			return 0, err
 		}
+		f.begun = true
 	}
 	return f.compressor.Write(p)
 }
@@ -75,13 +89,16 @@ func (f *File) endStream() (err error) {
 // Mark returns a function that takes back what is written after this call, and reports whether it could.
 func (f *File) Mark() (undo func() bool, err error) {
 	err = f.endStream()
-	size := f.out.Size()
-	return func() bool { return f.endStream() == nil && f.out.Rewind(size) == nil }, err
+	rewind, begun := f.out.Mark(), f.begun
+	return func() bool {
+		f.begun = begun
+		return f.endStream() == nil && rewind() == nil
+	}, err
 }
 
 // Commit puts the file in its place.
 func (f *File) Commit() (err error) {
-	if f.codec != nil && f.out.Size() == 0 {
+	if f.codec != nil && !f.begun {
 		_, err = f.Write(nil) // even no bytes need a header
 	}
 	if err = cmp.Or(err, f.endStream()); err != nil {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -165,7 +164,7 @@ func (p *partitioned) flushDownTo(held int64) error {
 }
 
 func (p *partitioned) write(part *partition) error {
-	file, err := createFile(filepath.FromSlash(fmt.Sprintf("%spart-%05d%s", part.path, p.files, p.Extension)), p.folder.Create)
+	file, err := createFile(fmt.Sprintf("%spart-%05d%s", part.path, p.files, p.Extension), p.folder.Create)
 	if p.files++; err != nil {
 		return err
 	}

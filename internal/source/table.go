@@ -11,6 +11,8 @@ type Definition struct {
 	Bare     bool           // Location is a bare name: find it in any letter case, with any known extension
 	Columns  []types.Column // declared, or nil to infer them
 	Options  []Option
+	// MayBeEmpty makes a location with nothing at it an empty table. On S3 that is all that a new folder is.
+	MayBeEmpty bool
 
 	// Widened overrules inference with what reading has shown: the Wider of each Misfit so far.
 	Widened []types.Column

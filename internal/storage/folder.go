@@ -1,90 +1,130 @@
 package storage
 
 import (
+	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"path"
+	"regexp"
+	"slices"
 	"strings"
+
+	"mrq/internal/storage/internal/bucket"
 )
 
-// Folder is a partitioned table being written. It appears whole on Commit, or not at all.
-type Folder struct{ path, target, draft string }
+// Merging says what becomes of the files that are already where new ones go.
+type Merging uint8
 
-// CreateFolder begins a folder that will replace any at path. It refuses to replace one that holds
-// anything but key=value folders and Hadoop's own files, since that is no table to be overwritten.
-func CreateFolder(path string) (*Folder, error) {
-	if err := checkLocal(path); err != nil {
+// The ways to merge.
+const (
+	AddFiles      Merging = iota // they stay
+	ReplaceFiles                 // they are a table's, and go from each partition that is written
+	ReplaceOutput                // they all go, if their names show that a job wrote them
+	ReplaceTable                 // they all go, if they are in nothing but key=value folders
+)
+
+func (m Merging) whole() bool { return m == ReplaceOutput || m == ReplaceTable }
+
+var (
+	bookkeeping = regexp.MustCompile(`^(_|\..*\.crc$|\.DS_Store$)`)
+	outputName  = regexp.MustCompile(`^(part-|\d{6}_\d)`)
+)
+
+// removes reports whether m may remove something from a folder that it replaces.
+func (m Merging) removes(c Child) bool {
+	if c.Folder {
+		return c.Name == "_temporary" || strings.HasPrefix(c.Name, ".hive-staging") || m == ReplaceTable && strings.Contains(c.Name, "=")
+	}
+	return m == ReplaceFiles || bookkeeping.MatchString(c.Name) || m == ReplaceOutput && outputName.MatchString(c.Name)
+}
+
+// successName is the empty file by which Hadoop's tools know a folder to be complete.
+const successName = "_SUCCESS"
+
+// draft is a store's way to keep a folder's new files out of sight. Names have slashes, and that of
+// a partition is "" or ends in one.
+type draft interface {
+	// mixes reports whether new files will at some time lie among old ones, and so need other names.
+	mixes() bool
+	create(name string) (Output, error)
+	publish(partitions []string) error
+	abort()
+}
+
+// Folder is a change to a table's folder, of which nothing shows until Commit. Unless it replaces
+// the whole, it touches only the partitions that it writes, so others may be writing the rest.
+type Folder struct {
+	ctx        context.Context
+	store      store
+	draft      draft
+	path, tag  string
+	merging    Merging
+	partitions []string
+}
+
+// CreateFolder begins a change to the folder at path, which need not exist. Its files are written
+// one at a time, and writes to a remote one end with ctx.
+func CreateFolder(ctx context.Context, path string, merging Merging) (_ *Folder, err error) {
+	f := &Folder{ctx: ctx, path: path, merging: merging}
+	if f.store, err = storeOf(ctx, "write", path); err != nil {
 		return nil, err
 	}
-	target, err := followLinks(filepath.Clean(Resolve("", path)))
-	if err != nil {
-		return nil, describe("write", path, err)
+	if f.draft, err = f.store.draft(ctx, path, merging); err != nil {
+		return nil, err
 	}
-	old, err := os.ReadDir(target)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, describe("write", path, err)
-	}
-	for _, entry := range old {
-		name := entry.Name()
-		if entry.IsDir() && !strings.Contains(name, "=") && name != "_temporary" ||
-			!entry.IsDir() && name[0] != '_' && name != ".DS_Store" && !strings.HasSuffix(name, ".crc") {
-			return nil, fmt.Errorf("cannot overwrite %s: it holds %s, so it is not only a partitioned table", path, name)
+	if merging.whole() {
+		if err := f.checkReplaceable(ctx, ""); err != nil {
+			f.Abort()
+			return nil, err
 		}
 	}
-	f := &Folder{path: path, target: target, draft: draftName(target)}
-	if err := os.Mkdir(f.draft, 0o777); err != nil {
-		return nil, describe("write", path, err)
+	if f.draft.mixes() {
+		f.tag = "-" + strings.ToLower(rand.Text()[:8])
 	}
 	return f, nil
 }
 
-// Create begins a file at a relative path inside f.
-func (f *Folder) Create(name string) (*Output, error) {
-	out, path := &Output{path: filepath.Join(f.path, name)}, filepath.Join(f.draft, name)
-	err := os.MkdirAll(filepath.Dir(path), 0o777)
-	if err == nil {
-		err = out.open(path)
+func (f *Folder) checkReplaceable(ctx context.Context, partition string) error {
+	folder := within(f.path, partition)
+	old, err := f.store.children(ctx, folder)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return describe("write", folder, err)
 	}
-	if err != nil {
-		out.Abort()
-		return nil, describe("write", out.path, err)
-	}
-	return out, nil
-}
-
-// Commit puts the folder in its place.
-func (f *Folder) Commit() error {
-	defer f.Abort()
-	if err := f.publish(); err != nil {
-		return describe("write", f.path, err)
-	}
-	return nil
-}
-
-// publish leaves the old folder, if there is one, at f.draft.
-func (f *Folder) publish() error {
-	old, err := os.Stat(f.target)
-	if err != nil {
-		return os.Rename(f.draft, f.target)
-	}
-	if err := os.Chmod(f.draft, old.Mode()); err != nil {
-		return err
-	}
-	if exchange(f.draft, f.target) == nil {
+	switch i := slices.IndexFunc(old, func(c Child) bool { return !f.merging.removes(c) }); {
+	case i < 0:
 		return nil
+	case f.merging == ReplaceTable:
+		return fmt.Errorf("cannot overwrite %s: it holds %s, so it is not only a partitioned table", folder, old[i].Name)
+	default:
+		return fmt.Errorf("cannot overwrite %s: it holds %s, which no job wrote; move that, or name another folder", folder, old[i].Name)
 	}
-	aside := draftName(f.target)
-	if err := os.Rename(f.target, aside); err != nil {
-		return err
+}
+
+// Create begins a file at a relative path, with slashes, inside f. Its name may get a tag before the extension.
+func (f *Folder) Create(name string) (Output, error) {
+	partition, base := path.Split(name)
+	f.partitions = append(f.partitions, partition)
+	stem, _, _ := strings.Cut(base, ".")
+	return f.draft.create(partition + stem + f.tag + base[len(stem):])
+}
+
+// Commit puts the new files in place. The partitions that it names count even if they got no file;
+// "" is that of a table with no others.
+func (f *Folder) Commit(named ...string) error {
+	defer f.Abort()
+	partitions := slices.Compact(slices.Sorted(slices.Values(append(f.partitions, named...))))
+	if f.merging.whole() {
+		partitions = []string{""}
 	}
-	if err := os.Rename(f.draft, f.target); err != nil {
-		return errors.Join(err, os.Rename(aside, f.target))
+	if f.merging != AddFiles {
+		if err := bucket.Each(f.ctx, partitions, f.checkReplaceable); err != nil {
+			return err
+		}
 	}
-	f.draft = aside
-	return nil
+	return f.draft.publish(partitions)
 }
 
 // Abort discards what was written. After Commit it does nothing, so it can be deferred.
-func (f *Folder) Abort() { _ = os.RemoveAll(f.draft) }
+func (f *Folder) Abort() { f.draft.abort() }

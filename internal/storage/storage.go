@@ -1,5 +1,5 @@
 // Package storage is the only way to files: it finds them, reads them at any offset, and writes
-// them whole or not at all.
+// them whole or not at all. A path is local, or is an s3:// URL; each kind is one store.
 package storage
 
 import (
@@ -9,14 +9,66 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"sync"
+
+	"mrq/internal/storage/internal/bucket"
 )
 
-// Stdin is the path of standard input.
-const Stdin = "stdin"
+// store is a place where files are kept.
+type store interface {
+	find(ctx context.Context, dir, location string) ([]Entry, error)
+	stat(ctx context.Context, path string) (Kind, error)
+	children(ctx context.Context, folder string) ([]Child, error)
+	open(ctx context.Context, e Entry) (File, error)
+	create(ctx context.Context, path string) (Output, error)
+	draft(ctx context.Context, folder string, merging Merging) (draft, error)
+}
+
+// Entry is a file that was found.
+type Entry struct {
+	Path    string
+	Size    int64
+	Version string   // changes with the contents, and holds on every host; "" goes unchecked
+	Folders []string // those between the folder that was named, or a glob's fixed start, and the file
+}
+
+// Child is a file or folder directly inside a folder.
+type Child struct {
+	Name   string
+	Folder bool
+}
+
+// Find lists, in order of name, the files of a file, folder or glob that is looked for in dir.
+// If there is no such thing, the error is fs.ErrNotExist; an empty folder is no error.
+func Find(ctx context.Context, dir, location string) ([]Entry, error) {
+	s, err := storeOf(ctx, "read", location)
+	if err != nil {
+		return nil, err
+	}
+	return s.find(ctx, dir, location)
+}
+
+// Kind is what a path holds.
+type Kind uint8
+
+// The kinds.
+const (
+	Nothing Kind = iota // that writing would replace; it may be a device or a pipe
+	AFile
+	AFolder
+)
+
+// Stat says what is at path.
+func Stat(ctx context.Context, path string) (Kind, error) {
+	s, err := storeOf(ctx, "reach", path)
+	if err != nil {
+		return Nothing, err
+	}
+	kind, err := s.stat(ctx, path)
+	return kind, describe("reach", path, err)
+}
 
 // Span is the bytes [Start, End) of a file.
-type Span struct{ Start, End int64 }
+type Span = bucket.Span
 
 // File is an open file. Reads may be concurrent, and any error but io.EOF is a *ReadError.
 type File interface {
@@ -26,6 +78,30 @@ type File interface {
 	// store can fetch ahead. It replaces what was expected before. Any other read still works.
 	Expect(spans ...Span)
 }
+
+// Open opens a file that Find returned, for reads that end with ctx. Whatever they return is of the
+// version that was found. If the file is gone the error is fs.ErrNotExist, and if it has changed
+// ErrChanged; on S3 it is the first read that says so.
+func Open(ctx context.Context, e Entry) (File, error) {
+	s, err := storeOf(ctx, "read", e.Path)
+	if err != nil {
+		return nil, &ReadError{err}
+	}
+	return s.open(ctx, e)
+}
+
+// Prefetch starts to fetch a short span that will soon be read, if the file is remote.
+func Prefetch(ctx context.Context, e Entry, span Span) {
+	if !IsRemote(e.Path) {
+		return
+	}
+	if file, err := Open(ctx, e); err == nil {
+		file.(remoteFile).Prefetch(span)
+	}
+}
+
+// ErrChanged is the error of reading a file that is no longer as it was found.
+var ErrChanged = errors.New("it changed while the query was running; run the query again")
 
 // ReadError is a failure to get a file's bytes, as against a fault in them. It names the file, so
 // readers pass it on as it is.
@@ -39,96 +115,53 @@ func IsReadError(err error) bool {
 	return ok
 }
 
-// Open opens a file that Find returned, for reads that end with ctx. If the file is not there, the
-// error is fs.ErrNotExist.
-func Open(_ context.Context, e Entry) (File, error) {
-	if held, ok := spools.Load(e.Path); ok {
-		return held.(*spool), nil
+// readError words the failure to read a file that was found.
+func readError(path string, err error) error {
+	switch {
+	case err == nil || errors.Is(err, io.EOF):
+		return err
+	case errors.Is(err, fs.ErrNotExist):
+		err = vanished{}
+	case errors.Is(err, bucket.ErrChanged):
+		err = ErrChanged
 	}
-	file, err := os.Open(e.Path)
+	return &ReadError{describe("read", path, err)}
+}
+
+type vanished struct{}
+
+func (vanished) Error() string { return "it was there when the query began, but is not now" }
+func (vanished) Unwrap() error { return fs.ErrNotExist }
+
+// Output is a file being written. It appears whole on Commit, or not at all.
+type Output interface {
+	io.Writer
+	// Mark returns a function that takes back what is written after this call. That fails for a
+	// device or pipe that has had anything since.
+	Mark() (undo func() error)
+	Commit() error
+	// Abort discards what was written. After Commit it does nothing, so it can be deferred.
+	Abort()
+}
+
+// Create begins a file that will replace any at path. Writes to a remote one end with ctx.
+func Create(ctx context.Context, path string) (Output, error) {
+	s, err := storeOf(ctx, "write", path)
 	if err != nil {
-		return nil, &ReadError{describe("read", e.Path, err)}
+		return nil, err
 	}
-	return localFile{file}, nil
+	return s.create(ctx, path)
 }
 
-type localFile struct{ *os.File }
-
-func (localFile) Expect(...Span) {}
-
-func versionOf(info fs.FileInfo) string {
-	return fmt.Sprintf("%d-%d", info.Size(), info.ModTime().UnixNano())
-}
-
-// Prefetch starts to fetch a short span that will soon be read, if the file is remote.
-func Prefetch(context.Context, Entry, Span) {}
-
-// IsRemote reports whether each read of path waits on a network, so that many should overlap.
-func IsRemote(path string) bool { return checkLocal(path) != nil }
-
-// IsSpooled reports whether path is standard input or a pipe, which only this process can read.
-func IsSpooled(path string) bool {
-	_, ok := spools.Load(path)
-	return ok
-}
-
-// describe words an error of the system for the user's own spelling of the path.
+// describe words any error for the user's own spelling of the path.
 func describe(verb, path string, err error) error {
+	if err == nil {
+		return nil
+	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	} else if cause, ok := errors.AsType[*os.LinkError](err); ok {
 		err = cause.Err
 	}
 	return fmt.Errorf("cannot %s %s: %w", verb, path, err)
-}
-
-// spool is the contents of a pipe, kept in a nameless temporary file for the life of the process,
-// because a table is read more than once: to infer, to sample, and to run.
-type spool struct {
-	io.ReaderAt
-	size int64
-	err  error
-	done chan struct{}
-}
-
-func (*spool) Close() error   { return nil }
-func (*spool) Expect(...Span) {}
-
-var spools sync.Map // of *spool, by path
-
-// drain spools a pipe, once however often it is asked, and returns its size.
-func drain(ctx context.Context, path string) (int64, error) {
-	held, started := spools.LoadOrStore(path, &spool{done: make(chan struct{})})
-	s := held.(*spool)
-	if !started {
-		go func() { // a read from a pipe can't be cancelled, but the wait for it can
-			defer close(s.done)
-			if err := s.fill(path); err != nil {
-				s.err = describe("read", path, err)
-			}
-		}()
-	}
-	select {
-	case <-s.done:
-		return s.size, s.err
-	case <-ctx.Done():
-		return 0, ctx.Err()
-	}
-}
-
-func (s *spool) fill(path string) (err error) {
-	pipe := os.Stdin
-	if path != Stdin {
-		if pipe, err = os.Open(path); err != nil {
-			return err
-		}
-		defer func() { _ = pipe.Close() }()
-	}
-	kept, err := createNameless()
-	if err != nil {
-		return fmt.Errorf("keeping a copy in %s: %v", os.TempDir(), err)
-	}
-	s.ReaderAt = kept
-	s.size, err = io.Copy(kept, pipe)
-	return err
 }

@@ -35,10 +35,12 @@ func TestOutputAppearsWholeOrNotAtAll(t *testing.T) {
 	t.Chdir(t.TempDir())
 	check(t, save("real/old", "old"), os.Symlink("real/old", "link"))
 	for _, commit := range []bool{false, true} {
-		out, err := Create("link")
+		out, err := Create(t.Context(), "link")
 		check(t, err)
-		_, err = out.Write([]byte("new, and more"))
-		check(t, err, out.Rewind(3))
+		_, err = out.Write([]byte("new"))
+		undo := out.Mark()
+		_, moreErr := out.Write([]byte(", and more"))
+		check(t, err, moreErr, undo())
 		if expect(t, "real/old", "old"); commit {
 			check(t, out.Commit())
 		}
@@ -58,10 +60,10 @@ func TestOutputAppearsWholeOrNotAtAll(t *testing.T) {
 func TestFolderReplacesOnlyAPartitionedTable(t *testing.T) {
 	t.Chdir(t.TempDir())
 	check(t, save("t/k=1/old", "old"), save("t/_SUCCESS", ""), save("home/k=1/a", ""), save("home/thesis.tex", ""))
-	if _, err := CreateFolder("home"); err == nil || !strings.Contains(err.Error(), "thesis.tex") {
+	if _, err := CreateFolder(t.Context(), "home", ReplaceTable); err == nil || !strings.Contains(err.Error(), "thesis.tex") {
 		t.Errorf("a folder of other things: %v", err)
 	}
-	folder, err := CreateFolder("t")
+	folder, err := CreateFolder(t.Context(), "t", ReplaceTable)
 	check(t, err)
 	out, err := folder.Create("k=2/new")
 	check(t, err)
@@ -69,7 +71,8 @@ func TestFolderReplacesOnlyAPartitionedTable(t *testing.T) {
 	expect(t, "t/k=1/old", "old")
 	check(t, folder.Commit())
 	expect(t, "t/k=2/new", "")
-	if left, _ := os.ReadDir("."); len(left) != 2 || Exists("t/k=1") {
+	expect(t, "t/_SUCCESS", "")
+	if left, _ := os.ReadDir("."); len(left) != 2 || len(List("t")) != 2 {
 		t.Errorf("the old folder is not gone: %v", left)
 	}
 }

@@ -110,14 +110,19 @@ func (d *destination) check() error {
 	case d.compression != "gzip" && d.compression != "zstd":
 		return errors.New("option compression must be gzip, zstd or none")
 	}
-	return d.checkFree()
+	return nil
 }
 
-func (d *destination) checkFree() error {
-	if !d.overwrite && storage.Exists(d.path) {
+// checkFree is asked before the query runs, and again before its result is put in place.
+func (d *destination) checkFree(ctx context.Context) error {
+	if d.overwrite || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	kind, err := storage.Stat(ctx, d.path)
+	if kind != storage.Nothing {
 		return fmt.Errorf("%s exists already; add the option (overwrite) to replace it", d.path)
 	}
-	return nil
+	return err
 }
 
 // copy writes a query's rows to a file, or a folder of partitions, that appears only once it is whole.
@@ -125,6 +130,9 @@ func (s *Session) copy(ctx context.Context, statement *ast.Copy) error {
 	d, err := destinationOf(statement)
 	if err != nil {
 		return err
+	}
+	if err := d.checkFree(ctx); err != nil {
+		return at(statement.Pos, err)
 	}
 	result, err := s.query(ctx, statement.Query)
 	if err != nil {
@@ -157,7 +165,7 @@ func (r *Result) Drain(ctx context.Context, sink output.Sink) error {
 }
 
 func (d *destination) writeFile(ctx context.Context, result *Result) error {
-	file, err := output.CreateFile(d.path)
+	file, err := output.CreateFileContext(ctx, d.path)
 	if err != nil {
 		return err
 	}
@@ -174,7 +182,10 @@ func (d *destination) writeFile(ctx context.Context, result *Result) error {
 			err = w.Close()
 		}
 	}
-	if err = cmp.Or(err, ctx.Err(), d.checkFree()); err != nil {
+	if err == nil {
+		err = d.checkFree(ctx)
+	}
+	if err != nil {
 		d.undoable = undo()
 		return err
 	}
@@ -185,7 +196,7 @@ func (d *destination) writeFile(ctx context.Context, result *Result) error {
 const partitionMemory = 256 << 20
 
 func (d *destination) writeFolder(ctx context.Context, result *Result) error {
-	folder, err := storage.CreateFolder(d.path)
+	folder, err := storage.CreateFolder(ctx, d.path, storage.ReplaceTable)
 	if d.undoable = true; err != nil {
 		return err
 	}
@@ -201,7 +212,10 @@ func (d *destination) writeFolder(ctx context.Context, result *Result) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(result.Drain(ctx, sink), ctx.Err(), d.checkFree()); err != nil {
+	if err := result.Drain(ctx, sink); err != nil {
+		return err
+	}
+	if err := d.checkFree(ctx); err != nil {
 		return err
 	}
 	return folder.Commit()

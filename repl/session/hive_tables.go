@@ -95,7 +95,7 @@ func (s *Session) declareAsHive(statement *ast.CreateTable, table *declared) (er
 	for _, column := range statement.PartitionedBy {
 		l.partitions = append(l.partitions, column.Name.Text)
 	}
-	_, found := table.folder()
+	isGlob := strings.ContainsAny(table.Location, "*?[")
 	switch {
 	case table.Location == "":
 		// Nobody sees the files of a managed table, so they are in the format that holds every value.
@@ -106,7 +106,12 @@ func (s *Session) declareAsHive(statement *ast.CreateTable, table *declared) (er
 		if !statement.Temp {
 			s.notify("table " + table.Name + " lasts until mrq exits; with a LOCATION, its files are kept")
 		}
-	case !found && s.speaksHive() && !strings.ContainsAny(table.Location, "*?[") && !strings.Contains(table.Location, "://"):
+	case storage.IsRemote(table.Location):
+		table.MayBeEmpty = !isGlob
+	case s.speaksHive() && !isGlob:
+		if _, kind, _ := table.find(context.Background()); kind != storage.Nothing { // a local look neither waits nor fails
+			break
+		}
 		if err = os.MkdirAll(storage.Resolve("", table.Location), 0o777); err == nil {
 			s.notify(fmt.Sprintf("table %s is empty: there was no folder %s, so it has been made", table.Name, table.Location))
 		}
@@ -118,19 +123,15 @@ func (s *Session) declareAsHive(statement *ast.CreateTable, table *declared) (er
 	return err
 }
 
-// folder returns the path that a table's location stands for, if anything is there.
-func (d *declared) folder() (path string, found bool) {
+// find returns the path that a table's location stands for, and what is there.
+func (d *declared) find(ctx context.Context) (path string, kind storage.Kind, err error) {
 	for _, dir := range d.Dirs {
-		if path = storage.Resolve(dir, d.Location); storage.Exists(path) || isFolder(path) {
-			return path, true
+		path = storage.Resolve(dir, d.Location)
+		if kind, err = storage.Stat(ctx, path); kind != storage.Nothing || err != nil {
+			break
 		}
 	}
-	return "", false
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+	return path, kind, err
 }
 
 // repair has nothing to do, since each query lists the partitions afresh.

@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -46,7 +45,7 @@ func (s *Session) insert(ctx context.Context, statement *ast.Insert) error {
 }
 
 func (s *Session) write(ctx context.Context, in *insertion, result *Result) error {
-	folder, err := storage.AmendFolder(in.path, in.merging)
+	folder, err := storage.CreateFolder(ctx, in.path, in.merging)
 	if err != nil {
 		return err
 	}
@@ -54,10 +53,7 @@ func (s *Session) write(ctx context.Context, in *insertion, result *Result) erro
 	how := output.Partitioning{
 		By: in.partitions, Extension: in.extension(), NewSink: in.newSink, Memory: min(partitionMemory, s.MemoryLimit()/4),
 	}
-	if in.merging == storage.AddFiles {
-		how.Extension = "-" + strings.ToLower(rand.Text()[:8]) + how.Extension
-	}
-	sink, err := output.NewPartitioned(ctx, folder.Folder, result.columns, how)
+	sink, err := output.NewPartitioned(ctx, folder, result.columns, how)
 	if err != nil {
 		return err
 	}
@@ -68,36 +64,39 @@ func (s *Session) write(ctx context.Context, in *insertion, result *Result) erro
 	if err != nil {
 		return err
 	}
-	return folder.Commit(len(in.partitions), stated)
+	return folder.Commit(stated...)
 }
 
-// statedPartition returns the path of the one partition that a statement names, or "".
-func (s *Session) statedPartition(ctx context.Context, in *insertion) (path string, _ error) {
-	if in.only == nil {
-		return "", nil
+// statedPartition returns the path of the one partition that a statement is sure to write, if there is one.
+func (s *Session) statedPartition(ctx context.Context, in *insertion) (paths []string, _ error) {
+	switch {
+	case in.partitions == nil:
+		return []string{""}, nil
+	case in.only == nil:
+		return nil, nil
 	}
 	result, err := s.query(ctx, in.only)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	err = result.Batches(ctx, func(b *vector.Batch) error {
-		path = output.PartitionPath(in.partitions, b.Values(0))
+		paths = []string{output.PartitionPath(in.partitions, b.Values(0))}
 		return nil
 	})
-	return path, err
+	return paths, err
 }
 
 func (s *Session) planInsertion(ctx context.Context, statement *ast.Insert) (*insertion, error) {
 	if statement.Directory != "" {
 		in := &insertion{layout: layoutOf(statement.Storage), query: statement.Query, path: statement.Directory, merging: storage.ReplaceOutput}
-		return in, at(statement.Pos, in.checkWritable())
+		return in, at(statement.Pos, cmp.Or(storage.Check(in.path), in.checkWritable()))
 	}
-	table, err := s.insertable(ctx, statement.Table.Text)
+	table, folder, err := s.insertable(ctx, statement.Table.Text)
 	if err != nil {
 		return nil, at(statement.Table.Pos, err)
 	}
-	in := &insertion{layout: table.layout, merging: storage.AddFiles}
-	if in.path, _ = table.folder(); statement.Overwrite {
+	in := &insertion{layout: table.layout, path: folder, merging: storage.AddFiles}
+	if statement.Overwrite {
 		in.merging = storage.ReplaceFiles
 	}
 	rows := &ast.Derived{Pos: statement.Query.Pos, Query: statement.Query}
@@ -173,37 +172,41 @@ func sourcesOf(statement *ast.Insert, table declared) (stated []ast.Expr, wanted
 	return stated, wanted, nil
 }
 
-// insertable returns a table that is a folder with a known layout and columns.
-func (s *Session) insertable(ctx context.Context, name string) (declared, error) {
+// insertable returns a table that is a folder with a known layout and columns, and that folder.
+func (s *Session) insertable(ctx context.Context, name string) (_ declared, folder string, _ error) {
 	table, known := s.tables[strings.ToLower(name)]
 	switch {
 	case !known:
-		return table, fmt.Errorf("no table %s is declared; INSERT needs a CREATE TABLE, and COPY writes a file", name)
+		return table, "", fmt.Errorf("no table %s is declared; INSERT needs a CREATE TABLE, and COPY writes a file", name)
 	case table.view != nil:
-		return table, fmt.Errorf("%s is a view, which takes no INSERT", name)
+		return table, "", fmt.Errorf("%s is a view, which takes no INSERT", name)
 	case table.layout == nil && !table.owned:
-		return table, fmt.Errorf("INSERT into %s is not supported, since it has no ROW FORMAT or STORED AS; declare it with one, or use COPY", name)
+		return table, "", fmt.Errorf("INSERT into %s is not supported, since it has no ROW FORMAT or STORED AS; declare it with one, or use COPY", name)
 	}
 	if table.Columns == nil {
 		opened, err := s.newCatalog().Table(ctx, name)
 		if err != nil {
-			return table, err
+			return table, "", err
 		}
 		table.Columns = opened.Columns
 		table.layout = cmp.Or(table.layout, layoutOf(&ast.Storage{Format: ast.StoredAsParquet}))
 		table.layout.partitions = opened.Options.PartitionBy
 	}
-	path, _ := table.folder()
-	if table.owned && !isFolder(path) {
+	folder, kind, err := table.find(ctx)
+	switch {
+	case err != nil:
+		return table, "", err
+	case table.owned && kind == storage.AFile:
 		// CREATE TABLE ... AS made one file, which becomes the first of a folder.
-		folder := strings.TrimSuffix(path, filepath.Ext(path))
-		if err := errors.Join(os.Mkdir(folder, 0o700), os.Rename(path, filepath.Join(folder, "part.parquet"))); err != nil {
-			return table, err
+		file := folder
+		folder = strings.TrimSuffix(file, filepath.Ext(file))
+		if err := errors.Join(os.Mkdir(folder, 0o700), os.Rename(file, filepath.Join(folder, "part.parquet"))); err != nil {
+			return table, "", err
 		}
 		table.Location, table.Options = folder, table.layout.options()
-	} else if !isFolder(path) {
-		return table, fmt.Errorf("INSERT needs a table whose LOCATION is a folder, and that of %s is %s", name, table.Location)
+	case kind == storage.AFile, kind == storage.Nothing && !table.MayBeEmpty:
+		return table, "", fmt.Errorf("INSERT needs a table whose LOCATION is a folder, and that of %s is %s", name, table.Location)
 	}
 	s.tables[strings.ToLower(name)] = table
-	return table, nil
+	return table, folder, nil
 }

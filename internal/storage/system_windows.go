@@ -2,6 +2,7 @@ package storage
 
 import (
 	"crypto/rand"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -13,3 +14,5 @@ func createNameless() (*os.File, error) {
 	return os.OpenFile(filepath.Join(os.TempDir(), "mrq-"+rand.Text()),
 		os.O_RDWR|os.O_CREATE|os.O_EXCL|windows.O_FILE_FLAG_DELETE_ON_CLOSE, 0o600)
 }
+
+func inodeOf(fs.FileInfo) uint64 { return 0 }

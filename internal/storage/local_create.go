@@ -2,6 +2,7 @@ package storage
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"io"
@@ -12,8 +13,7 @@ import (
 	"syscall"
 )
 
-// Output is a file being written. It appears whole on Commit, or not at all.
-type Output struct {
+type localOutput struct {
 	file   *os.File
 	path   string // as the user spelled it
 	target string // with links followed; "" for a device or pipe, which is written in place
@@ -25,31 +25,22 @@ type Output struct {
 // maxLinks is the longest chain of symbolic links that is followed, as in Linux.
 const maxLinks = 40
 
-// Create begins a file that will replace any at path, keeping its permissions. A symbolic link is
-// followed, and a device or pipe is written directly, as the shell's > does.
-func Create(path string) (*Output, error) {
-	if err := checkLocal(path); err != nil {
-		return nil, err
-	}
-	out := &Output{path: path}
-	if err := out.open(Resolve("", path)); err != nil {
+// create keeps the permissions of a file that it replaces. A symbolic link is followed, and a device
+// or pipe is written directly, as the shell's > does.
+func (local) create(_ context.Context, path string) (Output, error) {
+	return createLocal(path, Resolve("", path))
+}
+
+func createLocal(shown, path string) (Output, error) {
+	out := &localOutput{path: shown}
+	if err := out.open(path); err != nil {
 		out.Abort()
-		return nil, describe("write", path, err)
+		return nil, describe("write", shown, err)
 	}
 	return out, nil
 }
 
-// Exists reports whether writing to path would replace a file or folder.
-func Exists(path string) bool {
-	target, err := followLinks(Resolve("", path))
-	if err != nil || isDescriptor(target) {
-		return false
-	}
-	info, err := os.Stat(target)
-	return err == nil && (info.IsDir() || info.Mode().IsRegular())
-}
-
-func (o *Output) open(path string) error {
+func (o *localOutput) open(path string) error {
 	target, err := followLinks(path)
 	if err != nil {
 		return err
@@ -113,7 +104,7 @@ func followLinks(path string) (string, error) {
 	return "", syscall.ELOOP
 }
 
-func (o *Output) Write(p []byte) (int, error) {
+func (o *localOutput) Write(p []byte) (int, error) {
 	n, err := o.file.Write(p)
 	if o.size += int64(n); err != nil {
 		err = describe("write", o.path, err)
@@ -121,11 +112,12 @@ func (o *Output) Write(p []byte) (int, error) {
 	return n, err
 }
 
-// Size is the number of bytes written.
-func (o *Output) Size() int64 { return o.size }
+func (o *localOutput) Mark() (undo func() error) {
+	size := o.size
+	return func() error { return o.rewind(size) }
+}
 
-// Rewind takes back all but the first size bytes. It fails for a device or pipe that has had more.
-func (o *Output) Rewind(size int64) error {
+func (o *localOutput) rewind(size int64) error {
 	if size == o.size {
 		return nil
 	}
@@ -140,7 +132,7 @@ func (o *Output) Rewind(size int64) error {
 }
 
 // Commit puts the file in its place, once its bytes are on the disk.
-func (o *Output) Commit() error {
+func (o *localOutput) Commit() error {
 	if o.done {
 		return describe("write", o.path, fs.ErrClosed)
 	}
@@ -152,7 +144,7 @@ func (o *Output) Commit() error {
 	return nil
 }
 
-func (o *Output) publish() error {
+func (o *localOutput) publish() error {
 	if o.target == "" {
 		return o.file.Close()
 	}
@@ -167,8 +159,7 @@ func (o *Output) publish() error {
 	return os.Rename(o.draft, o.target)
 }
 
-// Abort discards what was written. After Commit it does nothing, so it can be deferred.
-func (o *Output) Abort() {
+func (o *localOutput) Abort() {
 	if o.done || o.file == nil {
 		return
 	}

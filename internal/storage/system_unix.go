@@ -2,7 +2,11 @@
 
 package storage
 
-import "os"
+import (
+	"io/fs"
+	"os"
+	"syscall"
+)
 
 // createNameless returns a temporary file that goes when the process does, however that ends.
 func createNameless() (*os.File, error) {
@@ -12,3 +16,5 @@ func createNameless() (*os.File, error) {
 	}
 	return file, os.Remove(file.Name())
 }
+
+func inodeOf(info fs.FileInfo) uint64 { return info.Sys().(*syscall.Stat_t).Ino }

@@ -1,0 +1,98 @@
+package bucket
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"strings"
+	"syscall"
+	"unicode"
+
+	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+)
+
+var (
+	// ErrChanged is the error of a read of an object that no longer has the ETag that was asked for.
+	ErrChanged = errors.New("the object has changed")
+	// ErrDenied is also what S3 says of a missing key, to those who may not list its bucket.
+	ErrDenied = errors.New("access is denied")
+
+	errNoCredentials = errors.New("there are no AWS credentials, or they have expired; " +
+		"set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE")
+)
+
+// plainCode returns a server's code for an error, or "" if it has anything in it but a name.
+func plainCode(code string) string {
+	if len(code) > 60 || code == strings.ToUpper(code) || strings.ContainsFunc(code, func(c rune) bool { return c != ' ' && !unicode.IsLetter(c) }) {
+		return ""
+	}
+	return code
+}
+
+// explain words an error afresh. The SDK's own text has the endpoint, and a server's may have the access key.
+func (b *Bucket) explain(err error) error {
+	status, code := 0, ""
+	if response, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && response.Response != nil && response.Response.Response != nil {
+		status = response.HTTPStatusCode()
+	}
+	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
+		code = plainCode(refusal.ErrorCode())
+	}
+	switch {
+	case errors.Is(err, errNoCredentials):
+		return errNoCredentials
+	case code == "NoSuchBucket":
+		return fmt.Errorf("there is no bucket %s", b.name)
+	case code == "NoSuchUpload":
+		return errors.New("its upload was aborted by someone else, or has expired")
+	case code == "InvalidObjectState":
+		return errors.New("the object is archived; restore it first")
+	case code == "InvalidAccessKeyId", code == "SignatureDoesNotMatch", code == "InvalidToken":
+		return fmt.Errorf("%w: the AWS credentials are wrong (%s)", ErrDenied, code)
+	case code == "ExpiredToken":
+		return fmt.Errorf("%w: the AWS credentials have expired", ErrDenied)
+	case code == "RequestTimeTooSkewed":
+		return fmt.Errorf("%w: this machine's clock is wrong", ErrDenied)
+	case code == "PermanentRedirect", code == "AuthorizationHeaderMalformed", status == http.StatusMovedPermanently:
+		return fmt.Errorf("bucket %s is in another region; set AWS_REGION", b.name)
+	case status == http.StatusForbidden, status == http.StatusUnauthorized:
+		return ErrDenied
+	case status == http.StatusNotFound:
+		return fs.ErrNotExist
+	case status == http.StatusPreconditionFailed, status == http.StatusRequestedRangeNotSatisfiable:
+		return ErrChanged
+	case code != "":
+		return fmt.Errorf("S3 answered %d (%s)", status, code)
+	case status != 0:
+		return fmt.Errorf("the endpoint's answer (%d) is not S3's; check AWS_ENDPOINT_URL", status)
+	}
+	return fmt.Errorf("the S3 endpoint can't be reached (%s); check the network, AWS_ENDPOINT_URL and AWS_REGION", networkFault(err))
+}
+
+func networkFault(err error) string {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return errno.Error()
+	}
+	if _, ok := errors.AsType[*net.DNSError](err); ok {
+		return "its name is unknown"
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return "its certificate is not trusted"
+	}
+	if _, ok := errors.AsType[*smithyhttp.RequestSendError](err); ok {
+		return "it doesn't answer"
+	}
+	return "its address is not valid"
+}
+
+// isSilence reports whether a request failed for want of any server to answer it.
+func isSilence(err error) bool {
+	failure, isNetwork := errors.AsType[*net.OpError](err)
+	timed, hasTimeout := errors.AsType[net.Error](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	return isNetwork && failure.Op == "dial" || hasTimeout && timed.Timeout() || untrusted
+}

@@ -1,0 +1,183 @@
+package bucket
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	// One connection gives less than a tenth of what a core can parse, so a reader keeps several busy.
+	windowBytes, piecesInWindow = 32 << 20, 8
+	shortestPiece               = 256 << 10
+	// cachedBytes is the most that a reader may expect and still be served from the cache.
+	cachedBytes = 512 << 10
+	// gapBytes between two spans are cheaper to fetch than a second request is.
+	gapBytes = 64 << 10
+
+	mostAheadBytes = 512 << 20
+)
+
+// aheadBytes is what all the readers of the process hold.
+var aheadBytes atomic.Int64
+
+// memoryShare is the most that reading ahead, or writing behind, should take: little of the heap's limit.
+func memoryShare(most int64) int64 { return min(most, debug.SetMemoryLimit(-1)/8) }
+
+// Reader reads one version of an object. Reads may be concurrent.
+type Reader struct {
+	version
+	ctx context.Context
+
+	mu         sync.Mutex
+	streams    []*stream // in order
+	streaming  context.Context
+	stop       context.CancelFunc
+	pieceBytes int64
+	depth      int   // the pieces that a stream may hold
+	allowance  int64 // of aheadBytes
+}
+
+// stream is a span that is read from start to end, and fetched ahead of that in pieces.
+type stream struct {
+	Span
+	pieces []*fetch // consecutive, and ending at next
+	next   int64
+}
+
+// Open makes no request, so it is a read that finds an object to be missing or changed.
+func (b *Bucket) Open(ctx context.Context, o Object) *Reader {
+	return &Reader{version: version{b, o}, ctx: ctx, stop: func() {}}
+}
+
+// Prefetch starts to bring a short span into the cache.
+func (r *Reader) Prefetch(span Span) {
+	if span = r.clip(span); span.size() > 0 {
+		recent.want(r.ctx, r.version, span, false)
+	}
+}
+
+func (r *Reader) clip(s Span) Span { return Span{max(s.Start, 0), min(s.End, r.Size)} }
+
+// Expect starts to fetch spans that will each be read in order, and gives up any earlier ones.
+func (r *Reader) Expect(spans ...Span) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.stop()
+	for _, s := range r.streams {
+		s.drop(s.End)
+	}
+	r.streams = nil
+	spans, total := r.gather(spans)
+	if total <= cachedBytes {
+		for _, span := range spans {
+			r.Prefetch(span)
+		}
+		return
+	}
+	r.streaming, r.stop = context.WithCancel(r.ctx)
+	r.allowance, r.depth = memoryShare(mostAheadBytes), max(piecesInWindow/len(spans), 2)
+	r.pieceBytes = max(min(windowBytes, r.allowance)/int64(r.depth*len(spans)), shortestPiece)
+	for _, span := range spans {
+		s := &stream{Span: span, next: span.Start}
+		r.streams = append(r.streams, s)
+		r.advance(s, span.Start)
+	}
+}
+
+// gather sorts spans, and joins close neighbours while they fit one piece, which is then held whole.
+func (r *Reader) gather(spans []Span) (joined []Span, total int64) {
+	for _, span := range slices.SortedFunc(slices.Values(spans), func(a, b Span) int { return cmp.Compare(a.Start, b.Start) }) {
+		last := len(joined) - 1
+		switch span = r.clip(span); {
+		case span.size() <= 0:
+		case last >= 0 && span.Start <= joined[last].End+gapBytes && max(span.End, joined[last].End)-joined[last].Start <= shortestPiece:
+			joined[last].End = max(joined[last].End, span.End)
+		default:
+			joined = append(joined, span)
+		}
+	}
+	for _, span := range joined {
+		total += span.size()
+	}
+	return joined, total
+}
+
+// drop lets go of the pieces that end by offset.
+func (s *stream) drop(offset int64) {
+	for len(s.pieces) > 0 && s.pieces[0].End <= offset {
+		aheadBytes.Add(-s.pieces[0].size())
+		s.pieces[0], s.pieces = nil, s.pieces[1:]
+	}
+}
+
+// advance has s fetch the piece at offset, and as many after it as memory allows.
+func (r *Reader) advance(s *stream, offset int64) {
+	for s.next = max(s.next, offset); s.next < s.End; {
+		if s.next > offset && (len(s.pieces) >= r.depth || aheadBytes.Load()+r.pieceBytes > r.allowance) {
+			return
+		}
+		piece, ctx := newFetch(Span{s.next, min(s.next+r.pieceBytes, s.End)}), r.streaming
+		s.pieces, s.next = append(s.pieces, piece), piece.End
+		aheadBytes.Add(piece.size())
+		go func() {
+			defer close(piece.done)
+			piece.fill(ctx, r.version)
+		}()
+	}
+}
+
+// pieceAt returns the piece that has offset, for a read that began at from; nil if that wasn't expected.
+func (r *Reader) pieceAt(from, offset int64) *fetch {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	// A read belongs to the span that it began in, though the next one may overlap its end.
+	i, exact := slices.BinarySearchFunc(r.streams, from, func(s *stream, from int64) int { return cmp.Compare(s.Start, from) })
+	if !exact {
+		i--
+	}
+	if i < 0 || offset >= r.streams[i].End {
+		return nil
+	}
+	s := r.streams[i]
+	s.drop(offset - backtrackBytes)
+	if offset > s.next {
+		s.drop(s.next)
+	}
+	r.advance(s, offset)
+	if i = slices.IndexFunc(s.pieces, func(p *fetch) bool { return p.Start <= offset && offset < p.End }); i >= 0 {
+		return s.pieces[i]
+	}
+	return nil
+}
+
+// backtrackBytes lets a read begin a little before the last one ended, as that of a page does after its header.
+const backtrackBytes = 16 << 10
+
+// ReadAt implements io.ReaderAt.
+func (r *Reader) ReadAt(p []byte, from int64) (n int, err error) {
+	wanted := p[:max(min(int64(len(p)), r.Size-from), 0)]
+	for n < len(wanted) && err == nil {
+		more, offset := 0, from+int64(n)
+		if piece := r.pieceAt(from, offset); piece != nil {
+			more, err = piece.copyTo(r.ctx, wanted[n:], offset)
+		} else {
+			more, err = recent.readAt(r.ctx, r.version, wanted[n:], offset)
+		}
+		n += more
+	}
+	if err == nil && n < len(p) {
+		err = io.EOF
+	}
+	return n, err
+}
+
+// Close stops whatever is being fetched ahead.
+func (r *Reader) Close() error {
+	r.Expect()
+	return nil
+}

@@ -1,0 +1,181 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"sync"
+	"syscall"
+
+	"mrq/internal/storage/internal/bucket"
+)
+
+// remoteOutput is what the two kinds of Output share.
+type remoteOutput struct {
+	upload *bucket.Upload
+	path   string
+}
+
+func (o remoteOutput) Write(p []byte) (int, error) {
+	n, err := o.upload.Write(p)
+	return n, describe("write", o.path, err)
+}
+
+func (o remoteOutput) Mark() (undo func() error) { return o.upload.Mark() }
+
+// loneOutput is a file that appears by itself.
+type loneOutput struct {
+	remoteOutput
+	ctx   context.Context
+	batch *bucket.Batch
+}
+
+func (r remote) create(ctx context.Context, path string) (Output, error) {
+	kind, err := r.stat(ctx, path)
+	if kind == AFolder || r.key(path) == r.prefix(path) {
+		err = syscall.EISDIR
+	}
+	if err != nil && !errors.Is(err, bucket.ErrDenied) { // some may write who may not look
+		return nil, describe("write", path, err)
+	}
+	batch := r.NewBatch(ctx)
+	o := loneOutput{remoteOutput{batch.Add(r.key(path)), path}, ctx, batch}
+	if err := o.upload.Begin(); err != nil {
+		o.Abort()
+		return nil, describe("write", path, err)
+	}
+	return o, nil
+}
+
+func (o loneOutput) Commit() error {
+	defer o.Abort()
+	err := cmp.Or(o.upload.Flush(), o.batch.Wait())
+	if err == nil {
+		err = o.upload.Complete(o.ctx)
+	}
+	return describe("write", o.path, err)
+}
+
+func (o loneOutput) Abort() { o.batch.Abort() }
+
+// remoteDraft holds a folder's new files as uploads that are not yet completed. S3 can't change many
+// keys in one step, so the folder has no _SUCCESS from the first change to the last.
+type remoteDraft struct {
+	remote
+	ctx     context.Context
+	folder  string
+	merging Merging
+	existed bool
+	batch   *bucket.Batch
+	files   map[string]*bucket.Upload // by key
+	success *bucket.Upload
+}
+
+func (r remote) draft(ctx context.Context, folder string, merging Merging) (draft, error) {
+	kind, err := r.stat(ctx, folder)
+	if kind == AFile {
+		err = syscall.ENOTDIR
+	}
+	if err != nil {
+		return nil, describe("write", folder, err)
+	}
+	d := &remoteDraft{
+		remote: r, ctx: ctx, folder: folder, merging: merging, existed: kind == AFolder,
+		batch: r.NewBatch(ctx), files: map[string]*bucket.Upload{},
+	}
+	d.success = d.batch.Add(d.prefix(folder) + successName)
+	if err := d.success.Begin(); err != nil {
+		d.abort()
+		return nil, describe("write", folder, err)
+	}
+	return d, nil
+}
+
+// mixes keeps every old file until every new one is there, so that a commit that fails loses nothing.
+func (d *remoteDraft) mixes() bool { return d.existed || d.merging == AddFiles }
+
+func (d *remoteDraft) create(name string) (Output, error) {
+	key := d.prefix(d.folder) + name
+	return draftOutput{remoteOutput{d.batch.Add(key), d.root + key}, d}, nil
+}
+
+// draftOutput is a file that appears with its folder, and is still being sent while the next is written.
+type draftOutput struct {
+	remoteOutput
+	draft *remoteDraft
+}
+
+func (o draftOutput) Commit() error {
+	o.draft.files[o.draft.key(o.path)] = o.upload
+	return describe("write", o.path, o.upload.Flush())
+}
+
+// Abort leaves the upload to be discarded along with the draft.
+func (o draftOutput) Abort() {}
+
+func (d *remoteDraft) publish(partitions []string) error {
+	if err := d.batch.Wait(); err != nil {
+		return describe("write", d.folder, err)
+	}
+	old, err := d.replaced(partitions)
+	if err == nil {
+		// From here on, to stop for an interrupt would leave more to mend than to finish does.
+		err = d.swap(context.WithoutCancel(d.ctx), old)
+	}
+	return describe("write", d.folder, err)
+}
+
+// replaced lists the keys that are to go, but for _SUCCESS and the marker of a folder that stays.
+func (d *remoteDraft) replaced(partitions []string) (keys []string, _ error) {
+	if d.merging == AddFiles {
+		return nil, nil
+	}
+	var mu sync.Mutex
+	root := d.prefix(d.folder)
+	err := bucket.Each(d.ctx, partitions, func(ctx context.Context, partition string) error {
+		objects, err := d.List(ctx, root+partition, bucket.AllLevels)
+		mu.Lock()
+		defer mu.Unlock()
+		for _, o := range objects {
+			if o.Key != root+partition && o.Key != root+successName && d.files[o.Key] == nil {
+				keys = append(keys, o.Key)
+			}
+		}
+		return err
+	})
+	return keys, err
+}
+
+func (d *remoteDraft) swap(ctx context.Context, old []string) error {
+	success := d.prefix(d.folder) + successName
+	_, err := d.Head(ctx, success)
+	wasComplete := err == nil
+	if wasComplete {
+		err = d.Delete(ctx, success)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	keys := slices.Sorted(maps.Keys(d.files))
+	// A request that was dropped might yet take effect, so those under way are left to end.
+	err = bucket.Each(ctx, keys, func(_ context.Context, key string) error { return d.files[key].Complete(ctx) })
+	if err != nil {
+		if d.Delete(ctx, keys...) != nil || wasComplete && d.success.Complete(ctx) != nil {
+			return fmt.Errorf("%w; it may have some of the new files, and has no %s", err, successName)
+		}
+		return err
+	}
+	if err := d.Delete(ctx, old...); err != nil {
+		return fmt.Errorf("%w; it has old files beside the new ones, and no %s", err, successName)
+	}
+	if err := d.success.Complete(ctx); err != nil {
+		return fmt.Errorf("%w; it has the new files, but no %s", err, successName)
+	}
+	return nil
+}
+
+func (d *remoteDraft) abort() { d.batch.Abort() }
