@@ -45,10 +45,20 @@ func Splits(t *source.Table, size int64) (splits []source.Split) {
 
 // Read hands emit the given columns of a split's rows, in batches. It returns emit's error as it is.
 func Read(ctx context.Context, t *source.Table, split source.Split, columns []int, emit vector.Consumer) (source.Outcome, error) {
+	return ReadWhere(ctx, t, split, columns, nil, emit)
+}
+
+// Filters reports whether t's format gains by ReadWhere. Text doesn't: every value of a column that
+// a query uses is parsed, so that no filter decides which errors are met, or what type is inferred.
+func Filters(t *source.Table) bool { return formatNamed(t.Format).offers }
+
+// ReadWhere is Read, of the rows and columns that a filter keeps. That is nil unless Filters(t).
+func ReadWhere(ctx context.Context, t *source.Table, split source.Split, columns []int, filter *source.Filter, emit vector.Consumer) (source.Outcome, error) {
 	var outcome source.Outcome
 	for i, part := range split.Ranges {
 		request := scan.Request{Table: t, Range: part, Outcome: source.Outcome{Began: part.Start}}
-		err := serve(ctx, formatNamed(t.Format).read, &request, columns, emit)
+		err := formatNamed(t.Format).serve(ctx, &request, columns, filter, emit)
+		outcome.Filtered += request.Outcome.Filtered
 		if outcome.Ended = request.Outcome.Ended; i == 0 {
 			outcome.Began = request.Outcome.Began
 		}
@@ -80,7 +90,7 @@ func Caveats(t *source.Table, columns []int) (notices []string) {
 }
 
 // serve asks the format for the columns that the file holds, and adds the others as constants.
-func serve(ctx context.Context, read scan.Reader, r *scan.Request, columns []int, emit vector.Consumer) error {
+func (kind *format) serve(ctx context.Context, r *scan.Request, columns []int, filter *source.Filter, emit vector.Consumer) error {
 	t, f := r.Table, r.File()
 	if err := Usable(t, columns); err != nil {
 		return err
@@ -101,7 +111,9 @@ func serve(ctx context.Context, read scan.Reader, r *scan.Request, columns []int
 			positions[i] = asked[c] - 1
 		}
 	}
-	if r.Emit = emit; !slices.Equal(r.Columns, columns) {
+	if kind.offers {
+		r.Offer = newSifter(r, filter, positions, constants, emit).offer
+	} else if r.Emit = emit; !slices.Equal(r.Columns, columns) {
 		whole := &vector.Batch{Cols: make([]*vector.Vector, len(columns))}
 		r.Emit = func(stored *vector.Batch) error {
 			for i, constant := range constants {
@@ -115,7 +127,7 @@ func serve(ctx context.Context, read scan.Reader, r *scan.Request, columns []int
 			return emit(whole)
 		}
 	}
-	return read(ctx, r)
+	return kind.read(ctx, r)
 }
 
 // Notices tells of the rows that reading a table left out.

@@ -30,6 +30,7 @@ type format struct {
 	infer  func(context.Context, *scan.Draft) error
 	ranges func(t *source.Table, file int, size int64) []source.Range
 	read   scan.Reader
+	offers bool // read calls Offer, not Emit
 	sample func(*sampler) error
 }
 
@@ -51,7 +52,7 @@ var (
 	}
 	parquetFormat = &format{
 		name: "parquet", extensions: []string{".parquet", ".pq", ".parq"}, begins: parquet.Begins,
-		infer: parquet.Infer, ranges: parquet.Ranges, read: parquet.Read, sample: (*sampler).rowGroups,
+		infer: parquet.Infer, ranges: parquet.Ranges, read: parquet.Read, offers: true, sample: (*sampler).rowGroups,
 	}
 	formats = []*format{csvFormat, linesFormat, jsonFormat, parquetFormat}
 )

@@ -2,6 +2,7 @@ package format
 
 import (
 	"context"
+	"slices"
 
 	"mrq/internal/format/internal/scan"
 	"mrq/internal/source"
@@ -23,7 +24,7 @@ func Sample(ctx context.Context, t *source.Table, columns []int, bytes int64) (*
 		kinds[i] = t.Columns[c].Type
 	}
 	f := formatNamed(t.Format)
-	s := &sampler{ctx: ctx, reader: f.read, table: t, columns: columns, bytes: max(bytes, 1)}
+	s := &sampler{ctx: ctx, format: f, table: t, columns: columns, bytes: max(bytes, 1)}
 	s.Rows = vector.NewBatch(kinds)
 	if err := f.sample(s); err != nil {
 		return nil, err
@@ -34,29 +35,44 @@ func Sample(ctx context.Context, t *source.Table, columns []int, bytes int64) (*
 type sampler struct {
 	source.Sample
 	ctx     context.Context
-	reader  scan.Reader
+	format  *format
 	table   *source.Table
 	columns []int
 	bytes   int64
 }
 
-// read adds the rows of a request to the sample: as one place, or as one for each batch.
-func (s *sampler) read(r *scan.Request, scattered bool) error {
-	place := int32(0)
-	if len(s.Places) > 0 {
-		place = s.Places[len(s.Places)-1] + 1
+// read adds the rows of some requests to the sample: each as one place, or as one for each batch.
+func (s *sampler) read(requests []scan.Request, scattered bool) error {
+	parts, ends := make([]*vector.Batch, len(requests)), make([][]int, len(requests))
+	err := scan.EachFile(s.ctx, s.table, len(requests), func(i int) error {
+		parts[i] = vector.NewBatch(s.Rows.Types())
+		return s.format.serve(s.ctx, &requests[i], s.columns, nil, func(b *vector.Batch) error {
+			if parts[i].Append(b, 0, b.Rows); !scattered {
+				ends[i] = ends[i][:0]
+			}
+			ends[i] = append(ends[i], parts[i].Rows)
+			return nil
+		})
+	})
+	if err != nil || len(parts) == 0 {
+		return err
 	}
-	return serve(s.ctx, s.reader, r, s.columns, func(b *vector.Batch) error {
-		s.Rows.Append(b, 0, b.Rows)
-		s.Places = vector.Extended(s.Places, b.Rows)
-		for i := range b.Rows {
-			s.Places[len(s.Places)-1-i] = place
-		}
-		if scattered {
+	rows, place := 0, int32(0)
+	for _, part := range parts {
+		rows += part.Rows
+	}
+	s.Rows.Reserve(rows, slices.MaxFunc(parts, func(a, b *vector.Batch) int { return a.Rows - b.Rows }))
+	s.Places = make([]int32, 0, rows)
+	for i, part := range parts {
+		for _, end := range ends[i] {
+			for len(s.Places) < s.Rows.Rows+end {
+				s.Places = append(s.Places, place)
+			}
 			place++
 		}
-		return nil
-	})
+		s.Rows.Append(part, 0, part.Rows)
+	}
+	return nil
 }
 
 func (s *sampler) text() error {
@@ -64,11 +80,14 @@ func (s *sampler) text() error {
 	s.Complete = total <= s.bytes
 	places := scan.Places(s.table, samplePlaces, s.bytes)
 	scan.Prefetch(s.ctx, s.table, places)
-	for _, place := range places {
-		r := scan.Request{Table: s.table, Range: place, Sampling: true}
-		if err := s.read(&r, false); err != nil {
-			return err
-		}
+	requests := make([]scan.Request, len(places))
+	for i, place := range places {
+		requests[i] = scan.Request{Table: s.table, Range: place, Sampling: true}
+	}
+	if err := s.read(requests, false); err != nil {
+		return err
+	}
+	for _, r := range requests {
 		covered += r.Covered()
 		// A row that was passed over may yet be read, once its column is widened.
 		s.Complete = s.Complete && r.Outcome.Ended >= r.File().Size && r.Outcome.Skipped.Bad == 0
@@ -106,12 +125,10 @@ func (s *sampler) rowGroups() error {
 		filling := min(int(float64(rows)/s.Total*float64(count)), samplePlaces)
 		count = min(count, max(fewestGroups, min(count/groupsForEachEntered, mostGroups), filling))
 	}
-	for i := range count {
-		r := scan.Request{Table: s.table, Range: groups[(2*i+1)*len(groups)/(2*count)], Sampling: !s.Complete}
-		r.SampleRows = rows/int64(count) + 1
-		if err := s.read(&r, true); err != nil {
-			return err
-		}
+	requests := make([]scan.Request, count)
+	for i := range requests {
+		group := groups[(2*i+1)*len(groups)/(2*count)]
+		requests[i] = scan.Request{Table: s.table, Range: group, Sampling: !s.Complete, SampleRows: rows/int64(count) + 1}
 	}
-	return nil
+	return s.read(requests, true)
 }

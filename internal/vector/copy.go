@@ -58,12 +58,17 @@ func gatherOrZero[T any](dst, src []T, rows []int32) {
 	dst = dst[:len(rows)]
 	prefetch.Items(src, rows)
 	var zero T
+	if len(src) == 0 {
+		clear(dst)
+		return
+	}
+	// Reading the first item in place of none leaves no branch to be guessed wrongly.
 	for i, row := range rows {
+		value := src[row&^(row>>31)]
 		if row < 0 {
-			dst[i] = zero
-		} else {
-			dst[i] = src[row]
+			value = zero
 		}
+		dst[i] = value
 	}
 }
 
@@ -114,9 +119,16 @@ func (v *Vector) GatherOrNull(src *Vector, rows []int32) {
 		v.prefetchText()
 	}
 	v.Nulls = Sized(v.Nulls, len(rows))
+	nulls := v.Nulls[:len(rows)]
+	if !src.HasNulls() {
+		for i, row := range rows {
+			nulls[i] = row < 0
+		}
+		return
+	}
 	prefetch.Items(src.Nulls, rows)
 	for i, row := range rows {
-		v.Nulls[i] = row < 0 || src.IsNull(int(row))
+		nulls[i] = row < 0 || src.Nulls[row]
 	}
 }
 

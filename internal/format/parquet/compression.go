@@ -9,10 +9,11 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
+
+	"mrq/internal/codec/snappy"
 )
 
 var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
@@ -22,13 +23,7 @@ var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
 // inflaters each fill dst, and report whether src held exactly that much.
 var inflaters = map[format.CompressionCodec]func(dst, src []byte) bool{
 	format.Uncompressed: func(dst, src []byte) bool { return copy(dst, src) == len(dst) },
-	format.Snappy: func(dst, src []byte) bool {
-		if n, err := s2.DecodedLen(src); err != nil || n != len(dst) {
-			return false
-		}
-		_, err := s2.Decode(dst, src)
-		return err == nil
-	},
+	format.Snappy:       snappy.Decode,
 	format.Gzip: func(dst, src []byte) bool {
 		reader, err := gzip.NewReader(bytes.NewReader(src))
 		if err != nil {

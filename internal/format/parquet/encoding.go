@@ -3,7 +3,6 @@ package parquet
 import (
 	"encoding/binary"
 	"fmt"
-	"math"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -11,60 +10,6 @@ import (
 )
 
 var errShort = damaged("a page ends before its values do")
-
-// bitsAt returns the width bits, up to 57, that begin at a bit of data.
-func bitsAt(data []byte, bit, width int) uint64 {
-	var word uint64
-	if at := bit / 8; at+8 <= len(data) {
-		word = binary.LittleEndian.Uint64(data[at:])
-	} else {
-		var last [8]byte
-		copy(last[:], data[at:])
-		word = binary.LittleEndian.Uint64(last[:])
-	}
-	return word >> (uint(bit) % 8) & (1<<(uint(width)%64) - 1)
-}
-
-func unpack[T uint8 | int32 | int64](dst []T, data []byte, width int) {
-	i, mask := 0, uint64(1)<<(uint(width)%64)-1
-	for bit := uint(0); i < len(dst) && int(bit/8)+8 <= len(data); i, bit = i+1, bit+uint(width) {
-		dst[i] = T(binary.LittleEndian.Uint64(data[bit/8:]) >> (bit % 8) & mask)
-	}
-	for ; i < len(dst); i++ {
-		dst[i] = T(bitsAt(data, i*width, width))
-	}
-}
-
-// decodeRuns fills dst from Parquet's hybrid of repeated and bit-packed runs.
-func decodeRuns[T uint8 | int32 | int64](dst []T, data []byte, width int) error {
-	if width > 32 {
-		return damaged("a page has values of %d bits", width)
-	}
-	for len(dst) > 0 {
-		header, n := binary.Uvarint(data)
-		if n <= 0 || header>>32 != 0 {
-			return errShort
-		}
-		count, size := int(header>>1), (width+7)/8
-		if data = data[n:]; header&1 != 0 {
-			count = min(count*8, len(dst))
-			if size = (count*width + 7) / 8; size > len(data) {
-				return errShort
-			}
-			unpack(dst[:count], data, width)
-		} else {
-			if count = min(count, len(dst)); size > len(data) {
-				return errShort
-			}
-			value := T(bitsAt(data, 0, width))
-			for i := range dst[:count] {
-				dst[i] = value
-			}
-		}
-		dst, data = dst[count:], data[size:]
-	}
-	return nil
-}
 
 // cutPrefixed splits off the bytes that four bytes of length announce.
 func cutPrefixed(data []byte) (section, rest []byte, err error) {
@@ -142,11 +87,13 @@ type decoder struct {
 	*leaf
 	lengths, prefixes []int64
 	scratch           []byte
+	bits              uint64 // every bit that any of the last values may have set
 }
 
 // decode sets dst to count values, whose text may be borrowed from data.
 func (d *decoder) decode(dst *vector.Vector, count int, encoding format.Encoding, data []byte) (err error) {
 	integers, texts := d.physical == format.Int32 || d.physical == format.Int64, d.physical >= format.ByteArray
+	d.bits = ^uint64(0)
 	switch dst.Resize(count); {
 	case count == 0:
 		return nil
@@ -180,47 +127,6 @@ func (d *decoder) decode(dst *vector.Vector, count int, encoding format.Encoding
 		return d.plain(dst, d.scratch)
 	}
 	return fmt.Errorf("its encoding is %s, which mrq doesn't read for %s values", encoding, d.physical)
-}
-
-func (d *decoder) plain(dst *vector.Vector, data []byte) error {
-	if count := dst.Len(); len(data) < count*d.width || len(data) < (count+7)/8 {
-		return errShort
-	}
-	switch d.physical {
-	case format.Boolean:
-		unpack(dst.Ints, data, 1)
-	case format.Int32:
-		for i := range dst.Ints {
-			dst.Ints[i] = int64(int32(binary.LittleEndian.Uint32(data[4*i:])))
-		}
-	case format.Int64:
-		for i := range dst.Ints {
-			dst.Ints[i] = int64(binary.LittleEndian.Uint64(data[8*i:]))
-		}
-	case format.Float:
-		for i := range dst.Floats {
-			dst.Floats[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:])))
-		}
-	case format.Double:
-		for i := range dst.Floats {
-			dst.Floats[i] = math.Float64frombits(binary.LittleEndian.Uint64(data[8*i:]))
-		}
-	case format.ByteArray:
-		dst.Borrow(data)
-		for i, at := 0, 0; i < len(dst.Spans); i++ {
-			value, _, err := cutPrefixed(data[at:])
-			if err != nil || len(value) > vector.MaxLength {
-				return errShort
-			}
-			dst.Spans[i], at = vector.NewSpan(at+4, len(value)), at+4+len(value)
-		}
-	default:
-		dst.Borrow(data)
-		for i := range dst.Spans {
-			dst.Spans[i] = vector.NewSpan(i*d.width, min(d.width, vector.MaxLength))
-		}
-	}
-	return nil
 }
 
 func (d *decoder) deltaLengths(dst *vector.Vector, data []byte) (err error) {

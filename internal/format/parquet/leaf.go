@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -26,6 +25,7 @@ type leaf struct {
 	// convert makes logical values of stored ones: in place if their layouts are the same, and else
 	// in out, which has as many rows. It is nil if there is nothing to do.
 	convert  func(stored, out *vector.Vector) error
+	asStored uint64 // integers from zero to below this are as convert would leave them
 	unsigned bool
 	unsorted bool // its statistics are not in the order of its logical values
 }
@@ -113,13 +113,16 @@ func (l *leaf) annotateInteger(annotation format.LogicalTypeValue) (refusal stri
 			return int128.From(stored.Ints[row]), true
 		})
 	case *format.DateType:
-		l.logical = types.Date
+		l.logical, l.asStored = types.Date, uint64(lexical.MaxDate)
 		l.convert = eachInt(func(days int64) (int64, bool) { return days, lexical.MinDate <= days && days <= lexical.MaxDate })
 	case *format.TimestampType:
 		if a.Unit.Value == nil {
 			return "its unit of time is unknown"
 		}
 		l.logical, l.convert = types.Timestamp, eachInt(toMicros(a.Unit.Value.Duration()))
+		if a.Unit.Value.Duration() == time.Microsecond {
+			l.asStored = uint64(lexical.MaxDate) * lexical.MicrosPerDay
+		}
 	case *format.TimeType:
 		if a.Unit.Value == nil {
 			return "its unit of time is unknown"
@@ -184,6 +187,7 @@ func (l *leaf) annotateDecimal(a *format.DecimalType, unscaled func(*vector.Vect
 	}
 	if l.logical.Layout() == types.Ints && l.stored() == l.logical {
 		limit, digits := int64(int128.Pow10[a.Precision].Lo), l.convert
+		l.asStored = uint64(limit)
 		l.convert = func(stored, out *vector.Vector) error {
 			for _, n := range stored.Ints {
 				if n >= limit || n <= -limit {
@@ -275,12 +279,7 @@ func fromFloat16(stored, out *vector.Vector) error {
 
 // checkText first looks at the whole page, lengths and all, which for short values is mostly ASCII.
 func checkText(stored, _ *vector.Vector) error {
-	var bits uint64
-	rest := stored.Bytes
-	for ; len(rest) >= 8; rest = rest[8:] {
-		bits |= binary.LittleEndian.Uint64(rest)
-	}
-	if bits&0x8080808080808080 == 0 && !slices.ContainsFunc(rest, func(c byte) bool { return c >= utf8.RuneSelf }) {
+	if lexical.IsASCII(stored.Bytes) {
 		return nil
 	}
 	for row := range stored.Spans {

@@ -21,7 +21,9 @@ type assembler struct {
 func (a *assembler) at(leaf int) *cursor {
 	c := a.cursors[leaf-a.first]
 	if a.err == nil && c.next == c.entries {
-		a.err = c.advance(0)
+		if a.err = c.advance(0); a.err == nil {
+			a.err = c.load()
+		}
 	}
 	if a.err != nil {
 		return nil

@@ -1,10 +1,8 @@
 package parquet
 
 import (
-	"bytes"
 	"hash/crc32"
 	"io"
-	"math/bits"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -24,6 +22,7 @@ type cursor struct {
 	node *node
 	file io.ReaderAt
 	meta *columnMeta
+	flat bool // the leaf is a whole column
 
 	offset, end int64 // of the pages that are left
 	unread      int64 // the entries in them
@@ -31,14 +30,25 @@ type cursor struct {
 	windowAt    int64
 
 	dictionary, page values
+	dictionaryPage   page
 	indexed          *vector.Vector // the dictionary's values, once it has been read
+	dictionaries     int            // how many have been
 
-	// The current page. Levels are empty where the schema allows only one.
+	dataPage      page
 	entries, next int
-	defs, reps    []uint8
-	source        *vector.Vector
-	rows          []int32 // for each entry, its row of source or -1; empty if they are the same
-	nulls         bool
+	loaded        bool
+	// What load finds. Levels are empty where the schema allows only one, or a flat page has no NULL.
+	defs, reps   []uint8
+	raw          []byte // values of one width, left to be decoded a batch at a time; or else
+	source       *vector.Vector
+	rows         []int32 // for each entry, its row of source or -1; empty if they are the same
+	nulls, coded bool
+}
+
+// page is one that has been found, but whose body may never be read.
+type page struct {
+	format.PageHeader
+	body int64 // its offset
 }
 
 // values is the decoded contents of a page, and the memory for it.
@@ -48,101 +58,95 @@ type values struct {
 }
 
 // open points c at a column chunk, keeping its memory.
-func (c *cursor) open(file io.ReaderAt, size int64, n *node, chunk *chunkMeta) error {
+func (c *cursor) open(file io.ReaderAt, size int64, n *node, flat bool, chunk *chunkMeta) error {
 	if c.node == nil || c.node.leaf.logical != n.leaf.logical || c.node.leaf.stored() != n.leaf.stored() {
 		for _, v := range []*values{&c.dictionary, &c.page} {
 			v.stored, v.converted = vector.New(n.leaf.stored()), vector.New(n.leaf.logical)
 		}
 	}
 	meta := &chunk.MetaData
-	c.file, c.node, c.leaf, c.meta = file, n, &n.leaf, meta
+	c.file, c.node, c.leaf, c.meta, c.flat = file, n, &n.leaf, meta, flat
 	c.offset, c.end, c.unread = meta.DataPageOffset, size, meta.NumValues
 	if at := meta.DictionaryPageOffset; at > 0 && (at < c.offset || c.offset == 0) {
 		c.offset = at
 	}
-	c.window, c.indexed, c.entries, c.next = c.window[:0], nil, 0, 0
+	c.window, c.indexed, c.dictionaryPage, c.entries, c.next = c.window[:0], nil, page{}, 0, 0
 	if chunk.FilePath != "" || meta.Type != n.leaf.physical || c.offset < 0 || c.offset > size {
 		return damaged("its place is wrong, or it is encrypted or in another file")
 	}
 	return nil
 }
 
-// peek returns at least the next n bytes, or all that the file has.
-func (c *cursor) peek(n int) ([]byte, error) {
-	n = int(min(int64(n), c.end-c.offset))
-	if at := c.offset - c.windowAt; at < 0 || at+int64(n) > int64(len(c.window)) {
+// peek returns at least the n bytes at offset, or all that the file has.
+func (c *cursor) peek(offset int64, n int) ([]byte, error) {
+	n = int(min(int64(n), c.end-offset))
+	if at := offset - c.windowAt; at < 0 || at+int64(n) > int64(len(c.window)) {
 		// A little more brings the next page's header too.
-		c.window, c.windowAt = vector.Sized(c.window, int(min(int64(n)+headerBytes, c.end-c.offset))), c.offset
-		if err := readAt(c.file, c.window, c.offset); err != nil {
+		c.window, c.windowAt = vector.Sized(c.window, int(min(int64(n)+headerBytes, c.end-offset))), offset
+		if err := readAt(c.file, c.window, offset); err != nil {
 			return nil, err
 		}
 	}
-	return c.window[c.offset-c.windowAt:], nil
+	return c.window[offset-c.windowAt:], nil
 }
 
 // headerBytes holds most page headers, which are longer only by their statistics.
 const headerBytes = 256
 
-func (c *cursor) readHeader() (h format.PageHeader, err error) {
+// nextPage reads a header, and moves on past its body.
+func (c *cursor) nextPage() (p page, err error) {
 	for size := headerBytes; size <= 16<<20; size *= 16 {
-		data, err := c.peek(size)
+		data, err := c.peek(c.offset, size)
 		if err != nil {
-			return h, err
+			return p, err
 		}
-		h = format.PageHeader{}
-		length, err := unmarshal(data, &h)
+		p = page{}
+		length, err := unmarshal(data, &p.PageHeader)
 		if err != nil {
 			continue
 		}
-		if c.offset += int64(length); h.CompressedPageSize < 0 || int64(h.CompressedPageSize) > c.end-c.offset ||
-			h.UncompressedPageSize < 0 || h.UncompressedPageSize > maxPageBytes {
+		if p.body = c.offset + int64(length); p.CompressedPageSize < 0 || int64(p.CompressedPageSize) > c.end-p.body ||
+			p.UncompressedPageSize < 0 || p.UncompressedPageSize > maxPageBytes {
 			break
 		}
-		return h, nil
+		c.offset = p.body + int64(p.CompressedPageSize)
+		return p, nil
 	}
-	return h, damaged("a page has a bad header")
+	return p, damaged("a page has a bad header")
 }
 
-func (c *cursor) readBody(h *format.PageHeader) ([]byte, error) {
-	data, err := c.peek(int(h.CompressedPageSize))
+func (c *cursor) readBody(p *page) ([]byte, error) {
+	data, err := c.peek(p.body, int(p.CompressedPageSize))
 	if err != nil {
 		return nil, err
 	}
-	data, c.offset = data[:h.CompressedPageSize], c.offset+int64(h.CompressedPageSize)
-	if h.CRC != 0 && uint32(h.CRC) != crc32.ChecksumIEEE(data) {
+	if data = data[:p.CompressedPageSize]; p.CRC != 0 && uint32(p.CRC) != crc32.ChecksumIEEE(data) {
 		return nil, damaged("a page fails its checksum")
 	}
 	return data, nil
 }
 
-// advance passes over skip entries, and leaves c on a page that has the next. Whole pages that it
-// passes are not decoded.
+// advance passes over skip entries, and leaves c on a page that has the next. It reads only headers.
 func (c *cursor) advance(skip int64) error {
 	for skip >= int64(c.entries-c.next) {
 		skip, c.next = skip-int64(c.entries-c.next), c.entries
 		if c.unread <= 0 {
 			return damaged("a column has fewer values than its row group has rows")
 		}
-		h, err := c.readHeader()
+		p, err := c.nextPage()
 		if err != nil {
 			return err
 		}
-		count := int64(max(h.DataPageHeader.V.NumValues, h.DataPageHeaderV2.V.NumValues))
+		count := int64(max(p.DataPageHeader.V.NumValues, p.DataPageHeaderV2.V.NumValues))
 		switch {
-		case h.Type == format.DictionaryPage:
-			err = c.readDictionary(&h)
-		case h.Type != format.DataPage && h.Type != format.DataPageV2:
-			c.offset += int64(h.CompressedPageSize)
-		case count > min(c.unread, maxPageValues):
-			err = damaged("a page is said to have %d values", count)
-		case count <= skip:
-			c.offset, c.unread, skip = c.offset+int64(h.CompressedPageSize), c.unread-count, skip-count
+		case p.Type == format.DictionaryPage:
+			c.dictionaryPage, c.indexed = p, nil
+		case p.Type != format.DataPage && p.Type != format.DataPageV2:
+		case count < 0 || count > min(c.unread, maxPageValues):
+			return damaged("a page is said to have %d values", count)
 		default:
+			c.dataPage, c.loaded = p, false
 			c.entries, c.next, c.unread = int(count), 0, c.unread-count
-			err = c.readPage(&h)
-		}
-		if err != nil {
-			return err
 		}
 	}
 	c.next += int(skip)
@@ -150,168 +154,3 @@ func (c *cursor) advance(skip int64) error {
 }
 
 func (c *cursor) done() bool { return c.next == c.entries && c.unread <= 0 }
-
-func (c *cursor) inflate(into *values, data []byte, size int) ([]byte, error) {
-	if size < 0 {
-		return nil, errShort
-	}
-	into.bytes = vector.Sized(into.bytes, size)
-	return into.bytes, inflate(c.meta.Codec, into.bytes, data)
-}
-
-func (c *cursor) decodeInto(v *values, count int, encoding format.Encoding, data []byte) (*vector.Vector, error) {
-	if err := c.decode(v.stored, count, encoding, data); err != nil {
-		return nil, err
-	}
-	return c.converted(v.stored, v.converted)
-}
-
-// converted returns the logical values of stored ones, in the same vector or else in spare.
-func (l *leaf) converted(stored, spare *vector.Vector) (*vector.Vector, error) {
-	out := stored
-	if stored.Type != l.logical || l.unsorted {
-		out = spare
-		out.Resize(stored.Len())
-	}
-	if l.convert == nil {
-		return out, nil
-	}
-	return out, l.convert(stored, out)
-}
-
-func (c *cursor) readDictionary(h *format.PageHeader) error {
-	data, err := c.readBody(h)
-	if err != nil {
-		return err
-	}
-	if data, err = c.inflate(&c.dictionary, data, int(h.UncompressedPageSize)); err != nil {
-		return err
-	}
-	count := int(h.DictionaryPageHeader.V.NumValues)
-	if count < 0 || count > min(8*len(data), maxPageValues) {
-		return errShort
-	}
-	c.indexed, err = c.decodeInto(&c.dictionary, count, format.Plain, data)
-	return err
-}
-
-func (c *cursor) readPage(h *format.PageHeader) error {
-	data, err := c.readBody(h)
-	if err != nil {
-		return err
-	}
-	var reps, defs []byte
-	encoding := h.DataPageHeader.V.Encoding
-	if h.Type == format.DataPageV2 {
-		encoding = h.DataPageHeaderV2.V.Encoding
-		reps, defs, data, err = c.splitV2(h, data)
-	} else {
-		reps, defs, data, err = c.splitV1(h, data)
-	}
-	if err != nil {
-		return err
-	}
-	if c.reps, err = c.decodeLevels(c.reps, reps, c.node.repeat); err != nil {
-		return err
-	}
-	if c.defs, err = c.decodeLevels(c.defs, defs, c.node.defined); err != nil {
-		return err
-	}
-	count := c.entries - len(c.defs) + bytes.Count(c.defs, []byte{c.node.defined})
-	if encoding == format.RLEDictionary || encoding == format.PlainDictionary { //nolint:staticcheck // older files have it
-		err = c.decodeIndexes(count, data)
-	} else if c.source, err = c.decodeInto(&c.page, count, encoding, data); count < c.entries {
-		c.rows = vector.Sequence(c.rows, c.entries)
-	} else {
-		c.rows = c.rows[:0]
-	}
-	if c.nulls = count < c.entries; c.nulls && err == nil {
-		c.spread(count)
-	}
-	return err
-}
-
-func (c *cursor) splitV1(h *format.PageHeader, body []byte) (reps, defs, data []byte, err error) {
-	data, err = c.inflate(&c.page, body, int(h.UncompressedPageSize))
-	if v1 := &h.DataPageHeader.V; c.node.repeat > 0 && v1.RepetitionLevelEncoding != format.RLE ||
-		c.node.defined > 0 && v1.DefinitionLevelEncoding != format.RLE {
-		err = damaged("its levels are not run-length encoded")
-	}
-	if c.node.repeat > 0 && err == nil {
-		reps, data, err = cutPrefixed(data)
-	}
-	if c.node.defined > 0 && err == nil {
-		defs, data, err = cutPrefixed(data)
-	}
-	return reps, defs, data, err
-}
-
-func (c *cursor) splitV2(h *format.PageHeader, body []byte) (reps, defs, data []byte, err error) {
-	v2, in := &h.DataPageHeaderV2.V, varints{rest: body}
-	reps, defs = in.bytes(uint64(v2.RepetitionLevelsByteLength)), in.bytes(uint64(v2.DefinitionLevelsByteLength))
-	if data = in.rest; in.short {
-		return nil, nil, nil, errShort
-	}
-	if !v2.IsCompressed.Valid || v2.IsCompressed.V {
-		data, err = c.inflate(&c.page, data, int(h.UncompressedPageSize)-len(reps)-len(defs))
-	}
-	return reps, defs, data, err
-}
-
-func (c *cursor) decodeLevels(dst []uint8, data []byte, most uint8) ([]uint8, error) {
-	if most == 0 {
-		return dst[:0], nil
-	}
-	dst = vector.Sized(dst, c.entries)
-	return dst, decodeRuns(dst, data, bits.Len8(most))
-}
-
-func (c *cursor) decodeIndexes(count int, data []byte) error {
-	if c.rows, c.source = vector.Sized(c.rows, c.entries), c.indexed; c.source == nil {
-		return damaged("a page has no dictionary")
-	}
-	if count == 0 {
-		return nil
-	}
-	if len(data) == 0 {
-		return errShort
-	}
-	if err := decodeRuns(c.rows[:count], data[1:], int(data[0])); err != nil {
-		return err
-	}
-	var most uint32
-	for _, row := range c.rows[:count] {
-		most = max(most, uint32(row))
-	}
-	if int64(most) >= int64(c.source.Len()) {
-		return damaged("a value is not in its dictionary")
-	}
-	return nil
-}
-
-// spread moves the first count of c.rows to the entries that have values, from the back.
-func (c *cursor) spread(count int) {
-	for entry := c.entries - 1; entry >= count; entry-- {
-		if c.defs[entry] == c.node.defined {
-			count--
-			c.rows[entry] = c.rows[count]
-		} else {
-			c.rows[entry] = -1
-		}
-	}
-}
-
-// take sets dst to the next n entries of a column with no lists, which its page has.
-func (c *cursor) take(dst, view *vector.Vector, n int) *vector.Vector {
-	from := c.next
-	switch c.next += n; {
-	case len(c.rows) == 0:
-		view.View(c.source, from, c.next)
-		return view
-	case c.nulls:
-		dst.GatherOrNull(c.source, c.rows[from:c.next])
-	default:
-		dst.Gather(c.source, c.rows[from:c.next])
-	}
-	return dst
-}

@@ -28,6 +28,8 @@ type Request struct {
 	Range   source.Range
 	Columns []int // stored columns that the file has, each once
 	Emit    vector.Consumer
+	// Offer stands in for Emit, in a format that can leave a batch's columns undecoded. They are the same for every batch.
+	Offer func(columns []Pending, rows int) error
 	// Sampling passes over bad rows. It also lets a file that can't be entered midway be read in
 	// part: End then counts bytes of text, and Ended the bytes of the file that they took.
 	Sampling   bool

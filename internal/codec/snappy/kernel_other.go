@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package snappy
+
+const hasKernel = false
+
+func decodeShort(_, _ []byte, d, s int) (nextD, nextS int) { return d, s }
