@@ -19,13 +19,21 @@ func Open(ctx context.Context, f *source.File) (storage.File, error) {
 	return storage.Open(ctx, entryOf(f))
 }
 
-// placeMargin holds what a reader looks at round a place, to find its first row and end its last.
-const placeMargin = 4 << 10
+const (
+	// placeMargin holds what a reader looks at round a place, to find its first row and end its last.
+	placeMargin = 4 << 10
+	// placeGap between two places is cheaper to fetch than a second request is.
+	placeGap = 96 << 10
+)
 
 // Prefetch has a remote table's places fetched together, though they are then read one by one.
 func Prefetch(ctx context.Context, t *source.Table, places []source.Range) {
-	for _, place := range places {
-		storage.Prefetch(ctx, entryOf(&t.Files[place.File]), storage.Span{Start: place.Start - placeMargin, End: place.End + placeMargin})
+	for i := 0; i < len(places); {
+		run := places[i]
+		for i++; i < len(places) && places[i].File == run.File && places[i].Start >= run.Start && places[i].Start <= run.End+placeGap; i++ {
+			run.End = max(run.End, places[i].End)
+		}
+		storage.Prefetch(ctx, entryOf(&t.Files[run.File]), storage.Span{Start: run.Start - placeMargin, End: run.End + placeMargin})
 	}
 }
 

@@ -56,7 +56,7 @@ func (c *cache) want(ctx context.Context, v version, span Span, ahead bool) *run
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	at := func(offset int64) *run { return c.blocks[block{v, offset / blockBytes}] }
-	last := min(span.End, span.Start+cacheBytes/4)
+	last := min(span.End, span.Start+cacheBytes/2)
 	first := at(span.Start)
 	for start := span.Start / blockBytes * blockBytes; start < last; start += blockBytes {
 		if at(start) != nil {

@@ -7,11 +7,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"net"
 	"net/http"
 	"sync"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
@@ -20,19 +17,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go/logging"
-	smithyhttp "github.com/aws/smithy-go/transport/http"
-)
-
-const (
-	// Parallelism is how many small requests of one kind are under way together.
-	Parallelism = 32
-
-	connectTimeout = 3 * time.Second
-	stallTimeout   = 20 * time.Second
-
-	// A busy server is given more tries than one that doesn't answer, which is most often a wrong address.
-	attempts, silentAttempts = 8, 3
-	firstBackoff             = 50 * time.Millisecond
 )
 
 // Bucket is one bucket, and what has been learnt of it.
@@ -62,28 +46,31 @@ func Named(ctx context.Context, name string) (_ *Bucket, err error) {
 		known.buckets = map[string]*Bucket{}
 	}
 	if known.buckets[name] == nil {
-		known.buckets[name] = &Bucket{name: name, client: known.client}
+		known.buckets[name] = &Bucket{name: name, client: known.client, region: known.client.Options().Region}
 	}
 	return known.buckets[name], nil
 }
 
 func connect(ctx context.Context) (*s3.Client, error) {
-	transport := awshttp.NewBuildableClient().
-		WithDialerOptions(func(d *net.Dialer) { d.Timeout = connectTimeout }).
-		WithTransportOptions(func(t *http.Transport) {
-			t.MaxIdleConns, t.MaxIdleConnsPerHost, t.ResponseHeaderTimeout = 8*Parallelism, 8*Parallelism, stallTimeout
-		})
 	cfg, err := config.LoadDefaultConfig(ctx, config.WithLogger(logging.Nop{}))
 	if missing, ok := errors.AsType[config.SharedConfigProfileNotExistError](err); ok {
 		return nil, fmt.Errorf("there is no AWS profile %q", missing.Profile)
 	} else if err != nil { // which may quote a line of the credentials file
 		return nil, errors.New("the AWS configuration is not valid; check the AWS_ variables, and the files in ~/.aws")
 	}
-	if custom, ok := cfg.HTTPClient.(*awshttp.BuildableClient); ok { // it has any AWS_CA_BUNDLE
-		transport = transport.WithTransportOptions(func(t *http.Transport) { t.TLSClientConfig = custom.GetTransport().TLSClientConfig })
+	credentials := discreet{cfg.Credentials}
+	if _, err := credentials.Retrieve(ctx); err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
 	}
+	transport, ok := cfg.HTTPClient.(*awshttp.BuildableClient) // there is one if it has an AWS_CA_BUNDLE
+	if !ok {
+		transport = awshttp.NewBuildableClient()
+	}
+	transport = transport.WithTransportOptions(func(t *http.Transport) {
+		t.MaxIdleConns, t.MaxIdleConnsPerHost, t.ResponseHeaderTimeout = 8*Parallelism, 8*Parallelism, stallTimeout
+	})
 	return s3.NewFromConfig(cfg, func(o *s3.Options) {
-		o.HTTPClient, o.Credentials = transport, discreet{cfg.Credentials}
+		o.HTTPClient, o.Credentials = transport, credentials
 		o.Region, o.UsePathStyle = cmp.Or(o.Region, "us-east-1"), o.BaseEndpoint != nil
 		// Many stores don't know the newer checksums. Parts are sent with their MD5, which all do.
 		o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
@@ -103,38 +90,4 @@ func (d discreet) Retrieve(ctx context.Context) (aws.Credentials, error) {
 		err = errNoCredentials
 	}
 	return credentials, err
-}
-
-func backoff(attempt int, err error) (time.Duration, error) {
-	if attempt >= silentAttempts && isSilence(err) {
-		return 0, err
-	}
-	limit := firstBackoff << min(attempt, attempts-1)
-	return limit/2 + rand.N(limit/2), nil
-}
-
-// call makes a request of b's region, which a refusal by another one may reveal.
-func call[In, Out any](ctx context.Context, b *Bucket, operation func(context.Context, In, ...func(*s3.Options)) (Out, error), in func() In) (Out, error) {
-	b.mu.Lock()
-	region := cmp.Or(b.region, b.client.Options().Region)
-	b.mu.Unlock()
-	inRegion := func(o *s3.Options) { o.Region = region }
-	out, err := operation(ctx, in(), inRegion)
-	if home := regionIn(err); home != "" && home != region {
-		b.mu.Lock()
-		b.region, region = home, home
-		b.mu.Unlock()
-		out, err = operation(ctx, in(), inRegion)
-	}
-	if err != nil {
-		return out, cmp.Or(ctx.Err(), b.explain(err))
-	}
-	return out, nil
-}
-
-func regionIn(err error) string {
-	if refusal, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && refusal.Response != nil && refusal.Response.Response != nil {
-		return refusal.Response.Header.Get("X-Amz-Bucket-Region")
-	}
-	return ""
 }

@@ -1,6 +1,7 @@
 package bucket
 
 import (
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -36,8 +37,8 @@ func plainCode(code string) string {
 // explain words an error afresh. The SDK's own text has the endpoint, and a server's may have the access key.
 func (b *Bucket) explain(err error) error {
 	status, code := 0, ""
-	if response, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && response.Response != nil && response.Response.Response != nil {
-		status = response.HTTPStatusCode()
+	if response := responseIn(err); response != nil {
+		status = response.StatusCode
 	}
 	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
 		code = plainCode(refusal.ErrorCode())
@@ -83,16 +84,8 @@ func networkFault(err error) string {
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return "its certificate is not trusted"
 	}
-	if _, ok := errors.AsType[*smithyhttp.RequestSendError](err); ok {
+	if _, ok := errors.AsType[*smithyhttp.RequestSendError](err); ok || errors.Is(err, context.Canceled) {
 		return "it doesn't answer"
 	}
 	return "its address is not valid"
-}
-
-// isSilence reports whether a request failed for want of any server to answer it.
-func isSilence(err error) bool {
-	failure, isNetwork := errors.AsType[*net.OpError](err)
-	timed, hasTimeout := errors.AsType[net.Error](err)
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	return isNetwork && failure.Op == "dial" || hasTimeout && timed.Timeout() || untrusted
 }

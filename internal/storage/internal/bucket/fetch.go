@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"strings"
 	"time"
 
@@ -64,7 +65,7 @@ func (v version) read(ctx context.Context, p []byte, offset int64) error {
 		if p, offset, fruitless = p[n:], offset+int64(n), fruitless+1; n > 0 {
 			fruitless = 0
 		}
-		if fruitless == silentAttempts {
+		if fruitless == attempts {
 			return err
 		}
 		select {
@@ -84,6 +85,11 @@ func (v version) request(ctx context.Context, p []byte, offset int64) (n int, er
 		in.IfMatch = aws.String(`"` + v.ETag + `"`)
 	}
 	out, err := call(ctx, b, b.client.GetObject, func() *s3.GetObjectInput { return in })
+	if errors.Is(err, ErrChanged) { // as some stores also say of an object that is gone
+		if _, absence := b.Head(ctx, v.Key); errors.Is(absence, fs.ErrNotExist) {
+			err = absence
+		}
+	}
 	if err != nil {
 		return 0, err
 	}

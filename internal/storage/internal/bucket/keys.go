@@ -11,7 +11,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
-	"golang.org/x/sync/errgroup"
 )
 
 // Object is a key, and what it held when it was looked at. In a listing of one level, a key that
@@ -105,19 +104,4 @@ func (b *Bucket) Delete(ctx context.Context, keys ...string) error {
 		}
 		return err
 	})
-}
-
-// Each makes a request for each item, many at a time, until one fails.
-func Each[T any](ctx context.Context, items []T, request func(context.Context, T) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(Parallelism)
-	for _, item := range items {
-		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			return request(ctx, item)
-		})
-	}
-	return group.Wait()
 }
