@@ -85,7 +85,7 @@ func (sh *Shell) showTables(ctx context.Context, _ string) error { return sh.Run
 
 func (sh *Shell) setFormat(_ context.Context, name string) error {
 	name = strings.ToLower(name)
-	if err := CheckFormat(name); err != nil {
+	if err := checkFormat(name); err != nil {
 		return err
 	}
 	sh.options.Format = name

@@ -14,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"mrq/internal/backstage"
 	"mrq/internal/display"
 	"mrq/internal/output"
 	"mrq/repl/internal/table"
@@ -32,8 +33,8 @@ func Formats() []string {
 	return names
 }
 
-// CheckFormat returns an error that lists the formats, unless name is one.
-func CheckFormat(name string) error {
+// checkFormat returns an error that lists the formats, unless name is one.
+func checkFormat(name string) error {
 	if !slices.Contains(Formats(), name) {
 		return fmt.Errorf("unknown format %q; the formats are %s", name, strings.Join(Formats(), ", "))
 	}
@@ -48,12 +49,12 @@ type Options struct {
 	NoHeader bool
 	History  string // the file in which the prompt keeps its history; "" for none
 	// BeforeStatement, if set, is called before each statement runs.
-	BeforeStatement func()
+	BeforeStatement func(memoryLimit int64)
 }
 
 // Shell runs statements in a session and prints their results.
 type Shell struct {
-	session *session.Session
+	session backstage.Session
 	options Options
 	results *resultWriter
 
@@ -69,7 +70,7 @@ func New(s *session.Session, options Options) *Shell {
 			options.Format = tableFormat
 		}
 	}
-	sh := &Shell{session: s, options: options, results: &resultWriter{Writer: options.Results}}
+	sh := &Shell{session: backstage.Of(s), options: options, results: &resultWriter{Writer: options.Results}}
 	s.OnNotice(func(notice string) { sh.say("notice: %s", notice) })
 	return sh
 }
@@ -98,7 +99,7 @@ func (sh *Shell) Run(ctx context.Context, script string) (err error) {
 			err = fmt.Errorf("internal error: %s", display.Escape(fmt.Sprint(fault)))
 		}
 	}()
-	for statement, err := range sh.session.Parse(script) {
+	for statement, err := range sh.session.Statements(script) {
 		if err == nil && ctx.Err() == nil {
 			err = sh.execute(ctx, statement)
 		}
@@ -114,12 +115,12 @@ func (sh *Shell) Run(ctx context.Context, script string) (err error) {
 	return nil
 }
 
-func (sh *Shell) execute(ctx context.Context, statement *session.Statement) error {
+func (sh *Shell) execute(ctx context.Context, statement backstage.Statement) error {
 	if sh.options.BeforeStatement != nil {
-		sh.options.BeforeStatement()
+		sh.options.BeforeStatement(sh.session.MemoryLimit())
 	}
 	start := time.Now()
-	result, err := sh.session.Prepare(ctx, statement)
+	result, err := statement(ctx)
 	count := ""
 	switch {
 	case err != nil:
@@ -138,7 +139,7 @@ func (sh *Shell) execute(ctx context.Context, statement *session.Statement) erro
 }
 
 // printRows prints a result, from the start again if its query has to be planned again.
-func (sh *Shell) printRows(ctx context.Context, result *session.Result) (count string, err error) {
+func (sh *Shell) printRows(ctx context.Context, result backstage.Result) (count string, err error) {
 	format := output.Format(sh.options.Format)
 	if format == output.Markdown && sh.results.used {
 		// Without a blank line, Markdown reads two tables as one.
@@ -164,7 +165,7 @@ func (sh *Shell) printRows(ctx context.Context, result *session.Result) (count s
 }
 
 // printTable returns the count of rows, as the timer's line begins.
-func (sh *Shell) printTable(ctx context.Context, result *session.Result) (count string, err error) {
+func (sh *Shell) printTable(ctx context.Context, result backstage.Result) (count string, err error) {
 	layout := table.Layout{NoHeader: sh.options.NoHeader}
 	if width := terminal.Width(sh.options.Results); width >= 0 && sh.maxRows > 0 {
 		layout.MaxRows, layout.MaxWidth = sh.maxRows, width
@@ -176,7 +177,7 @@ func (sh *Shell) printTable(ctx context.Context, result *session.Result) (count 
 	return fmt.Sprintf("%s %s in ", humanize.Comma(t.Rows()), english.PluralWord(int(t.Rows()), "row", "")), t.Close()
 }
 
-func (sh *Shell) printEncoded(ctx context.Context, format output.Format, result *session.Result) error {
+func (sh *Shell) printEncoded(ctx context.Context, format output.Format, result backstage.Result) error {
 	_, stored := sh.results.Writer.(*output.File)
 	w := output.NewWriter(sh.results, format, result.Columns(), output.Header(!sh.options.NoHeader), output.Stored(stored))
 	if err := result.Encode(ctx, w); err != nil {

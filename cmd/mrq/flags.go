@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -107,8 +108,9 @@ func parseArguments(arguments []string) (*invocation, error) {
 	case flags.Changed("output") && in.output == "":
 		return nil, errors.New("-o needs the name of a file")
 	case flags.Changed("format"):
-		in.format = strings.ToLower(in.format)
-		return in, repl.CheckFormat(in.format)
+		if in.format = strings.ToLower(in.format); !slices.Contains(repl.Formats(), in.format) {
+			return nil, fmt.Errorf("unknown format %q; the formats are %s", in.format, strings.Join(repl.Formats(), ", "))
+		}
 	}
 	return in, nil
 }

@@ -48,7 +48,7 @@ func run(arguments []string) int {
 	defer func() { _ = s.Close() }() // a table that is left behind is no fault of the run
 	options := repl.Options{
 		Results: os.Stdout, Messages: os.Stderr, Format: in.format, NoHeader: in.noHeader, History: historyPath(),
-		BeforeStatement: func() { heap.Tune(s.MemoryLimit()) },
+		BeforeStatement: heap.Tune,
 	}
 	var file *output.File
 	if in.output != "" && in.output != "-" {

@@ -1,6 +1,7 @@
 package function_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -9,7 +10,6 @@ import (
 
 	"mrq/internal/aggregate"
 	"mrq/internal/function"
-	"mrq/internal/vector"
 	"mrq/repl/session"
 )
 
@@ -61,21 +61,12 @@ func sections() (all []section) {
 }
 
 func firstValue(t *testing.T, query string) (value string) {
-	s := session.New()
-	for statement, err := range s.Parse(query) {
-		var result *session.Result
-		if err == nil {
-			result, err = s.Prepare(t.Context(), statement)
-		}
-		if err == nil {
-			err = result.Batches(t.Context(), func(b *vector.Batch) error {
-				value = b.Cols[0].Value(0).String()
-				return nil
-			})
-		}
-		if err != nil {
+	for row, err := range session.New().Query(t.Context(), query) {
+		var text *string
+		if err := cmp.Or(err, row.Scan(&text)); err != nil {
 			return err.Error()
 		}
+		value = *cmp.Or(text, new("NULL"))
 	}
 	return value
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"mrq/internal/backstage"
 	"mrq/internal/sqltest"
 )
 
@@ -67,7 +68,7 @@ func TestCases(t *testing.T) {
 					for _, settings := range matrix {
 						t.Chdir(t.TempDir())
 						s := newSession(t, settings)
-						s.SetScriptDir(folder)
+						backstage.Of(s).SetScriptDir(folder)
 						if fault := c.fault(sqltest.Run(t.Context(), s, c.script)); fault != "" {
 							t.Fatalf("with settings %q: %s", settings, fault)
 						}
@@ -190,7 +191,7 @@ func TestExamples(t *testing.T) {
 		"word_count": `["a",23] ["b",8] ["c",5] ["f",3] ["d",2] ["e",2] ["g",2] ["h",2] ["j",1]`,
 	} {
 		s := newSession(t, "")
-		s.SetScriptDir(fromRoot("testdata/examples"))
+		backstage.Of(s).SetScriptDir(fromRoot("testdata/examples"))
 		printed, err := sqltest.Run(t.Context(), s, readFile(t, fromRoot("testdata/examples/"+name+".sql")))
 		if fault := (sqlCase{expected: strings.Fields(want)}).fault(printed, err); fault != "" {
 			t.Errorf("%s: %s", name, fault)

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"mrq/internal/backstage"
 	"mrq/internal/sqltest"
 	"mrq/repl/session"
 )
@@ -91,7 +92,7 @@ func warehouseSession(t testing.TB, settings string) *session.Session {
 		t.Fatal(err)
 	}
 	s := newSession(t, "threads=4 memory_limit=1GB "+settings)
-	s.SetScriptDir(warehouse)
+	backstage.Of(s).SetScriptDir(warehouse)
 	return s
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"mrq/internal/backstage"
 	"mrq/internal/sqltest"
 	"mrq/repl/session"
 )
@@ -41,12 +42,12 @@ func lines(text string) (list []string) {
 }
 
 // prepare plans the first statement of a script, and leaves it to be run.
-func prepare(ctx context.Context, s *session.Session, sql string) (*session.Result, error) {
-	for statement, err := range s.Parse(sql) {
+func prepare(ctx context.Context, s *session.Session, sql string) (backstage.Result, error) {
+	for statement, err := range backstage.Of(s).Statements(sql) {
 		if err != nil {
 			return nil, err
 		}
-		return s.Prepare(ctx, statement)
+		return statement(ctx)
 	}
 	return nil, errors.New("no statement")
 }

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"strings"
 
+	"mrq/internal/backstage"
 	"mrq/internal/output"
 	"mrq/repl/session"
 )
@@ -29,11 +30,11 @@ func Configure(s *session.Session, settings string) error {
 // Run runs a script, and returns all that it prints: rows as JSON Lines, and EXPLAIN's text.
 func Run(ctx context.Context, s *session.Session, script string) (string, error) {
 	var printed bytes.Buffer
-	for statement, err := range s.Parse(script) {
+	for statement, err := range backstage.Of(s).Statements(script) {
 		if err != nil {
 			return "", err
 		}
-		result, err := s.Prepare(ctx, statement)
+		result, err := statement(ctx)
 		if err != nil {
 			return "", err
 		}

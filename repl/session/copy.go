@@ -157,14 +157,14 @@ func (d *destination) newWriter(w io.Writer, columns []types.Column) output.Writ
 }
 
 // Drain runs the query into a sink, and closes that.
-func (r *Result) Drain(ctx context.Context, sink output.Sink) error {
+func (r *outcome) Drain(ctx context.Context, sink output.Sink) error {
 	if err := r.Batches(ctx, sink.Add); err != nil {
 		return err
 	}
 	return sink.Close()
 }
 
-func (d *destination) writeFile(ctx context.Context, result *Result) error {
+func (d *destination) writeFile(ctx context.Context, result *outcome) error {
 	file, err := output.CreateFileContext(ctx, d.path)
 	if err != nil {
 		return err
@@ -195,7 +195,7 @@ func (d *destination) writeFile(ctx context.Context, result *Result) error {
 // partitionMemory is the most that a partitioned COPY holds, and so about the size of its largest files.
 const partitionMemory = 256 << 20
 
-func (d *destination) writeFolder(ctx context.Context, result *Result) error {
+func (d *destination) writeFolder(ctx context.Context, result *outcome) error {
 	folder, err := storage.CreateFolder(ctx, d.path, storage.ReplaceTable)
 	if d.undoable = true; err != nil {
 		return err
@@ -203,7 +203,7 @@ func (d *destination) writeFolder(ctx context.Context, result *Result) error {
 	defer folder.Abort()
 	how := output.Partitioning{
 		By: d.partitionBy, Extension: "." + string(d.format), NewSink: d.newSink,
-		Memory: min(partitionMemory, result.session.MemoryLimit()/4),
+		Memory: min(partitionMemory, result.session.memoryLimit()/4),
 	}
 	if c := codec.Named(d.compression); c != nil && d.format != output.Parquet {
 		how.Extension += c.Extensions[0]

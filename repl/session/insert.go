@@ -44,14 +44,14 @@ func (s *Session) insert(ctx context.Context, statement *ast.Insert) error {
 	return result.Read(ctx, func() error { return s.write(ctx, in, result) }, func() bool { return true })
 }
 
-func (s *Session) write(ctx context.Context, in *insertion, result *Result) error {
+func (s *Session) write(ctx context.Context, in *insertion, result *outcome) error {
 	folder, err := storage.CreateFolder(ctx, in.path, in.merging)
 	if err != nil {
 		return err
 	}
 	defer folder.Abort()
 	how := output.Partitioning{
-		By: in.partitions, Extension: in.extension(), NewSink: in.newSink, Memory: min(partitionMemory, s.MemoryLimit()/4),
+		By: in.partitions, Extension: in.extension(), NewSink: in.newSink, Memory: min(partitionMemory, s.memoryLimit()/4),
 	}
 	sink, err := output.NewPartitioned(ctx, folder, result.columns, how)
 	if err != nil {

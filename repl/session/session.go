@@ -1,22 +1,29 @@
-// Package session is mrq as a Go library. A Session holds tables and settings, and parses, plans and
-// runs statements. It has no terminal code, and serves one goroutine at a time.
+// Package session is mrq as a Go library: it runs SQL over files, and gives typed rows.
+//
+// [Session.Query] runs a query, and [Session.Exec] a script. To look before running, take the steps
+// one by one: [Session.Parse], [Statement.Plan], [Plan.Explain] and [Plan.Rows].
+//
+// The package prints nothing. What the mrq command would show as a notice, such as a count of
+// skipped rows, goes to the function given to [Session.OnNotice].
 package session
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 
 	"mrq/exec"
 	"mrq/internal/ast"
+	"mrq/internal/backstage"
 	"mrq/internal/settings"
-	"mrq/parser"
 )
 
-// Session is the state that statements share. Nothing of it outlasts Close.
+// Session holds the tables and settings that statements share. Make one with [New].
+//
+// It serves one goroutine and runs one statement at a time, on all cores. Sessions share nothing,
+// so several can run at once.
 type Session struct {
+	door
 	settings  settings.Settings
 	executor  exec.Executor
 	tables    map[string]declared // by name in lower case
@@ -24,114 +31,86 @@ type Session struct {
 	scriptDir string
 	notify    func(string)
 
+	reading, closed bool // reading holds during a loop over rows
+
 	scratch      string // the folder of the tables that it made, once there is one
 	scratchFiles int
 }
 
 // New returns a session with no tables and the default settings.
 func New() *Session {
-	return &Session{tables: map[string]declared{}, variables: map[string]string{}, notify: func(string) {}}
+	s := &Session{tables: map[string]declared{}, variables: map[string]string{}}
+	s.door = backstage.DoorTo(inside{s})
+	s.OnNotice(nil)
+	return s
 }
 
 // Close stops the session's Spark driver, if it has one, and removes the tables that it made.
-func (s *Session) Close() error { return errors.Join(s.executor.Close(), s.removeScratch()) }
-
-// SetScriptDir names a folder in which to look for files after the working folder; "" for none.
-func (s *Session) SetScriptDir(dir string) { s.scriptDir = dir }
-
-// OnNotice sets the function that is told what the user should know, such as of skipped rows.
-func (s *Session) OnNotice(notify func(string)) { s.notify = notify }
-
-// MemoryLimit is the value of memory_limit, in bytes.
-func (s *Session) MemoryLimit() int64 { return s.settings.Resources().Memory }
-
-// Statement is one parsed statement.
-type Statement struct {
-	tree   ast.Statement
-	script string
+func (s *Session) Close() error {
+	if s.reading {
+		return errReading
+	}
+	s.closed = true
+	return errors.Join(s.executor.Close(), s.removeScratch())
 }
 
-// Parse reads a script's statements. Each is read only once the one before has been handled, and
-// the first error ends the sequence.
-func (s *Session) Parse(script string) iter.Seq2[*Statement, error] {
-	return func(yield func(*Statement, error) bool) {
-		for from := ast.Pos(0); ; {
-			var tree ast.Statement
-			var err error
-			if script, err = s.substituted(script, from); err == nil {
-				tree, from, err = parser.Parse(script, from, s.dialect())
-			}
-			if err != nil {
-				yield(nil, placed(err, script))
-				return
-			}
-			if tree == nil || !yield(&Statement{tree, script}, nil) {
-				return
-			}
+// OnNotice sets the function that is told what a user should know, such as of skipped rows; nil for none.
+// It is never called twice at once, nor while the body of a loop over rows is running.
+func (s *Session) OnNotice(notify func(notice string)) {
+	if s.notify = notify; notify == nil {
+		s.notify = func(string) {}
+	}
+}
+
+// Exec runs the statements of a script, and stops at the first that fails. It drops any rows.
+func (s *Session) Exec(ctx context.Context, script string) (err error) {
+	defer survive(&err)
+	for statement, err := range s.statements(script) {
+		if err != nil {
+			return err
+		}
+		result, err := statement.prepare(ctx)
+		if err == nil && result.columns != nil {
+			err = result.Read(ctx, func() error { return result.Batches(ctx, nil) }, func() bool { return true })
+		}
+		if err != nil {
+			return err
 		}
 	}
+	return nil
 }
 
-// Complete reports whether input ends with a whole statement, so that a prompt need read no more.
-func (s *Session) Complete(input string) bool { return parser.Complete(input, s.dialect()) }
-
-// placed shows an error at its place in the script, if it has one.
-func placed(err error, script string) error {
-	if fault, ok := errors.AsType[*ast.Error](err); ok {
-		return errors.New(fault.Render(script))
-	}
-	return err
-}
-
-// Prepare carries out a statement that gives no rows, such as SET, and plans one that does.
-func (s *Session) Prepare(ctx context.Context, statement *Statement) (result *Result, err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			result, err = nil, fmt.Errorf("internal error: %v", fault)
+// Query runs one statement that gives rows, each time that a loop ranges over it, and yields them as
+// [Plan.Rows] does. Besides a query, it may be SHOW, DESCRIBE or SUMMARIZE; or EXPLAIN, whose text is
+// the one value of one row.
+func (s *Session) Query(ctx context.Context, sql string) iter.Seq2[Row, error] {
+	return rows(ctx, func() (*outcome, error) {
+		statement, err := s.Parse(sql)
+		if err != nil {
+			return nil, err
 		}
-	}()
-	if result, err = s.prepare(ctx, statement.tree); err == nil {
-		result.script = statement.script
-	}
-	return result, placed(err, statement.script)
+		if !statement.givesRows() {
+			return nil, placed(ast.Errorf(statement.tree.Position(), "this statement gives no rows; Exec runs it"), statement.script)
+		}
+		result, err := statement.prepare(ctx)
+		if err == nil && result.text != "" {
+			result = s.listing([]string{"plan"}, [][]string{{result.text}})
+		}
+		return result, err
+	})
 }
 
-func (s *Session) prepare(ctx context.Context, tree ast.Statement) (*Result, error) {
-	switch tree := tree.(type) {
-	case *ast.Query:
-		return s.query(ctx, tree)
-	case *ast.Explain:
-		return s.explain(ctx, tree)
-	case *ast.Copy:
-		return &Result{}, s.copy(ctx, tree)
-	case *ast.Set:
-		return &Result{}, at(tree.Name.Pos, s.set(tree.Name.Text, tree.Value, cmp.Or(tree.Quoted, tree.Value)))
-	case *ast.Reset:
-		return &Result{}, at(tree.Name.Pos, s.Set(tree.Name.Text, "auto"))
-	case *ast.Show:
-		return s.show(tree)
-	case *ast.Describe:
-		return s.describe(ctx, tree)
-	case *ast.CreateTable:
-		return &Result{}, s.create(ctx, tree)
-	case *ast.CreateAs:
-		return &Result{}, s.createAs(ctx, tree)
-	case *ast.Insert:
-		return &Result{}, s.insert(ctx, tree)
-	case *ast.Repair:
-		return &Result{}, s.repair(ctx, tree)
-	case *ast.Ignored:
-		s.notify(tree.Notice)
-		return &Result{}, nil
-	case *ast.Drop:
-		return &Result{}, s.drop(tree)
+var errReading = errors.New("the session is busy until the loop over its rows ends; use a second session inside that loop")
+
+// checkIdle reports why no statement can start now.
+func (s *Session) checkIdle(ctx context.Context) error {
+	switch {
+	case s.closed:
+		return errors.New("the session is closed")
+	case s.reading:
+		return errReading
 	}
-	return nil, ast.Errorf(tree.Position(), "this statement is not supported")
+	return ctx.Err()
 }
 
-func at(pos ast.Pos, err error) error {
-	if err == nil || errors.Is(err, context.Canceled) {
-		return err
-	}
-	return &ast.Error{Pos: pos, Message: err.Error()}
-}
+func (s *Session) memoryLimit() int64 { return s.settings.Resources().Memory }

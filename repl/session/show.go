@@ -11,7 +11,7 @@ import (
 	"mrq/planner"
 )
 
-func (s *Session) show(statement *ast.Show) (*Result, error) {
+func (s *Session) show(statement *ast.Show) (*outcome, error) {
 	var rows [][]string
 	switch what := statement.What.Text; what {
 	case "tables":
@@ -38,7 +38,7 @@ func (s *Session) show(statement *ast.Show) (*Result, error) {
 }
 
 // describe lists the columns. How the files are read goes in a notice, to keep the rows uniform.
-func (s *Session) describe(ctx context.Context, statement *ast.Describe) (*Result, error) {
+func (s *Session) describe(ctx context.Context, statement *ast.Describe) (*outcome, error) {
 	columns, table, err := planner.Describe(ctx, statement.Table, s.newCatalog())
 	if err != nil {
 		return nil, err

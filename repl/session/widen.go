@@ -15,11 +15,8 @@ import (
 	"mrq/planner"
 )
 
-// Read calls read, which is to run r with Encode or Batches. If a value past the sample then proves
-// an inferred column too narrow, Read widens the column, plans again and calls read again, by when
-// r's Columns may have changed. First it calls undo, which reports whether the rows that read was
-// handed could be taken back, or were none; if not, the error gives the declaration to use.
-func (r *Result) Read(ctx context.Context, read func() error, undo func() bool) error {
+// Read plans the query again for as long as reading it widens a column: see backstage.Result.
+func (r *outcome) Read(ctx context.Context, read func() error, undo func() bool) error {
 	for {
 		err := read()
 		misfit, ok := errors.AsType[*source.Misfit](err)
@@ -27,8 +24,7 @@ func (r *Result) Read(ctx context.Context, read func() error, undo func() bool) 
 			return err
 		}
 		if !undo() || !r.catalog.learn(misfit) {
-			return fmt.Errorf("%w, and rows have been printed already; declare the table, and run the query again:\n%s",
-				misfit.Cause, r.catalog.declaration(misfit))
+			return &InferenceError{Declaration: r.catalog.declaration(misfit), cause: misfit.Cause}
 		}
 		if r.plan, err = r.catalog.plan(ctx); err != nil && r.script != "" {
 			return placed(err, r.script)

@@ -1,13 +1,13 @@
-package session
+package session_test
 
 import (
-	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
 	"testing"
 
-	"mrq/internal/vector"
+	"mrq/repl/session"
 )
 
 // writeLate saves a file that is too large to sample whole, with one odd row far into it.
@@ -21,48 +21,43 @@ func writeLate(t *testing.T, name, usual, odd string) {
 	}
 }
 
-// lastRow runs a script for a reader that can't take rows back, and returns the last, and the notices.
-func lastRow(script string) (row, notices string, err error) {
-	ctx, s := context.Background(), New()
+// lastRow runs a script and then a query, and returns the last row of that, and the notices.
+func lastRow(t *testing.T, script, query string) (last, notices string, err error) {
+	s := session.New()
 	s.OnNotice(func(notice string) { notices += notice + "\n" })
-	for statement, err := range s.Parse(script) {
-		var result *Result
-		if err == nil {
-			result, err = s.Prepare(ctx, statement)
-		}
-		if err == nil && result.Columns() != nil {
-			err = result.Read(ctx, func() error {
-				return result.Batches(ctx, func(b *vector.Batch) error {
-					row = fmt.Sprint(b.Values(b.Rows - 1))
-					return nil
-				})
-			}, func() bool { return row == "" })
-		}
-		if err != nil {
-			return row, notices, err
-		}
+	if err := s.Exec(t.Context(), script); err != nil {
+		t.Fatal(err)
 	}
-	return row, notices, nil
+	for row, err := range s.Query(t.Context(), query) {
+		if err != nil {
+			return last, notices, err
+		}
+		last = fmt.Sprint(row.Values())
+	}
+	return last, notices, nil
 }
 
 func TestAQueryIsPlannedAgainForWhatTheSampleMissed(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeLate(t, "a.csv", "3,%s\n", "2.25,%s\n")
 	writeLate(t, "b.jsonl", `{"pad":"%s"}`+"\n", `{"pad":"%s","coupon":"SPRING"}`+"\n")
-	for _, c := range []struct{ script, row, notice string }{
-		{"SELECT sum(c1) FROM a", "[72002.25]", `a.csv:15001: column c1 was inferred as BIGINT, but has "2.25"`},
-		{"COPY (SELECT c1 FROM a) TO 'c.csv'; SELECT count(*), min(c1) FROM c", "[24001 2.25]", "reading it as DOUBLE"},
-		{"SELECT max(coupon) FROM b", "[SPRING]", "searching the whole table"},
-		{"COPY (SELECT * FROM b) TO 'd.parquet'; SELECT count(coupon) FROM d", "[1]", `key "coupon" was not in the sample`},
+	for _, c := range []struct{ script, query, row, notice string }{
+		{"", "SELECT sum(c1) FROM a", "[72002.25]", `a.csv:15001: column c1 was inferred as BIGINT, but has "2.25"`},
+		{"COPY (SELECT c1 FROM a) TO 'c.csv'", "SELECT count(*), min(c1) FROM c", "[24001 2.25]", "reading it as DOUBLE"},
+		{"", "SELECT max(coupon) FROM b", "[SPRING]", "searching the whole table"},
+		{"COPY (SELECT * FROM b) TO 'd.parquet'", "SELECT count(coupon) FROM d", "[1]", `key "coupon" was not in the sample`},
 	} {
-		if row, notices, err := lastRow(c.script); err != nil || row != c.row || !strings.Contains(notices, c.notice) {
-			t.Errorf("%s: %s, %v, with the notices:\n%s", c.script, row, err, notices)
+		if row, notices, err := lastRow(t, c.script, c.query); err != nil || row != c.row || !strings.Contains(notices, c.notice) {
+			t.Errorf("%s: %s, %v, with the notices:\n%s", c.query, row, err, notices)
 		}
 	}
 
-	_, _, err := lastRow("SET split_size = '1MB'; SELECT c1 FROM a")
-	_, declaration, _ := strings.Cut(fmt.Sprint(err), "\n")
-	if row, _, again := lastRow(declaration + "SELECT min(c1) FROM a"); again != nil || row != "[2.25]" || !strings.Contains(declaration, "c1 DOUBLE") {
-		t.Errorf("once rows are printed: %v\nand with that declaration: %s, %v", err, row, again)
+	_, _, err := lastRow(t, "SET split_size = '1MB'", "SELECT c1 FROM a")
+	late, ok := errors.AsType[*session.InferenceError](err)
+	if !ok || !strings.Contains(late.Declaration, "c1 DOUBLE") {
+		t.Fatalf("once rows are delivered: %v", err)
+	}
+	if row, _, err := lastRow(t, late.Declaration, "SELECT min(c1) FROM a"); err != nil || row != "[2.25]" {
+		t.Errorf("with %s: %s, %v", late.Declaration, row, err)
 	}
 }

@@ -1,0 +1,76 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// Row is one row of a result. It stays valid after the loop, but keeps a few thousand of its
+// neighbours in memory; to hold on to a few rows of many, keep their values.
+type Row struct {
+	page  *page
+	index int
+}
+
+// page is the rows that were delivered together.
+type page struct {
+	columns []types.Column
+	batch   *vector.Batch
+}
+
+// Columns lists the row's columns.
+func (r Row) Columns() []Column {
+	if r.page == nil {
+		return nil
+	}
+	return describe(r.page.columns)
+}
+
+// Values returns the row's values, each as the Go type of its column:
+//
+//	NULL              nil
+//	BOOLEAN           bool
+//	BIGINT            int64
+//	DOUBLE            float64
+//	DECIMAL           Decimal
+//	TEXT              string
+//	DATE, TIMESTAMP   time.Time, in UTC
+//	an array          []any
+func (r Row) Values() []any {
+	if r.page == nil {
+		return nil
+	}
+	return natives(r.page.batch.Values(r.index))
+}
+
+// Scan copies the row's values to what dest points at, one pointer for each column.
+//
+// A value goes into the type that [Row.Values] gives it, into an any, or into a string as its text. A
+// whole number also goes into any integer type that holds it, a BIGINT into a [Decimal], any number
+// into a float64 as the nearest there is, and an array into a slice of what its elements go into.
+//
+// NULL needs a place that can be nil: a pointer, as in var p *string; row.Scan(&p), a slice or an any.
+// A [database/sql.Scanner], such as sql.NullString, works too, and is given a DECIMAL as its text.
+// Anything else is an error.
+func (r Row) Scan(dest ...any) error {
+	if r.page == nil {
+		return errors.New("there is no row to scan; check the error that came with it")
+	}
+	if len(dest) != len(r.page.columns) {
+		return fmt.Errorf("Scan needs a pointer for each of %d columns, and was given %d", len(r.page.columns), len(dest))
+	}
+	for i, column := range r.page.columns {
+		pointer := reflect.ValueOf(dest[i])
+		if pointer.Kind() != reflect.Pointer || pointer.IsNil() {
+			return fmt.Errorf("column %s: Scan needs a pointer to a variable, and was given %#v", column.Name, dest[i])
+		}
+		if err := assign(pointer.Elem(), r.page.batch.Cols[i].Value(r.index)); err != nil {
+			return fmt.Errorf("column %s: %w", column.Name, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,138 @@
+package session
+
+import (
+	"fmt"
+	"math/big"
+	"reflect"
+	"time"
+
+	"mrq/internal/int128"
+	"mrq/internal/lexical"
+	"mrq/internal/types"
+)
+
+// Decimal is an exact number of up to 38 digits. The zero Decimal is 0. Two are == if they have the
+// same digits and scale, so 1.5 is not == 1.50.
+type Decimal struct {
+	unscaled int128.Int
+	scale    int
+}
+
+// String spells d with all the digits of its scale, as in 12.50.
+func (d Decimal) String() string { return string(lexical.AppendDecimal(nil, d.unscaled, d.scale)) }
+
+// MarshalJSON writes d as a number, with all its digits.
+func (d Decimal) MarshalJSON() ([]byte, error) { return []byte(d.String()), nil }
+
+// Rat returns d as a fraction, for exact arithmetic.
+func (d Decimal) Rat() *big.Rat {
+	return new(big.Rat).SetFrac(d.unscaled.Big(), new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(d.scale)), nil))
+}
+
+func native(v types.Value) any {
+	const secondsInDay = 24 * 60 * 60
+	if v.Null {
+		return nil
+	}
+	switch v.Type.Kind {
+	case types.KindBoolean:
+		return v.Int != 0
+	case types.KindBigInt:
+		return v.Int
+	case types.KindDouble:
+		return v.Float
+	case types.KindDecimal:
+		return Decimal{v.Unscaled(), int(v.Type.Scale)}
+	case types.KindDate:
+		return time.Unix(v.Int*secondsInDay, 0).UTC()
+	case types.KindTimestamp:
+		return time.UnixMicro(v.Int).UTC()
+	case types.KindArray:
+		return natives(v.List)
+	}
+	return v.Text
+}
+
+func natives(values []types.Value) []any {
+	list := make([]any, len(values))
+	for i, v := range values {
+		list[i] = native(v)
+	}
+	return list
+}
+
+// scanner is database/sql's Scanner.
+type scanner interface{ Scan(value any) error }
+
+// assign sets a variable by the rules of Row.Scan.
+func assign(to reflect.Value, v types.Value) error {
+	value := native(v)
+	if custom, ok := to.Addr().Interface().(scanner); ok {
+		if d, ok := value.(Decimal); ok {
+			value = d.String()
+		}
+		return custom.Scan(value)
+	}
+	switch kind := to.Kind(); {
+	case v.Null && (kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Interface):
+		to.SetZero()
+	case v.Null:
+		return fmt.Errorf("NULL does not go into %s; scan into a *%[1]s", to.Type())
+	case reflect.TypeOf(value).AssignableTo(to.Type()):
+		to.Set(reflect.ValueOf(value))
+	case kind == reflect.Pointer:
+		to.Set(reflect.New(to.Type().Elem()))
+		return assign(to.Elem(), v)
+	case kind == reflect.String:
+		to.SetString(v.String())
+	case kind == reflect.Bool && v.Type == types.Boolean:
+		to.SetBool(v.Int != 0)
+	case kind == reflect.Slice && v.Type.Kind == types.KindArray:
+		to.Set(reflect.MakeSlice(to.Type(), len(v.List), len(v.List)))
+		for i, element := range v.List {
+			if err := assign(to.Index(i), element); err != nil {
+				return err
+			}
+		}
+	case !v.Type.IsNumber():
+		return fmt.Errorf("%s does not go into %s", v.Type, to.Type())
+	case !assignNumber(to, v):
+		return fmt.Errorf("the %s %s does not go into %s", v.Type, v, to.Type())
+	}
+	return nil
+}
+
+func assignNumber(to reflect.Value, v types.Value) (fits bool) {
+	exact, isDouble := Decimal{v.Unscaled(), int(v.Type.Scale)}, v.Type == types.Double
+	switch {
+	case to.Kind() == reflect.Float64 && isDouble:
+		to.SetFloat(v.Float)
+	case to.Kind() == reflect.Float64:
+		to.SetFloat(exact.unscaled.Float(exact.scale))
+	case to.Type() == reflect.TypeFor[Decimal]() && !isDouble:
+		to.Set(reflect.ValueOf(exact))
+	case to.CanInt() && v.Type == types.BigInt && !to.OverflowInt(v.Int):
+		to.SetInt(v.Int)
+	case isDouble:
+		return assignWhole(to, new(big.Rat).SetFloat64(v.Float))
+	default:
+		return assignWhole(to, exact.Rat())
+	}
+	return true
+}
+
+// assignWhole is given nil for NaN and the infinities.
+func assignWhole(to reflect.Value, number *big.Rat) (fits bool) {
+	if number == nil || !number.IsInt() {
+		return false
+	}
+	switch n := number.Num(); {
+	case to.CanInt() && n.IsInt64() && !to.OverflowInt(n.Int64()):
+		to.SetInt(n.Int64())
+	case to.CanUint() && n.IsUint64() && !to.OverflowUint(n.Uint64()):
+		to.SetUint(n.Uint64())
+	default:
+		return false
+	}
+	return true
+}
