@@ -29,7 +29,7 @@ func Plan(ctx context.Context, query *ast.Query, catalog Catalog, options settin
 		return nil, err
 	}
 	estimator := estimate.New(ctx, options.Resources())
-	if err := rewrite.Apply(bound, estimator); err != nil {
+	if err := rewrite.Apply(bound, estimator, options); err != nil {
 		return nil, err
 	}
 	return physical.Lower(bound, estimator, options)

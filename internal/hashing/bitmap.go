@@ -14,6 +14,9 @@ const (
 	smallRange      = 1 << 18
 )
 
+// Dense reports whether an Index of so many integers, with such a range, is a bitmap.
+func Dense(span, rows float64) bool { return span <= smallRange+mostRangePerKey*rows }
+
 // bitmap is a set of integers, numbered in their order, with NULL last.
 type bitmap struct {
 	least int64
@@ -27,8 +30,8 @@ type bitmap struct {
 // block has a bit for each of 32 integers, and the number of the first that is set.
 type block struct{ bits, first uint32 }
 
-// bounds returns the least and greatest values that are not NULL; if none is, the least is greater.
-func bounds(v *vector.Vector) (least, greatest int64) {
+// Bounds returns the least and greatest values that are not NULL; if none is, the least is greater.
+func Bounds(v *vector.Vector) (least, greatest int64) {
 	least, greatest = math.MaxInt64, math.MinInt64
 	if !v.HasNulls() {
 		for _, n := range v.Ints {
@@ -46,12 +49,12 @@ func bounds(v *vector.Vector) (least, greatest int64) {
 
 // newBitmap returns nil if the keys lie too far apart.
 func newBitmap(keys *vector.Vector) *bitmap {
-	least, greatest := bounds(keys)
+	least, greatest := Bounds(keys)
 	if least > greatest {
 		least, greatest = 0, 0
 	}
 	span := uint64(greatest - least)
-	if span > smallRange+mostRangePerKey*uint64(keys.Len()) {
+	if !Dense(float64(span), float64(keys.Len())) {
 		return nil
 	}
 	b := &bitmap{least: least, beyond: span + 1, blocks: make([]block, (span+1)/32+1)}

@@ -85,7 +85,7 @@ func (g *Grouper) entries(entries []int32, keys *vector.Vector) []int32 {
 
 // adapt makes the array hold the keys that are about to come, or does without it.
 func (g *Grouper) adapt(keys *vector.Vector) {
-	least, greatest := bounds(keys)
+	least, greatest := Bounds(keys)
 	if g.least, g.greatest = min(g.least, least), max(g.greatest, greatest); g.least > g.greatest {
 		return
 	}

@@ -103,3 +103,29 @@ func TestIndexFindsItsKeysAndNoOthers(t *testing.T) {
 		}
 	})
 }
+
+// BenchmarkProbe measures two constants of the planner's cost model, and reports each by its name.
+func BenchmarkProbe(b *testing.B) {
+	const members = 100_000
+	for name, step := range map[string]int64{"bitmapLookupCost": 1, "missedLookupCost": 1 << 20} {
+		b.Run(name, func(b *testing.B) {
+			random := rand.New(rand.NewPCG(1, 2))
+			draw := func(rows int) *vector.Batch {
+				keys := vector.NewBatch([]types.Type{types.BigInt})
+				for range rows {
+					keys.AppendValues([]types.Value{types.IntValue(random.Int64N(50*members) * step)})
+				}
+				return keys
+			}
+			index, keys := NewIndex(draw(members)), draw(10*members)
+			var probe Probe
+			for b.Loop() {
+				_ = keys.Each(0, keys.Rows, func(some *vector.Batch) error {
+					probe.Match(index, some)
+					return nil
+				})
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*keys.Rows), name)
+		})
+	}
+}

@@ -128,10 +128,10 @@ type explainedJob struct {
 }
 
 type decision struct {
-	Kind, Strategy, Planned, Reason string
-	Forced                          bool
-	Costs                           map[string]float64
-	HotKeys                         []struct {
+	Kind, Subject, Strategy, Planned, Reason string
+	Forced                                   bool
+	Costs                                    map[string]float64
+	HotKeys                                  []struct {
 		Key   json.RawMessage
 		Share float64
 	} `json:"hot_keys"`

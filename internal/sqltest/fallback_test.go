@@ -100,10 +100,10 @@ func hotKey(hot int) func(int) int {
 func (m misled) check(t *testing.T, settings, query string) explained {
 	t.Helper()
 	dir := t.TempDir()
-	writeFile(t, filepath.Join(dir, "dims.csv"), csvOf("k,w", 8571, func(i int) string { return fmt.Sprintf("%d,%d", i+i/6+1, i%10) }))
-	writeFile(t, filepath.Join(dir, "facts.csv"), m.sampled)
+	writeUnnoticed(t, filepath.Join(dir, "dims.csv"), csvOf("k,w", 8571, func(i int) string { return fmt.Sprintf("%d,%d", i+i/6+1, i%10) }))
+	writeUnnoticed(t, filepath.Join(dir, "facts.csv"), m.sampled)
 	p := folder(dir).plan(t, settings, query)
-	writeFile(t, filepath.Join(dir, "facts.csv"), m.actual)
+	writeUnnoticed(t, filepath.Join(dir, "facts.csv"), m.actual)
 	got, e := execute(t, p)
 	want, _ := execute(t, folder(dir).plan(t, "join_strategy=shuffle aggregate_strategy=direct reducers=1", query))
 	wantRows(t, got, want)
@@ -150,7 +150,7 @@ func TestMissedHotKeyBesideAKnownOne(t *testing.T) {
 func TestSplitThatGuessedWronglyIsRunAgain(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	writeFile(t, filepath.Join(dir, "notes.csv"), csvOf("k,note", 60, func(i int) string {
+	writeUnnoticed(t, filepath.Join(dir, "notes.csv"), csvOf("k,note", 60, func(i int) string {
 		return fmt.Sprintf(`%d,"%s"`, i%3, strings.Repeat("x\n7,", i%20/19*50_000))
 	}))
 	for _, settings := range matrix {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"mrq/internal/sqltest"
 	"mrq/internal/sqltest/random"
@@ -59,7 +60,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 	}
 	for _, table := range w.tables {
 		w.declarations += table.Declaration(w.path(table))
-		writeFile(t, w.path(table), table.CSV)
+		writeUnnoticed(t, w.path(table), table.CSV)
 	}
 	w.session = newSession(t, "")
 	if _, err := sqltest.Run(t.Context(), w.session, w.declarations); err != nil {
@@ -116,7 +117,7 @@ func (w *world) answer(t *testing.T, trial trial, sql string) (rows []reference.
 	write := func(contents func(random.Table) string) {
 		for _, table := range w.tables {
 			if trial.misled && strings.Contains(sql, table.Name+" AS") {
-				writeFile(t, w.path(table), contents(table))
+				writeUnnoticed(t, w.path(table), contents(table))
 			}
 		}
 	}
@@ -161,6 +162,16 @@ func writeFile(t testing.TB, path, contents string) {
 		err = os.WriteFile(path, []byte(contents), 0o600)
 	}
 	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// writeUnnoticed gives every version of a file one date, so that a query that was planned over
+// another of the same size does not see that it has changed.
+func writeUnnoticed(t testing.TB, path, contents string) {
+	t.Helper()
+	writeFile(t, path, contents)
+	if err := os.Chtimes(path, time.Time{}, time.Unix(1e9, 0)); err != nil {
 		t.Fatal(err)
 	}
 }

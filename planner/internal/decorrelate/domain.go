@@ -102,10 +102,14 @@ func (d *domain) equals(filter *logical.Filter) []*expr.Expr {
 // equated returns new columns for the domain if a filter's own input can stand in for it. That is
 // the usual case, WHERE inner.k = outer.k, and it needs no second look at the outer rows.
 func (d *domain) equated(filter *logical.Filter) []*expr.Expr {
-	if d.reaches(filter.In) || d.equals(filter) == nil {
+	if d.reaches(filter.In) {
 		return nil
 	}
-	return d.fresh()
+	var cols []*expr.Expr
+	for _, inner := range d.equals(filter) {
+		cols = append(cols, d.ids.New(inner.Type, inner.String()))
+	}
+	return cols
 }
 
 // group makes an aggregate one for each value of the domain that has rows.

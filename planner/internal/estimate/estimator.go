@@ -7,8 +7,6 @@ import (
 
 	"mrq/internal/explode"
 	"mrq/internal/expr"
-	"mrq/internal/format"
-	"mrq/internal/hashing"
 	"mrq/internal/plan"
 	"mrq/internal/types"
 	"mrq/internal/vector"
@@ -17,8 +15,9 @@ import (
 
 // Bounds on samples, which keep planning quick whatever the input.
 const (
-	baseSampleBytes       = 2 << 20
-	sampleBytesPerReducer = 8 << 10 // many reducers make smaller keys matter
+	baseSampleBytes       = 1 << 20
+	wholeTableBytes       = 2 << 20  // a table that small is read whole
+	sampleBytesPerReducer = 32 << 10 // many reducers make smaller keys matter
 	mostSampleBytes       = 8 << 20
 	mostDerivedRows       = 1 << 17 // of the sample after a join or an explode
 	largestValues         = 32 << 20
@@ -34,16 +33,26 @@ var errFull = errors.New("the sample is large enough")
 type Estimator struct {
 	ctx         context.Context
 	sampleBytes int64
+	threads     int
 	known       map[logical.Node]*Relation
+	samples     map[*logical.Scan]*tableSample
+	tallies     tallyCache
 }
 
 // New returns an estimator for a plan with the given resources.
 func New(ctx context.Context, resources plan.Resources) *Estimator {
 	bytes := min(max(baseSampleBytes, int64(resources.Reducers)*sampleBytesPerReducer), mostSampleBytes)
-	return &Estimator{ctx: ctx, sampleBytes: bytes, known: map[logical.Node]*Relation{}}
+	return &Estimator{ctx: ctx, sampleBytes: bytes, threads: resources.Tasks(),
+		known: map[logical.Node]*Relation{}, samples: map[*logical.Scan]*tableSample{}, tallies: tallyCache{}}
 }
 
-// Of estimates a node, which must not change afterwards.
+// Forget drops the estimates of a node, because it or what is under it has changed.
+func (e *Estimator) Forget(n logical.Node) { delete(e.known, n) }
+
+// Known returns the estimate of a node under one that Of has estimated.
+func (e *Estimator) Known(n logical.Node) *Relation { return e.known[n] }
+
+// Of estimates a node, once its tables have been sampled.
 func (e *Estimator) Of(n logical.Node) (*Relation, error) {
 	if r, ok := e.known[n]; ok {
 		return r, nil
@@ -61,21 +70,14 @@ func (e *Estimator) Of(n logical.Node) (*Relation, error) {
 		return nil, err
 	}
 	r = r.scaled(min(r.Rows, mostRows))
-	e.known[n] = r
+	e.known[n], r.tallies = r, e.tallies
 	return r, e.ctx.Err()
 }
 
 func (e *Estimator) derive(n logical.Node, inputs []*Relation) (*Relation, error) {
 	switch n := n.(type) {
 	case *logical.Scan:
-		sample, err := format.Sample(e.ctx, n.Table, n.Fields, e.sampleBytes)
-		if err != nil {
-			return nil, err
-		}
-		if sample.Complete {
-			sample.Places = stretches(sample.Rows.Rows)
-		}
-		return (&Relation{Rows: sample.Total, Exact: sample.Complete, sample: sample.Rows, cols: n.Cols, places: sample.Places}).measure(), nil
+		return e.scan(n)
 	case *logical.Values:
 		return literal(n), nil
 	case *logical.Filter:
@@ -206,12 +208,10 @@ func (r *Relation) group(keys []logical.Def) *Relation {
 	}
 	groups := r.Keys(logical.Exprs(keys)).Distinct
 	keyed := r.project(keys)
-	var firsts []int32
-	seen := map[uint64]bool{}
-	for row, hash := range hashing.Rows(nil, keyed.sample) {
-		if !seen[hash] {
-			seen[hash], firsts = true, append(firsts, int32(row))
-		}
+	tallies := keyed.tally(keyed.sample).tallies
+	firsts := make([]int32, len(tallies))
+	for i, seen := range tallies {
+		firsts[i] = seen.first
 	}
 	out := keyed.pick(firsts, groups)
 	out.Exact = r.Exact && len(keyed.cols) == len(keys)

@@ -13,22 +13,31 @@ import (
 // matching is what each row of one side's sample can expect of the other side.
 type matching struct {
 	partners []float64 // how many
-	inSample [][]int32 // those in the other's sample
 	hashes   []uint64
+	// Those in the other's sample are of the key with the row's number, unless that is Missing.
+	numbers, starts, members []int32
 	// reached is the share of the other side's keys that this side has too.
 	reached float64
+}
+
+func (m matching) inSample(row int) []int32 {
+	if m.numbers == nil || m.numbers[row] == hashing.Missing {
+		return nil
+	}
+	return m.members[m.starts[m.numbers[row]]:m.starts[m.numbers[row]+1]]
 }
 
 // match pairs the samples. Two small samples of large tables share few keys, so unless the other
 // side is whole, a key that isn't frequent there gets the mean: the side with fewer keys is taken
 // to have none that the other lacks.
 func match(own, other *Relation, side int, split logical.Equalities) matching {
-	m := matching{partners: make([]float64, own.sample.Rows), inSample: make([][]int32, own.sample.Rows)}
+	m := matching{partners: make([]float64, own.sample.Rows)}
 	ownKeys, otherKeys := own.Keys(split.Keys[side]), other.Keys(split.Keys[1-side])
 	m.reached = min(ownKeys.Distinct/max(otherKeys.Distinct, 1), 1)
 	mean := other.Rows / max(ownKeys.Distinct, otherKeys.Distinct, 1)
 	ownValues, otherValues := own.evalAll(split.Keys[side]), other.evalAll(split.Keys[1-side])
-	if ownValues == nil || otherValues == nil {
+	// Stand-ins repeat a few values, which says nothing of those that the other side really has.
+	if ownValues == nil || otherValues == nil || otherKeys.Guessed && !other.Exact {
 		for row := range m.partners {
 			m.partners[row], m.hashes = mean, append(m.hashes, hashing.Remix(uint64(row), 0))
 		}
@@ -37,23 +46,58 @@ func match(own, other *Relation, side int, split logical.Equalities) matching {
 	mean = otherKeys.Typical() * min(otherKeys.Rare()/max(ownKeys.Distinct, 1), 1)
 
 	t := other.tally(otherValues)
-	members := make([][]int32, len(t.tallies))
-	for row, number := range t.numbers {
-		members[number] = append(members[number], int32(row))
+	m.starts, m.members = t.members()
+	m.hashes = own.tally(ownValues).hashes
+	m.numbers = t.table.Find(nil, ownValues, m.hashes)
+	for row, number := range m.numbers {
+		if m.partners[row] = mean; number != hashing.Missing && other.isFrequent(t.tallies[number]) {
+			m.partners[row] = float64(t.tallies[number].rows) * other.weight()
+		}
 	}
-	m.hashes = hashing.Rows(nil, ownValues)
-	for row, number := range t.table.Find(nil, ownValues, m.hashes) {
-		if (Key{sample: ownValues, row: row}).HasNull(func(k int) bool { return !split.NullSafe[k] }) {
-			continue
-		}
-		if m.partners[row] = mean; number == hashing.Missing {
-			continue
-		}
-		if m.inSample[row] = members[number]; other.isFrequent(t.tallies[number]) {
-			m.partners[row] = float64(len(members[number])) * other.weight()
+	for k, col := range ownValues.Cols {
+		for row, null := range col.Nulls {
+			if null && !split.NullSafe[k] {
+				m.partners[row], m.numbers[row] = 0, hashing.Missing
+			}
 		}
 	}
 	return m
+}
+
+// leadingSide is the one whose rows a join's sample follows: the less fully known, or the larger.
+func leadingSide(sides [2]*Relation) int {
+	if l, r := sides[0], sides[1]; l.Exact && !r.Exact || l.Exact == r.Exact && r.Rows > l.Rows {
+		return 1
+	}
+	return 0
+}
+
+// Pairs estimates only the rows of an inner join, which is quicker than drawing their sample.
+func Pairs(sides [2]*Relation, split logical.Equalities) float64 {
+	if !split.Residual.IsTrue() {
+		return Joined(plan.Inner, sides, split).Rows
+	}
+	side := leadingSide(sides)
+	own, other := sides[side], sides[1-side]
+	return own.paired(other, match(own, other, side, split).total(false))
+}
+
+// total is the rows that the sample's own would give.
+func (m matching) total(pad bool) (rows float64) {
+	for _, partners := range m.partners {
+		if rows += partners; pad && partners < 1 {
+			rows += 1 - partners
+		}
+	}
+	return rows
+}
+
+// paired scales the rows that r's sample gives in a join up to those that r would.
+func (r *Relation) paired(other *Relation, total float64) float64 {
+	if total == 0 && (!r.Exact || !other.Exact) {
+		return min(r.weight(), r.Rows*other.Rows) / 2
+	}
+	return total * r.weight()
 }
 
 // Joined estimates a join.
@@ -61,10 +105,9 @@ func Joined(kind plan.JoinKind, sides [2]*Relation, split logical.Equalities) *R
 	if kind == plan.Mark {
 		return sides[0]
 	}
-	// The sample of the result follows the rows of the side that is less fully known, or larger.
 	side := 0
-	if l, r := sides[0], sides[1]; kind.Pairs() && (l.Exact && !r.Exact || l.Exact == r.Exact && r.Rows > l.Rows) {
-		side = 1
+	if kind.Pairs() {
+		side = leadingSide(sides)
 	}
 	own, other := sides[side], sides[1-side]
 	m := match(own, other, side, split)
@@ -115,22 +158,24 @@ func (r *Relation) existence(kind plan.JoinKind, m matching, certain bool) *Rela
 	return out
 }
 
+const fewestJoinedRows = 1000
+
 // pair draws the sample of a join's result: rows of r, each as often as it has partners. A partner
 // that the other's sample lacks gets a stand-in, the same for each row of a key, so that a hot key
 // stays hot in the other side's columns.
 func (r *Relation) pair(other *Relation, m matching, pad bool) *Relation {
-	var total float64
-	for _, partners := range m.partners {
-		if total += partners; pad {
-			total += max(1-partners, 0)
-		}
-	}
+	total := m.total(pad)
 	exact := r.Exact && other.Exact && total <= mostDerivedRows
 	step := 1.0
 	if !exact && (!other.Exact || total > float64(r.sample.Rows)) {
-		step = total / float64(min(max(r.sample.Rows, 1000), mostDerivedRows))
+		// A join that drops most rows has as much smaller a sample.
+		step = total / min(max(min(float64(r.sample.Rows), total), fewestJoinedRows), mostDerivedRows)
 	}
-	var own, partner []int32
+	drawn := int(total/step) + 1
+	if total == 0 {
+		drawn = 0
+	}
+	own, partner := make([]int32, 0, drawn), make([]int32, 0, drawn)
 	standIns := false
 	reached, next := 0.0, step/2
 	for row, partners := range m.partners {
@@ -139,7 +184,7 @@ func (r *Relation) pair(other *Relation, m matching, pad bool) *Relation {
 			reached += max(1-partners, 0)
 		}
 		for ; next < reached; next += step {
-			nth, found := next-start, m.inSample[row]
+			nth, found := next-start, m.inSample(row)
 			switch own = append(own, int32(row)); {
 			case nth >= partners || other.sample.Rows == 0:
 				partner = append(partner, hashing.Missing)
@@ -150,11 +195,7 @@ func (r *Relation) pair(other *Relation, m matching, pad bool) *Relation {
 			}
 		}
 	}
-	rows := total * r.weight()
-	if !exact && (total == 0 || r.sample.Rows == 0) {
-		rows = min(r.weight(), r.Rows*other.Rows) / 2
-	}
-	out := r.pick(own, rows)
+	out := r.pick(own, r.paired(other, total))
 	partners := vector.NewBatch(other.sample.Types())
 	for i, col := range partners.Cols {
 		col.GatherOrNull(other.sample.Cols[i], partner)

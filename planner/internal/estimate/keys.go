@@ -16,9 +16,11 @@ type Keys struct {
 	Rows, Distinct float64
 	Frequent       []Key // the most frequent first
 	Guessed        bool  // their shares can be trusted, but not their values
-	// runs is how often the key changes from one row to the next. In a file that is sorted by the
+	// Runs is how often the key changes from one row to the next. In a file that is sorted by the
 	// key, it is about Distinct.
-	runs float64
+	Runs float64
+	// Span is the range of a key that is one integer, and infinite for any other.
+	Span float64
 }
 
 // Key is one value of a key.
@@ -61,22 +63,67 @@ type tallied struct {
 	table   *hashing.Table
 	numbers []int32
 	tallies []tally
+	// changing is the share of rows whose key is not that of the row before, at the same place.
+	changing float64
+	span     float64
 }
 
+// tallyCache holds tallies by their key's columns, which pass unchanged through many relations.
+type tallyCache map[[mostCachedColumns]*vector.Vector]*tallied
+
+const mostCachedColumns = 8
+
 func (r *Relation) tally(keys *vector.Batch) *tallied {
+	var id [mostCachedColumns]*vector.Vector
+	cacheable := len(keys.Cols) > 0 && copy(id[:], keys.Cols) == len(keys.Cols) && r.tallies != nil
+	if t := r.tallies[id]; cacheable && t != nil {
+		return t
+	}
+	t := newTallied(keys, r.places)
+	if cacheable {
+		r.tallies[id] = t
+	}
+	return t
+}
+
+func newTallied(keys *vector.Batch, places []int32) *tallied {
 	t := &tallied{keys: keys, hashes: hashing.Rows(nil, keys), table: hashing.NewTable(keys.Types())}
 	t.numbers = t.table.Insert(nil, keys, t.hashes)
 	t.tallies = make([]tally, t.table.Len())
+	var neighbours, changes int
 	for row, number := range t.numbers {
 		seen := &t.tallies[number]
 		if seen.rows == 0 {
 			seen.first = int32(row)
 		}
-		if seen.rows++; seen.rows == 1 || seen.lastPlace != r.places[row] {
-			seen.places, seen.lastPlace = seen.places+1, r.places[row]
+		if seen.rows++; seen.rows == 1 || seen.lastPlace != places[row] {
+			seen.places, seen.lastPlace = seen.places+1, places[row]
+		}
+		if row > 0 && places[row] == places[row-1] {
+			if neighbours++; number != t.numbers[row-1] {
+				changes++
+			}
 		}
 	}
+	t.changing = float64(changes+1) / float64(neighbours+1)
+	if t.span = math.Inf(1); len(keys.Cols) == 1 && keys.Cols[0].Type.Layout() == types.Ints {
+		least, greatest := hashing.Bounds(t.table.Keys.Cols[0])
+		t.span = max(float64(greatest)-float64(least), 0)
+	}
 	return t
+}
+
+// members lists the rows of each key: those of key n are rows[starts[n]:starts[n+1]].
+func (t *tallied) members() (starts, rows []int32) {
+	starts, rows = make([]int32, len(t.tallies)+2), make([]int32, len(t.numbers))
+	for n, seen := range t.tallies {
+		starts[n+2] = starts[n+1] + seen.rows
+	}
+	for row, number := range t.numbers {
+		rows[starts[number+1]] = int32(row)
+		starts[number+1]++
+	}
+	return starts, rows
 }
 
 func (r *Relation) isFrequent(t tally) bool {
@@ -87,14 +134,14 @@ func (r *Relation) isFrequent(t tally) bool {
 func (r *Relation) Keys(exprs []*expr.Expr) Keys {
 	values := r.evalAll(exprs)
 	if values == nil || values.Rows == 0 {
-		return r.corrected(Keys{Rows: r.Rows, Distinct: r.Rows, runs: r.Rows}, exprs)
+		return r.corrected(Keys{Rows: r.Rows, Distinct: r.Rows, Runs: r.Rows, Span: math.Inf(1)}, exprs)
 	}
 	return r.corrected(r.keysOf(r.tally(values)), exprs)
 }
 
 func (r *Relation) keysOf(t *tallied) Keys {
-	keys := Keys{Rows: r.Rows, Distinct: float64(len(t.tallies))}
-	var once, twice, changes float64
+	keys := Keys{Rows: r.Rows, Distinct: float64(len(t.tallies)), Span: t.span}
+	var once, twice float64
 	for _, seen := range t.tallies {
 		switch seen.places {
 		case 1:
@@ -107,19 +154,11 @@ func (r *Relation) keysOf(t *tallied) Keys {
 		}
 	}
 	slices.SortStableFunc(keys.Frequent, func(a, b Key) int { return cmp.Compare(b.Rows, a.Rows) })
-	neighbours := 0.0
-	for row := 1; row < len(t.numbers); row++ {
-		if r.places[row] == r.places[row-1] {
-			if neighbours++; t.numbers[row] != t.numbers[row-1] {
-				changes++
-			}
-		}
-	}
-	keys.runs = r.Rows * (changes + 1) / (neighbours + 1)
+	keys.Runs = r.Rows * t.changing
 	if share := 1 / r.weight(); !r.Exact && share < 1 && once > 0 {
 		// Chao and Lin's estimate of the keys never seen, from those seen at one place and at two.
 		unseen := once * once / (2*twice + once*share/(1-share))
-		keys.Distinct = max(keys.Distinct, min(keys.Distinct+unseen, keys.runs))
+		keys.Distinct = max(keys.Distinct, min(keys.Distinct+unseen, keys.Runs))
 	}
 	keys.Distinct = min(keys.Distinct, r.Rows)
 	return keys
@@ -140,7 +179,7 @@ func (r *Relation) corrected(keys Keys, exprs []*expr.Expr) Keys {
 		} else {
 			keys.Distinct = max(keys.Distinct, drawn(distinct, r.Rows))
 		}
-		keys.runs = max(keys.runs, keys.Distinct)
+		keys.Runs = max(keys.Runs, keys.Distinct)
 	}
 	return keys
 }
@@ -154,7 +193,7 @@ func (k Keys) DistinctIn(share float64) float64 {
 	for _, key := range k.Frequent {
 		distinct += 1 - math.Pow(1-share, key.Rows)
 	}
-	return min(distinct, k.runs*share+1, k.Rows*share)
+	return min(distinct, k.Runs*share+1, k.Rows*share)
 }
 
 // Hottest is the rows of the most frequent key, or of a typical one if none stands out.

@@ -31,6 +31,7 @@ type Relation struct {
 	origins []*Relation
 	// standIns is the columns in which the sample shows how values repeat, but not which do.
 	standIns logical.Set
+	tallies  tallyCache
 }
 
 const (
@@ -144,17 +145,18 @@ func (r *Relation) scaled(rows float64) *Relation {
 func (r *Relation) weight() float64 { return r.Rows / float64(max(r.sample.Rows, 1)) }
 
 func (r *Relation) filter(cond *expr.Expr) *Relation {
+	if cond.IsTrue() {
+		return r
+	}
+	if kept, ok := r.passing(cond); ok && (len(kept) >= thinSample || r.Exact) {
+		return r.pick(kept, float64(len(kept))*r.weight())
+	}
+	// One condition at a time, those that can be run still count, and the origins keep the most rows.
 	for _, conjunct := range cond.Conjuncts() {
-		passed := r.eval(conjunct)
-		if passed == nil || r.sample.Rows == 0 {
+		kept, ok := r.passing(conjunct)
+		if !ok {
 			r = r.scaled(r.Rows * unknownSelectivity)
 			continue
-		}
-		var kept []int32
-		for i, b := range passed.Ints {
-			if b != 0 && !passed.IsNull(i) {
-				kept = append(kept, int32(i))
-			}
 		}
 		rows := float64(len(kept)) * r.weight()
 		if len(kept) == 0 && !r.Exact {
@@ -163,6 +165,27 @@ func (r *Relation) filter(cond *expr.Expr) *Relation {
 		r = r.pick(kept, rows)
 	}
 	return r
+}
+
+// passing returns the rows of the sample for which a condition is TRUE, if it can be run over them.
+func (r *Relation) passing(cond *expr.Expr) (kept []int32, ok bool) {
+	if !r.knows(cond) || r.sample.Rows == 0 {
+		return nil, false
+	}
+	predicate, err := expr.CompilePredicate(logical.Locate(cond, r.cols))
+	if err != nil {
+		return nil, false
+	}
+	var first int32
+	err = r.sample.Each(0, r.sample.Rows, func(b *vector.Batch) error {
+		rows, err := predicate.Select(b)
+		for _, row := range rows {
+			kept = append(kept, first+row)
+		}
+		first += int32(b.Rows)
+		return err
+	})
+	return kept, err == nil
 }
 
 func (r *Relation) project(defs []logical.Def) *Relation {

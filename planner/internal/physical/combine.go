@@ -31,6 +31,7 @@ type kept struct {
 	job   *plan.Job
 	cols  []*expr.Expr
 	tasks int
+	names []string
 }
 
 func (l *lowerer) sharedRows(n *logical.SharedRows, result *estimate.Relation) (*pipe, error) {
@@ -45,10 +46,10 @@ func (l *lowerer) sharedRows(n *logical.SharedRows, result *estimate.Relation) (
 			p.job = l.plan.Add(&plan.Job{Inputs: []*plan.Input{p.input}})
 		}
 		p.job.Kept = true
-		k = kept{p.job, p.cols, p.tasks}
+		k = kept{p.job, p.cols, p.tasks, p.names}
 		l.kept[n.Shared] = k
 	}
-	p := &pipe{input: &plan.Input{Job: k.job.ID, Rows: result.Estimate()}, cols: k.cols, rows: result, tasks: k.tasks}
+	p := &pipe{input: &plan.Input{Job: k.job.ID, Rows: result.Estimate()}, cols: k.cols, rows: result, tasks: k.tasks, names: k.names}
 	p.selectRows(nil, n.Defs(), result)
 	return p, nil
 }

@@ -24,6 +24,7 @@ type joinCase struct {
 
 type joinSide struct {
 	*pipe
+	has     logical.Set // the columns that the condition may read
 	keyCols []*expr.Expr
 	keys    estimate.Keys
 	width   float64
@@ -45,7 +46,7 @@ func (l *lowerer) join(n *logical.Join, inputs [2]*pipe, need logical.Set, resul
 	split := logical.SplitCondition(n.Cond, logical.Used(inputs[0].cols...), logical.Used(inputs[1].cols...))
 	j := &joinCase{lowerer: l, result: result, spec: &plan.Join{Kind: n.Kind, NullSafe: split.NullSafe}}
 	for i, p := range inputs {
-		side := joinSide{pipe: p, keys: p.rows.Keys(split.Keys[i])}
+		side := joinSide{pipe: p, has: logical.Used(p.cols...), keys: p.rows.Keys(split.Keys[i])}
 		side.keyCols = l.compute(p, need.With(split.Residual).Keep(p.cols), split.Keys[i])
 		side.width = p.rows.Width(p.cols...)
 		j.sides[i], j.spec.Sides[i], j.spec.Keys[i] = side, columnsOf(p.cols), p.positions(side.keyCols)
@@ -61,7 +62,7 @@ func (l *lowerer) join(n *logical.Join, inputs [2]*pipe, need logical.Set, resul
 		j.spec.Residual = logical.Locate(split.Residual, both.cols)
 	}
 	if !n.Cond.IsTrue() {
-		j.label = "ON " + n.Cond.String()
+		j.label = "ON " + j.qualified(n.Cond).String()
 	}
 
 	want := demanded(j.hint(), l.settings.JoinStrategy, "join_strategy")
@@ -75,6 +76,12 @@ func (l *lowerer) join(n *logical.Join, inputs [2]*pipe, need logical.Set, resul
 		d.HotKeys = append(d.HotKeys, hotKeys(side.keys, i)...)
 	}
 	options, whyIllegal := j.broadcast(d), "a full join must see every row of both sides in one place"
+	if n.Sieve {
+		d.Subject = "Sieve " + j.sides[0].name() + " by the keys of " + j.sides[1].name()
+		d.Reasons = append(d.Reasons, "it drops early the rows that would find no partner in a later join")
+		options[0].barred = false
+		return choose(d, options, demand{}, "")
+	}
 	if len(split.NullSafe) > 0 || len(options) == 0 {
 		options = append(options, j.shuffle(d))
 	}
@@ -86,6 +93,29 @@ func (l *lowerer) join(n *logical.Join, inputs [2]*pipe, need logical.Set, resul
 	p := choose(d, options, want, whyIllegal)
 	p.names, p.hint = slices.Concat(inputs[0].names, inputs[1].names), ""
 	return p
+}
+
+// qualified names the side of each column of a condition that has a namesake in it.
+func (j *joinCase) qualified(cond *expr.Expr) *expr.Expr {
+	return cond.Replace(func(e *expr.Expr) *expr.Expr {
+		if e.Op != expr.Call || len(e.Args) != 2 || e.Args[0].Op != expr.Column || e.Args[1].Op != expr.Column || e.Args[0].Name != e.Args[1].Name {
+			return nil
+		}
+		both := *e
+		both.Args = slices.Clone(e.Args)
+		for i, col := range e.Args {
+			qualifiers := [2]string{"left", "right"}
+			if left, right := j.sides[0].names, j.sides[1].names; len(left) == 1 && len(right) == 1 && left[0] != right[0] {
+				qualifiers = [2]string{left[0], right[0]}
+			}
+			side := 0
+			if j.sides[1].has[col.Column] {
+				side = 1
+			}
+			both.Args[i] = expr.Ref(col.Column, col.Type, qualifiers[side]+"."+col.Name[strings.LastIndex(col.Name, ".")+1:])
+		}
+		return &both
+	})
 }
 
 // hint returns what a hint on either side asks for. One that would broadcast a side whose rows are

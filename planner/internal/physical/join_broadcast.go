@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mrq/internal/figure"
+	"mrq/internal/hashing"
 	"mrq/internal/plan"
 )
 
@@ -35,16 +36,30 @@ func (j *joinCase) broadcast(d *plan.Decision) []option {
 		table.name(), figure.Rows(table.rows.Rows, table.rows.Exact), figure.Bytes(size), verdict, figure.Bytes(limit)))
 
 	// Every worker waits for the whole table to be built, however many there are.
-	cost := table.rows.Rows*(lookupCost(size)+buildRowCost+table.width*shuffleByteCost) +
-		j.phase(1).mapTime(streamed.lookupCost(size)+j.result.Rows*stateRowCost)
+	build, probe := j.tableCosts(side)
+	cost := build + j.phase(1).mapTime(probe+j.result.Rows*stateRowCost)
 	return []option{{plan.BroadcastJoin, cost, size > limit && len(j.spec.Keys[0]) > 0,
 		func(d *plan.Decision) *pipe { return j.onMapSide(d, side) }}}
 }
 
-// lookupCost is that of probing a table with every row. A frequent key stays in the cache.
-func (s joinSide) lookupCost(tableBytes float64) float64 {
-	rare := min(s.keys.Typical()*s.keys.Rare(), s.rows.Rows)
-	return rare*lookupCost(tableBytes) + (s.rows.Rows-rare)*cachedLookupCost
+// tableCosts is the work of making a table of one side, and of probing it with the other.
+func (j *joinCase) tableCosts(side int) (build, probe float64) {
+	table, streamed := j.sides[side], j.sides[1-side]
+	found := streamed.rows.Rows
+	if !j.spec.Kind.KeepsUnmatched(1-side) && j.spec.Residual == nil {
+		found = min(found, j.result.Rows)
+	}
+	// A frequent key stays in the cache, and so does that of the row before.
+	uncached := min(streamed.keys.Typical()*streamed.keys.Rare(), streamed.keys.Runs) / max(streamed.rows.Rows, 1)
+	waiting := min(uncached, 1) * (lookupCost(table.tableBytes()) - cachedLookupCost)
+	insert, hit, miss := lookupCost(table.tableBytes()), cachedLookupCost+waiting, missedLookupCost
+	if hashing.Dense(table.keys.Span, table.rows.Rows) {
+		insert, hit, miss = 2*bitmapLookupCost, 2*bitmapLookupCost+waiting, bitmapLookupCost
+		if !j.spec.Kind.Pairs() && j.spec.Residual == nil {
+			hit = bitmapLookupCost // no row of the table is read
+		}
+	}
+	return table.rows.Rows * (insert + buildRowCost + table.width*shuffleByteCost), found*hit + (streamed.rows.Rows-found)*miss
 }
 
 // broadcastSide prefers the right side, which leaves the left streaming and in its order.

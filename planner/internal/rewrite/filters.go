@@ -50,7 +50,7 @@ func push(n logical.Node, conditions []*expr.Expr) logical.Node {
 	var below, above []*expr.Expr
 	for _, condition := range conditions {
 		if moved := sinks(condition); moved != nil && (above == nil || !moved.CanFail()) {
-			below = append(below, moved.Conjuncts()...)
+			below = append(below, factored(moved)...)
 		} else {
 			above = append(above, condition)
 		}
@@ -160,6 +160,11 @@ func nullWith(e *expr.Expr, columns logical.Set) bool {
 // A join key that is repeated in every branch becomes a key again.
 func factored(cond *expr.Expr) (conjuncts []*expr.Expr) {
 	for _, conjunct := range cond.Conjuncts() {
+		if conjunct.IsCall("=") && conjunct.Args[0].Op == expr.Column && expr.Equal(conjunct.Args[0], conjunct.Args[1]) {
+			// Decorrelation leaves x = x, which is TRUE just where x is not NULL.
+			null, _ := expr.NewCall("isnull", conjunct.Args[0])
+			conjunct, _ = expr.NewCall("not", null)
+		}
 		if conjunct.Op != expr.Or {
 			conjuncts = append(conjuncts, conjunct)
 			continue

@@ -113,7 +113,7 @@ func (g *joinGraph) measure(estimator *estimate.Estimator) error {
 		if e := &g.edges[i]; bits.OnesCount64(e.tables) == 2 {
 			a, b := bits.TrailingZeros64(e.tables), bits.Len64(e.tables)-1
 			split := logical.SplitCondition(expr.AllOf(e.conditions...), columns[a], columns[b])
-			pairs := estimate.Joined(plan.Inner, [2]*estimate.Relation{relations[a], relations[b]}, split).Rows
+			pairs := estimate.Pairs([2]*estimate.Relation{relations[a], relations[b]}, split)
 			e.selectivity, e.keyed = max(pairs, 1)/(g.rows[a]*g.rows[b]), len(split.NullSafe) > 0
 		}
 	}

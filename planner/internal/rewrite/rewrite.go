@@ -5,6 +5,7 @@ package rewrite
 import (
 	"slices"
 
+	"mrq/internal/settings"
 	"mrq/planner/internal/estimate"
 	"mrq/planner/internal/logical"
 )
@@ -12,7 +13,7 @@ import (
 type rule func(q *logical.Query, estimator *estimate.Estimator) error
 
 // Apply rewrites q in place. Constants were folded as the expressions were built.
-func Apply(q *logical.Query, estimator *estimate.Estimator) error {
+func Apply(q *logical.Query, estimator *estimate.Estimator, options settings.Settings) error {
 	rules := []rule{
 		dropUnusedSorts,
 		pushFilters,
@@ -33,10 +34,22 @@ func Apply(q *logical.Query, estimator *estimate.Estimator) error {
 			}
 		}
 	}
-	// Joins are ordered last, so that samples parse only what is needed; and from the bottom up.
+	for i, s := range shared {
+		s.Root = queries[len(shared)-i].Root
+	}
+	// What needs estimates comes last, so that samples parse only what is needed; and from the bottom up.
+	if err := estimator.Sample(q.Root); err != nil {
+		return err
+	}
 	for i, query := range slices.Backward(queries) {
 		if err := orderJoins(query, estimator); err != nil {
 			return err
+		}
+		// A sieve is a broadcast, so a user who has said how to join gets none.
+		if options.JoinStrategy == "" {
+			if err := addSieves(query, estimator, options.Resources()); err != nil {
+				return err
+			}
 		}
 		if i > 0 {
 			shared[len(shared)-i].Root = query.Root
