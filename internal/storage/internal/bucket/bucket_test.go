@@ -82,11 +82,12 @@ func TestAStreamIsFetchedOnceInLargePiecesAndNeverFarAhead(t *testing.T) {
 	r := s.open(t, 48<<20)
 	r.Expect(Span{0, r.Size})
 	for offset := int64(0); offset < r.Size; offset += 250_000 {
-		if s.read(t, r, offset, 250_000); aheadBytes.Load() > windowBytes || offset == 0 && aheadBytes.Load() < windowBytes {
-			t.Fatalf("%d bytes are held at %d", aheadBytes.Load(), offset)
+		s.read(t, r, offset, 250_000)
+		if held := aheadBytes.Load(); held > windowBytes || offset == 0 && held > 0 || offset == 250_000 && held < windowBytes {
+			t.Fatalf("%d bytes are held at %d", held, offset)
 		}
 	}
-	if s.requests.Load() != 12 {
+	if s.requests.Load() != 13 {
 		t.Errorf("it took %d requests", s.requests.Load())
 	}
 }
@@ -103,7 +104,7 @@ func TestColumnsAreFetchedOnce(t *testing.T) {
 			s.read(t, r, start+at+30, min(page, column-at)+256-30)
 		}
 	}
-	if s.requests.Load() != 3 {
+	if s.requests.Load() != 6 {
 		t.Errorf("it took %d requests", s.requests.Load())
 	}
 }

@@ -2,6 +2,7 @@ package bucket
 
 import (
 	"context"
+	"runtime"
 	"sync"
 )
 
@@ -10,7 +11,8 @@ const (
 	blockBytes = 32 << 10
 	// longestRun is the most that one request brings into the cache.
 	longestRun = 2 << 20
-	cacheBytes = 32 << 20
+	// cacheBytes holds a sample, and coreBytes the small files that one task has on their way.
+	cacheBytes, coreBytes = 32 << 20, 4 << 20
 	// entryBytes is about what a run takes besides its data.
 	entryBytes = 512
 )
@@ -75,7 +77,7 @@ func (c *cache) want(ctx context.Context, v version, span Span, ahead bool) *run
 			first = r
 		}
 	}
-	for c.bytes > cacheBytes {
+	for limit := max(cacheBytes, coreBytes*int64(runtime.GOMAXPROCS(0))); c.bytes > limit; {
 		r := c.oldest[0]
 		c.remove(r)
 		c.oldest[0], c.oldest, c.bytes = nil, c.oldest[1:], c.bytes-r.size()-entryBytes

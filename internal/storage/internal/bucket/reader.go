@@ -12,8 +12,8 @@ import (
 
 const (
 	// One connection gives less than a tenth of what a core can parse, so a reader keeps several busy.
-	windowBytes, piecesInWindow = 32 << 20, 8
-	shortestPiece               = 256 << 10
+	windowBytes, piecesInWindow     = 32 << 20, 8
+	leastWindowBytes, shortestPiece = 8 << 20, 256 << 10
 	// cachedBytes is the most that a reader may expect and still be served from the cache.
 	cachedBytes = 512 << 10
 	// gapBytes between two spans are cheaper to fetch than a second request is.
@@ -81,11 +81,12 @@ func (r *Reader) Expect(spans ...Span) {
 	}
 	r.streaming, r.stop = context.WithCancel(r.ctx)
 	r.allowance, r.depth = memoryShare(mostAheadBytes), max(piecesInWindow/len(spans), 2)
-	r.pieceBytes = max(min(windowBytes, r.allowance)/int64(r.depth*len(spans)), shortestPiece)
+	r.pieceBytes = max(min(windowBytes, r.allowance, max(total, leastWindowBytes))/int64(r.depth*len(spans)), shortestPiece)
 	for _, span := range spans {
 		s := &stream{Span: span, next: span.Start}
-		r.streams = append(r.streams, s)
-		r.advance(s, span.Start)
+		if r.streams = append(r.streams, s); len(spans) > 1 { // a lone one waits to see its first read
+			r.advance(s, span.Start)
+		}
 	}
 }
 
@@ -131,12 +132,12 @@ func (r *Reader) advance(s *stream, offset int64) {
 	}
 }
 
-// pieceAt returns the piece that has offset, for a read that began at from; nil if that wasn't expected.
-func (r *Reader) pieceAt(from, offset int64) *fetch {
+// pieceAt returns the piece that has offset, which is in a read; nil if the cache is to serve it.
+func (r *Reader) pieceAt(read Span, offset int64) *fetch {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	// A read belongs to the span that it began in, though the next one may overlap its end.
-	i, exact := slices.BinarySearchFunc(r.streams, from, func(s *stream, from int64) int { return cmp.Compare(s.Start, from) })
+	i, exact := slices.BinarySearchFunc(r.streams, read.Start, func(s *stream, from int64) int { return cmp.Compare(s.Start, from) })
 	if !exact {
 		i--
 	}
@@ -144,6 +145,9 @@ func (r *Reader) pieceAt(from, offset int64) *fetch {
 		return nil
 	}
 	s := r.streams[i]
+	if read.Start == s.next && s.next == s.Start && read.size() > blockBytes && read.size() <= longestRun {
+		return nil // a first chunk is often all that is wanted, as under a LIMIT
+	}
 	s.drop(offset - backtrackBytes)
 	if offset > s.next {
 		s.drop(s.next)
@@ -163,7 +167,7 @@ func (r *Reader) ReadAt(p []byte, from int64) (n int, err error) {
 	wanted := p[:max(min(int64(len(p)), r.Size-from), 0)]
 	for n < len(wanted) && err == nil {
 		more, offset := 0, from+int64(n)
-		if piece := r.pieceAt(from, offset); piece != nil {
+		if piece := r.pieceAt(Span{from, from + int64(len(wanted))}, offset); piece != nil {
 			more, err = piece.copyTo(r.ctx, wanted[n:], offset)
 		} else {
 			more, err = recent.readAt(r.ctx, r.version, wanted[n:], offset)
