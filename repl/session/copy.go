@@ -192,31 +192,34 @@ func (d *destination) writeFile(ctx context.Context, result *outcome) error {
 	return file.Commit()
 }
 
-// partitionMemory is the most that a partitioned COPY holds, and so about the size of its largest files.
-const partitionMemory = 256 << 20
-
 func (d *destination) writeFolder(ctx context.Context, result *outcome) error {
 	folder, err := storage.CreateFolder(ctx, d.path, storage.ReplaceTable)
 	if d.undoable = true; err != nil {
 		return err
 	}
 	defer folder.Abort()
-	how := output.Partitioning{
-		By: d.partitionBy, Extension: "." + string(d.format), NewSink: d.newSink,
-		Memory: min(partitionMemory, result.session.memoryLimit()/4),
-	}
+	how := output.Partitioning{By: d.partitionBy, Extension: "." + string(d.format), NewSink: d.newSink}
 	if c := codec.Named(d.compression); c != nil && d.format != output.Parquet {
 		how.Extension += c.Extensions[0]
 	}
-	sink, err := output.NewPartitioned(ctx, folder, result.columns, how)
-	if err != nil {
-		return err
-	}
-	if err := result.Drain(ctx, sink); err != nil {
+	if err := result.partition(ctx, folder, how); err != nil {
 		return err
 	}
 	if err := d.checkFree(ctx); err != nil {
 		return err
 	}
 	return folder.Commit()
+}
+
+// partitionMemory is the most that the writing of partitions holds, and so about the size of their largest files.
+const partitionMemory = 256 << 20
+
+// partition runs the query into the partitions of a folder.
+func (r *outcome) partition(ctx context.Context, folder *storage.Folder, how output.Partitioning) error {
+	how.Memory = min(partitionMemory, r.session.memoryLimit()/4)
+	sink, err := output.NewPartitioned(ctx, folder, r.columns, how)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(r.Drain(ctx, sink), ctx.Err())
 }

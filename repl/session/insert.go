@@ -50,14 +50,7 @@ func (s *Session) write(ctx context.Context, in *insertion, result *outcome) err
 		return err
 	}
 	defer folder.Abort()
-	how := output.Partitioning{
-		By: in.partitions, Extension: in.extension(), NewSink: in.newSink, Memory: min(partitionMemory, s.memoryLimit()/4),
-	}
-	sink, err := output.NewPartitioned(ctx, folder, result.columns, how)
-	if err != nil {
-		return err
-	}
-	if err := cmp.Or(result.Drain(ctx, sink), ctx.Err()); err != nil {
+	if err := result.partition(ctx, folder, output.Partitioning{By: in.partitions, Extension: in.extension(), NewSink: in.newSink}); err != nil {
 		return err
 	}
 	stated, err := s.statedPartition(ctx, in)

@@ -52,6 +52,8 @@ func TestAProfileAndAnotherRegion(t *testing.T) {
 	w := newWorld(t)
 	profile := fmt.Sprintf("[profile work]\naws_access_key_id = %s\naws_secret_access_key = %s\n", os.Getenv("AWS_ACCESS_KEY_ID"), os.Getenv("AWS_SECRET_ACCESS_KEY"))
 	w.must(os.WriteFile(filepath.Join(w.dir, "config"), []byte(profile), 0o600))
+	// With a name for the server, and not an address, the bucket could wrongly be put in front of that.
+	w.env[2] = strings.Replace(w.env[2], "127.0.0.1", "localhost", 1)
 	w.env = append(w.env, "AWS_ACCESS_KEY_ID=", "AWS_SECRET_ACCESS_KEY=", "AWS_REGION=", "AWS_PROFILE=work", "AWS_CONFIG_FILE=config")
 	misdirected := func(r *http.Request) bool { return !strings.Contains(r.Header.Get("Authorization"), "/eu-west-2/") }
 	w.spoil(func(response http.ResponseWriter, r *http.Request) bool {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
@@ -33,6 +34,9 @@ var known struct {
 	sync.Mutex
 	client  *s3.Client
 	buckets map[string]*Bucket
+	// A search for credentials can take seconds to fail, so those who waited for it share its error.
+	failure error
+	failed  time.Time
 }
 
 // Named returns a bucket, which may turn out not to exist.
@@ -40,7 +44,13 @@ func Named(ctx context.Context, name string) (_ *Bucket, err error) {
 	known.Lock()
 	defer known.Unlock()
 	if known.client == nil {
+		if time.Since(known.failed) < time.Second {
+			return nil, known.failure
+		}
 		if known.client, err = connect(ctx); err != nil {
+			if ctx.Err() == nil {
+				known.failure, known.failed = err, time.Now()
+			}
 			return nil, err
 		}
 		known.buckets = map[string]*Bucket{}
