@@ -3,42 +3,88 @@ package field
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
+	"strconv"
 	"testing"
 
+	"mrq/internal/format/internal/separator"
 	"mrq/internal/source"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
 
-// checkPlain holds the word-at-a-time readers to what Set makes of the same value.
+// checkPlain holds the kernels, and their twins the plain runs, to what Set makes of the same value.
 func checkPlain(t *testing.T, value, after string) {
 	t.Helper()
-	text := []byte(value + after + "12345678")
-	for _, kind := range []types.Type{types.BigInt, types.Double, types.Decimal(9, 2), types.Decimal(18, 0), types.Date, types.Timestamp} {
-		for _, reading := range []source.Reading{{}, {Inferred: true}, {DecimalComma: true, Grouped: true}} {
-			p, quick, slow := Parser{Type: kind, Reading: reading}, vector.New(kind), vector.New(kind)
-			quick.Resize(1)
-			slow.Resize(1)
-			if p.plainRun(quick, 0, text, []vector.Span{vector.NewSpan(0, len(value))}) == 0 {
-				continue
-			}
-			if ok := p.Set(slow, 0, []byte(value)); !ok || quick.Value(0).String() != slow.Value(0).String() {
-				t.Fatalf("%q as %s %+v: read quickly as %s, but slowly as %s, %v", value, kind, reading, quick.Value(0), slow.Value(0), ok)
+	text := []byte("7" + value + after + "1234567890123456")
+	// The last row is left over from the fours.
+	spans := slices.Repeat([]vector.Span{vector.NewSpan(0, 1)}, 5)
+	rows := []int{len(value) % 4, 4}
+	spans[rows[0]], spans[rows[1]] = vector.NewSpan(1, len(value)), vector.NewSpan(1, len(value))
+	for i := range parsers {
+		p := &parsers[i]
+		quick, slow := vector.New(p.Type), vector.New(p.Type)
+		if !p.Set(slow, Append(slow), []byte(value)) {
+			slow.SetNull(0)
+		}
+		bad := p.Column(quick, text, spans, nil)
+		for _, row := range rows {
+			if quick.Value(row).String() != slow.Value(0).String() || slices.Contains(bad, int32(row)) != (slow.IsNull(0) && !Missing([]byte(value), false)) {
+				t.Fatalf("%q as %s %+v: row %d is %s, not %s; bad: %v", value, p.Type, p.Reading, row, quick.Value(row), slow.Value(0), bad)
 			}
 		}
 	}
 }
 
+var parsers = func() (list []Parser) {
+	for _, kind := range []types.Type{types.BigInt, types.Double, types.Decimal(9, 2), types.Decimal(18, 0), types.Decimal(3, 3),
+		types.Decimal(38, 0), types.Decimal(30, 10), types.Decimal(30, 20), types.Date, types.Timestamp} {
+		for _, reading := range []source.Reading{{}, {Inferred: true}, {DecimalComma: true, Grouped: true, DateFormat: "%d/%m/%Y"}} {
+			list = append(list, Parser{Type: kind, Reading: reading})
+		}
+	}
+	return list
+}()
+
 func TestPlainReadersAgreeWithSet(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
-	seeds := []string{"0", "-7", "12345678", "-123456789012345678", "542.47", "0,5", "-0.0", "1234567.12345678",
-		"2024-02-29", "1900-03-01", "2025-01-31 23:59:59", "2025-12-31T00:00:00.123456Z"}
-	for range 20000 {
+	seeds := []string{"0", "-7", "12345678", "-123456789012345678", "542.47", "0,5", "-0.0", "1234567.12345678", "999999999999999", "-9999999.99",
+		"2024-02-29", "1900-03-01", "2099-12-31", "1969-12-31", "28/02/2023", "2025-01-31 23:59:59", "2025-12-31T00:00:00.123456Z",
+		"9007199254740993.0", "4503599627370496.5", "0.012345678901234567"}
+	for range 10000 {
 		value := []byte(seeds[random.IntN(len(seeds))])
 		for range random.IntN(3) {
 			value[random.IntN(len(value))] = "0123456789012-.,:/ \xb0"[random.IntN(20)]
 		}
 		checkPlain(t, string(value[:len(value)-random.IntN(2)]), []string{",", ".5", ""}[random.IntN(3)])
+	}
+}
+
+func TestLongFractionsRoundCorrectly(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for range 100000 {
+		a, scale := random.Int64N(1e18)>>random.IntN(8), random.IntN(19)
+		if want, _ := strconv.ParseFloat(fmt.Sprintf("%de-%d", a, scale), 64); quotient(a, powersOfTen[scale]) != want {
+			t.Fatalf("%de-%d is %v, not %v", a, scale, quotient(a, powersOfTen[scale]), want)
+		}
+	}
+}
+
+func TestKernelsTakeTheCommonShapes(t *testing.T) {
+	if !hasKernels || separator.Portable {
+		t.Skip()
+	}
+	for value, p := range map[string]Parser{
+		"-1234567": {Type: types.BigInt}, "104949.5": {Type: types.Decimal(15, 2)}, "0,25": {Type: types.Double, Reading: source.Reading{DecimalComma: true}},
+		"1998-12-01": {Type: types.Date}, "31.01.2025": {Type: types.Date, Reading: source.Reading{DateFormat: "%d.%m.%Y"}},
+	} {
+		dst, text := vector.New(p.Type), append([]byte(value), make([]byte, 16)...)
+		dst.Resize(8)
+		// The second four has a span that is not to be loaded.
+		spans := append(slices.Repeat([]vector.Span{vector.NewSpan(0, len(value))}, 7), vector.NewSpan(len(value)+1, 1))
+		if odd := p.readFours(dst, text, spans); !slices.Equal(odd, []uint8{0}) {
+			t.Errorf("%s: odd is %v", value, odd)
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"math"
 
+	"mrq/internal/int128"
 	"mrq/internal/lexical"
 	"mrq/internal/source"
 	"mrq/internal/types"
@@ -19,6 +20,7 @@ type Parser struct {
 	Collection string // separates an array's elements; if "", an array is in brackets
 
 	scratch []byte
+	lanes   lanes
 }
 
 // NewParser returns the parser of one of t's stored columns.
@@ -29,31 +31,14 @@ func NewParser(t *source.Table, column int) Parser {
 	}
 }
 
-// Column sets dst, which is not TEXT, to the values that spans locate in text, and appends to bad
-// the rows that have none of its type. Those are NULL, as empty fields are. Text has at least
-// eight bytes after its last span.
-func (p *Parser) Column(dst *vector.Vector, text []byte, spans []vector.Span, bad []int32) []int32 {
-	dst.Resize(len(spans))
-	for row := 0; row < len(spans); row++ {
-		if row += p.plainRun(dst, row, text, spans[row:]); row == len(spans) {
-			break
-		}
-		value := text[spans[row].Start():spans[row].End()]
-		if len(value) > 0 && p.Set(dst, row, value) {
-			continue
-		}
-		setNull(dst, row)
-		if !Missing(value, p.Markers) {
-			bad = append(bad, int32(row))
-		}
-	}
-	return bad
-}
-
 func setNull(dst *vector.Vector, row int) {
 	switch dst.SetNull(row); dst.Type.Layout() {
 	case types.Ints:
 		dst.Ints[row] = 0
+	case types.Floats:
+		dst.Floats[row] = 0
+	case types.Wides:
+		dst.Wides[row] = int128.Int{}
 	case types.Bytes, types.Lists:
 		dst.Spans[row] = 0
 	}

@@ -1,7 +1,9 @@
 package field
 
 import (
+	"bytes"
 	"encoding/binary"
+	"math"
 	"math/bits"
 
 	"mrq/internal/lexical"
@@ -12,11 +14,7 @@ import (
 // plainRun reads values into dst from row on, a word at a time, for as long as they are spelled in
 // the commonest way, and returns how many it read. Set is the definition of what each one means.
 func (p *Parser) plainRun(dst *vector.Vector, row int, text []byte, spans []vector.Span) int {
-	point := byte('.')
-	if p.DecimalComma {
-		point = ','
-	}
-	switch {
+	switch point := p.point(); {
 	case p.Type == types.BigInt:
 		return integerRun(dst.Ints[row:], text, spans, p.Inferred)
 	case p.Type == types.Double:
@@ -80,6 +78,12 @@ func longInteger(text []byte, at, n int, strict bool) (value int64, ok bool) {
 	if n < 1 || n > 18 || strict && padded(load(text, at), n) {
 		return 0, false
 	}
+	value, ok = digitsAt(text, at, n)
+	return sign * value, ok
+}
+
+// digitsAt reads from 1 to 18 digits.
+func digitsAt(text []byte, at, n int) (value int64, ok bool) {
 	for step := (n-1)%8 + 1; n > 0; at, n, step = at+step, n-step, 8 {
 		digits := leading(load(text, at), step)
 		if !areDigits(digits) {
@@ -87,13 +91,13 @@ func longInteger(text []byte, at, n int, strict bool) (value int64, ok bool) {
 		}
 		value = value*1e8 + number(digits)
 	}
-	return sign * value, true
+	return value, true
 }
 
-// fraction reads up to 18 bytes of digits, with at most one point between two of them.
+// fraction reads digits that come to less than 10^18, with at most one point between two of them.
 func fraction(text []byte, at, n int, point byte) (unscaled int64, scale int, ok bool) {
 	if uint(n-1) >= 8 {
-		return longFraction(text[at:at+n], point)
+		return longFraction(text, at, n, point)
 	}
 	word := load(text, at)
 	others := word ^ uint64(point)*ones
@@ -106,21 +110,20 @@ func fraction(text []byte, at, n int, point byte) (unscaled int64, scale int, ok
 	return number(digits), scale, areDigits(digits)
 }
 
-func longFraction(value []byte, point byte) (unscaled int64, scale int, ok bool) {
-	if len(value) == 0 || len(value) > 18 {
+func longFraction(text []byte, at, n int, point byte) (unscaled int64, scale int, ok bool) {
+	const mostDigits = 18
+	whole := bytes.IndexByte(text[at:at+n], point)
+	if scale = n - whole - 1; whole < 0 {
+		whole, scale = n, 0
+	}
+	if whole < 1 || whole == n-1 || whole > mostDigits || scale > mostDigits {
 		return 0, 0, false
 	}
-	for i, c := range value {
-		switch {
-		case c-'0' <= 9:
-			unscaled = unscaled*10 + int64(c-'0')
-		case c != point || scale > 0 || i == 0 || i == len(value)-1:
-			return 0, 0, false
-		default:
-			scale = len(value) - 1 - i
-		}
+	if unscaled, ok = digitsAt(text, at, whole); !ok || scale == 0 {
+		return unscaled, 0, ok
 	}
-	return unscaled, scale, true
+	part, ok := digitsAt(text, at+whole+1, scale)
+	return unscaled*powersOfTen[scale] + part, scale, ok && unscaled < powersOfTen[mostDigits-scale]
 }
 
 // minus returns 1 if the value at span begins with a minus sign, else 0.
@@ -137,13 +140,23 @@ func floatRun(dst []float64, text []byte, spans []vector.Span, point byte, stric
 		signed := minus(text, span)
 		at, n := span.Start()+signed, span.Len()-signed
 		unscaled, scale, ok := fraction(text, at, n, point)
-		if !ok || unscaled > exactFloat || strict && padded(load(text, at), n) {
+		if !ok || unscaled > exactFloat && scale == 0 || strict && padded(load(text, at), n) {
 			return i
 		}
-		// Both operands are exact, so the one division rounds correctly.
-		dst[i] = float64(unscaled) / float64(powersOfTen[scale]*int64(1-2*signed))
+		dst[i] = quotient(unscaled, powersOfTen[scale]) * float64(1-2*signed)
 	}
 	return len(spans)
+}
+
+// quotient returns the DOUBLE nearest to a / b, where b is a power of ten.
+func quotient(a, b int64) float64 {
+	if a <= exactFloat { // both are exact, so the one division rounds correctly
+		return float64(a) / float64(b)
+	}
+	// Find 62 or 63 bits of it. With the last set for any remainder, they round as the whole would.
+	aShift, bShift := bits.LeadingZeros64(uint64(a)), bits.LeadingZeros64(uint64(b))
+	q, remainder := bits.Div64(uint64(a)<<aShift>>2, 0, uint64(b)<<bShift)
+	return float64(int64(q|min(remainder, 1))) * math.Float64frombits(uint64(1023+bShift-aShift-62)<<52)
 }
 
 func decimalRun(dst []int64, text []byte, spans []vector.Span, point byte, t types.Type) int {
