@@ -170,12 +170,30 @@ func (r *reader) locate(spans []vector.Span, position, from int, text *vector.Ve
 		return
 	}
 	chunk, quote := r.chunk.Text, r.dialect.Quote
+	if r.index.Tidy {
+		stripQuotes(spans, chunk, quote)
+		return
+	}
 	for i, span := range spans {
 		if chunk[span.Start()] == quote && span.Len() > 0 {
 			if length, ok := r.dialect.Unquote(chunk[span.Start():span.End()]); ok {
 				spans[i] = vector.NewSpan(span.Start()+1, length)
 			}
 		}
+	}
+}
+
+// stripQuotes narrows the spans that have a quote at each end, with no branch on which do.
+func stripQuotes(spans []vector.Span, text []byte, quote byte) {
+	for i, span := range spans {
+		first, length := span.Start(), span.Len()
+		if length < 2 {
+			continue
+		}
+		if (text[first]^quote)|(text[first+length-1]^quote) == 0 {
+			span += vector.NewSpan(1, 0) - 2
+		}
+		spans[i] = span
 	}
 }
 

@@ -111,7 +111,7 @@ func (r *reader) takeRegular(ends []uint32, count int) bool {
 	}
 	rows.befores[0] = ^uint32(0)
 	copy(rows.befores[1:], stops)
-	if newline != '\r' && bytes.IndexByte(text, '\r') >= 0 {
+	if newline != '\r' && r.index.Returns {
 		trimReturns(stops, text)
 	}
 	for i, before := range rows.befores {

@@ -38,7 +38,7 @@ func checkPlain(t *testing.T, value, after string) {
 
 var parsers = func() (list []Parser) {
 	for _, kind := range []types.Type{types.BigInt, types.Double, types.Decimal(9, 2), types.Decimal(18, 0), types.Decimal(3, 3),
-		types.Decimal(38, 0), types.Decimal(30, 10), types.Decimal(30, 20), types.Date, types.Timestamp} {
+		types.Decimal(38, 0), types.Decimal(30, 10), types.Decimal(30, 20), types.Date, types.Timestamp, types.Boolean} {
 		for _, reading := range []source.Reading{{}, {Inferred: true}, {DecimalComma: true, Grouped: true, DateFormat: "%d/%m/%Y"}} {
 			list = append(list, Parser{Type: kind, Reading: reading})
 		}
@@ -50,7 +50,7 @@ func TestPlainReadersAgreeWithSet(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	seeds := []string{"0", "-7", "12345678", "-123456789012345678", "542.47", "0,5", "-0.0", "1234567.12345678", "999999999999999", "-9999999.99",
 		"2024-02-29", "1900-03-01", "2099-12-31", "1969-12-31", "28/02/2023", "2025-01-31 23:59:59", "2025-12-31T00:00:00.123456Z",
-		"9007199254740993.0", "4503599627370496.5", "0.012345678901234567"}
+		"9007199254740993.0", "4503599627370496.5", "0.012345678901234567", "true", "FALSE"}
 	for range 10000 {
 		value := []byte(seeds[random.IntN(len(seeds))])
 		for range random.IntN(3) {

@@ -21,6 +21,8 @@ func (p *Parser) plainRun(dst *vector.Vector, row int, text []byte, spans []vect
 		return floatRun(dst.Floats[row:], text, spans, point, p.Inferred)
 	case p.Type.Kind == types.KindDecimal && p.Type.Layout() == types.Ints && !p.Inferred:
 		return decimalRun(dst.Ints[row:], text, spans, point, p.Type)
+	case p.Type == types.Boolean:
+		return booleanRun(dst.Ints[row:], text, spans)
 	case p.Type == types.Date && p.DateFormat == "":
 		return dateRun(dst.Ints[row:], text, spans)
 	case p.Type == types.Timestamp && p.DateFormat == "":
@@ -169,6 +171,20 @@ func decimalRun(dst []int64, text []byte, spans []vector.Span, point byte, t typ
 			return i
 		}
 		dst[i] = unscaled * powersOfTen[missing] * int64(1-2*signed)
+	}
+	return len(spans)
+}
+
+func booleanRun(dst []int64, text []byte, spans []vector.Span) int {
+	const lower = 0x20 * ones
+	words := [2]uint64{'f' | 'a'<<8 | 'l'<<16 | 's'<<24 | 'e'<<32, 't' | 'r'<<8 | 'u'<<16 | 'e'<<24}
+	dst = dst[:len(spans)]
+	for i, span := range spans {
+		truth := uint(len("false") - span.Len())
+		if truth > 1 || (load(text, span.Start())|lower)&(0xffffffffff>>(8*truth&63)) != words[truth] {
+			return i
+		}
+		dst[i] = int64(truth)
 	}
 	return len(spans)
 }

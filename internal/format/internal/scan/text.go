@@ -7,8 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"unicode/utf8"
 
+	"github.com/segmentio/asm/utf8"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -225,7 +225,7 @@ func ValidText(f *source.File, text []byte) bool {
 	if f.Encoding == "" || f.Encoding == utf16 {
 		return utf8.Valid(text)
 	}
-	return !bytes.Contains(text, []byte(string(utf8.RuneError)))
+	return !bytes.Contains(text, []byte("\uFFFD"))
 }
 
 // BadText is the reason to give for a row of f that fails ValidText.

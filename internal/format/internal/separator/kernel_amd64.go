@@ -1,6 +1,11 @@
 package separator
 
-import "golang.org/x/sys/cpu"
+import (
+	"bytes"
+	"math/bits"
+
+	"golang.org/x/sys/cpu"
+)
 
 var hasKernel = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPCLMULQDQ && cpu.X86.HasPOPCNT
 
@@ -15,9 +20,19 @@ type kernelState struct {
 	mayOpen    uint64 // 1 if a quote may open after the last byte
 	justClosed uint64 // 1 if the last byte was a closing quote
 
-	newlines                    uint64
-	quotes, nonASCII, irregular uint64 // bitmaps, folded together with OR
+	newlines                                      uint64
+	quotes, doubled, returns, nonASCII, irregular uint64 // bitmaps, folded together with OR
 }
+
+// setBits lists the bits that are set in each byte.
+var setBits = func() (lists [256][8]uint8) {
+	for b := range lists {
+		for i, rest := 0, uint8(b); rest != 0; i, rest = i+1, rest&(rest-1) {
+			lists[b][i] = uint8(bits.TrailingZeros8(rest))
+		}
+	}
+	return lists
+}()
 
 // indexBlocks writes the offsets of the separators in some blocks of text, and returns their number.
 //
@@ -38,6 +53,7 @@ func (x *Index) buildVectorized(text []byte, d Dialect) bool {
 	if blocks > 0 {
 		count = indexBlocks(&state, &text[0], blocks, &ends[0])
 	}
+	returns := state.returns != 0 || bytes.IndexByte(text[blocks*blockSize:], '\r') >= 0
 	var tail [blockSize]byte
 	for i := copy(tail[:], text[blocks*blockSize:]); i < blockSize; i++ {
 		tail[i] = '\r' // separates nothing, and may follow a closing quote
@@ -45,7 +61,7 @@ func (x *Index) buildVectorized(text []byte, d Dialect) bool {
 	count += indexBlocks(&state, &tail[0], 1, &ends[count])
 	*x = Index{
 		Ends: ends[:count], Newlines: int(state.newlines), Runaways: x.Runaways[:0],
-		Quotes: state.quotes != 0, NonASCII: state.nonASCII != 0,
+		Quotes: state.quotes != 0, Tidy: state.doubled == 0, Returns: returns, NonASCII: state.nonASCII != 0,
 	}
 	return state.irregular == 0
 }

@@ -10,20 +10,17 @@
 	SHLQ      $32, R14;        \
 	ORQ       R14, out
 
-// FLATTEN1 moves the lowest bit of AX to an offset at slot(DI). With no bit left it writes
-// rubbish, which the next block overwrites: that is cheaper than a branch for each bit.
-#define FLATTEN1(slot) \
-	TZCNTQ AX, DX; \
-	BLSRQ  AX, AX; \
-	ADDL   R8, DX; \
-	MOVL   DX, slot(DI)
-
-#define FLATTEN4 \
-	FLATTEN1(0);  \
-	FLATTEN1(4);  \
-	FLATTEN1(8);  \
-	FLATTEN1(12); \
-	ADDQ $16, DI
+// FLATTEN8 moves the low eight bits of AX to offsets at DI. It always writes eight, and what comes
+// next overwrites those too many: that is cheaper than a branch on their number.
+#define FLATTEN8 \
+	MOVBLZX   AX, DX;            \
+	SHRQ      $8, AX;            \
+	VPMOVZXBD (R8)(DX*8), Y2;    \
+	POPCNTL   DX, DX;            \
+	VPADDD    Y6, Y2, Y2;        \
+	VPADDD    Y7, Y6, Y6;        \
+	VMOVDQU   Y2, (DI);          \
+	LEAQ      (DI)(DX*4), DI
 
 #define SPLAT(value, x, y) \
 	MOVL         value, AX; \
@@ -36,23 +33,32 @@ TEXT ·indexBlocks(SB), NOSPLIT, $0-40
 	MOVQ text+8(FP), SI
 	MOVQ blocks+16(FP), CX
 	MOVQ ends+24(FP), DI
-	MOVQ kernelState_offset(R13), R8
+	LEAQ ·setBits(SB), R8
 	MOVQ kernelState_inside(R13), R9
 	MOVQ kernelState_mayOpen(R13), R10
 	MOVQ kernelState_justClosed(R13), R11
 
 	VPBROADCASTB kernelState_delimiter(R13), Y8
 	VPBROADCASTB kernelState_quote(R13), Y9
+	VPBROADCASTD kernelState_offset(R13), Y6
+	MOVL         $8, AX
+	VMOVD        AX, X7
+	VPBROADCASTD X7, Y7
 	SPLAT($10, X10, Y10)
 	SPLAT($13, X11, Y11)
 	VPCMPEQB     X12, X12, X12 // all ones
 	VPXOR        Y13, Y13, Y13 // every byte so far, ORed
+	VPXOR        Y14, Y14, Y14 // and whether each was a carriage return
 
 block:
 	VMOVDQU (SI), Y0
 	VMOVDQU 32(SI), Y1
 	VPOR    Y0, Y13, Y13
 	VPOR    Y1, Y13, Y13
+	VPCMPEQB Y0, Y11, Y4
+	VPCMPEQB Y1, Y11, Y5
+	VPOR    Y4, Y14, Y14
+	VPOR    Y5, Y14, Y14
 	BITMAP(Y8, AX)
 	BITMAP(Y10, BX)
 	BITMAP(Y9, DX)
@@ -68,31 +74,26 @@ block:
 flatten:
 	POPCNTQ BX, BX
 	ADDQ    BX, kernelState_newlines(R13)
-	POPCNTQ AX, BX
-	LEAQ    (DI)(BX*4), BX
-	FLATTEN4
-	FLATTEN4
-	CMPQ    DI, BX
-	JAE     next
-
-more:
-	FLATTEN4
-	CMPQ DI, BX
-	JB   more
-
-next:
-	MOVQ BX, DI
+	FLATTEN8
+	FLATTEN8
+	FLATTEN8
+	FLATTEN8
+	FLATTEN8
+	FLATTEN8
+	FLATTEN8
+	FLATTEN8
 	ADDQ $64, SI
-	ADDQ $64, R8
 	DECQ CX
 	JNZ  block
 
-	MOVQ      R8, kernelState_offset(R13)
+	VMOVD     X6, kernelState_offset(R13)
 	MOVQ      R9, kernelState_inside(R13)
 	MOVQ      R10, kernelState_mayOpen(R13)
 	MOVQ      R11, kernelState_justClosed(R13)
 	VPMOVMSKB Y13, AX
 	ORQ       AX, kernelState_nonASCII(R13)
+	VPMOVMSKB Y14, AX
+	ORQ       AX, kernelState_returns(R13)
 	SUBQ      ends+24(FP), DI
 	SHRQ      $2, DI
 	MOVQ      DI, ret+32(FP)
@@ -117,8 +118,11 @@ quoted:
 	ORQ   R10, kernelState_irregular(R13)
 
 	// It may close only before an edge or a carriage return.
+	MOVQ  DX, R10
 	ANDNQ DX, R9, DX
 	LEAQ  (R11)(DX*2), R11
+	ANDQ  R11, R10
+	ORQ   R10, kernelState_doubled(R13)
 	BITMAP(Y11, R10)
 	ORQ   R12, R10
 	ANDNQ R11, R10, R10

@@ -6,6 +6,8 @@ package separator
 import (
 	"bytes"
 	"os"
+
+	"mrq/internal/lexical"
 )
 
 // Dialect is the bytes that have a meaning.
@@ -23,6 +25,8 @@ type Index struct {
 	Ends     []uint32
 	Newlines int  // how many of Ends are newlines
 	Quotes   bool // the text has a quote somewhere
+	Tidy     bool // no field has more than two of them; false where that isn't known
+	Returns  bool // it has a carriage return
 	NonASCII bool
 	// Runaways has the offsets of quotes that open a field, but whose partner is on a later line and
 	// in the middle of a field. They are taken as ordinary bytes, and mark their rows as damaged.
@@ -50,11 +54,7 @@ func (x *Index) Build(text []byte, d Dialect) {
 func (x *Index) buildPortable(text []byte, d Dialect) {
 	*x = Index{Ends: x.Ends[:0], Runaways: x.Runaways[:0]}
 	x.Quotes = d.Quote != 0 && bytes.IndexByte(text, d.Quote) >= 0
-	var bits byte
-	for _, c := range text {
-		bits |= c
-	}
-	x.NonASCII = bits >= 0x80
+	x.Returns, x.NonASCII = bytes.IndexByte(text, '\r') >= 0, !lexical.IsASCII(text)
 
 	first, length, escapes := d.Delimiter[0], len(d.Delimiter), d.EscapesAnywhere()
 	for at := 0; at < len(text); at++ {

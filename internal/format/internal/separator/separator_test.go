@@ -1,6 +1,7 @@
 package separator
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -15,8 +16,13 @@ func checkTwin(t *testing.T, text []byte, d Dialect) {
 	got.Build(text, d)
 	want.buildPortable(text, d)
 	if !slices.Equal(got.Ends, want.Ends) || !slices.Equal(got.Runaways, want.Runaways) ||
-		got.Newlines != want.Newlines || got.Quotes != want.Quotes || got.NonASCII != want.NonASCII {
+		got.Newlines != want.Newlines || got.Quotes != want.Quotes || got.Returns != want.Returns || got.NonASCII != want.NonASCII {
 		t.Fatalf("%q in %+v:\n got %+v\nwant %+v", text, d, got, want)
+	}
+	for i, start := 0, uint32(0); got.Quotes && got.Tidy && i < len(got.Ends); i, start = i+1, got.Ends[i]+1 {
+		if field := text[start:got.Ends[i]]; bytes.Count(field, []byte{d.Quote}) > 2 {
+			t.Fatalf("%q is not tidy", field)
+		}
 	}
 }
 
