@@ -22,6 +22,8 @@ type reader struct {
 	keys    keys
 	slots   []int // for each stored column, its place in columns, or -1
 
+	layout layout
+
 	starts   []int // of the rows that are held
 	batch    *vector.Batch
 	bad      []int32
@@ -42,7 +44,7 @@ type column struct {
 func Read(ctx context.Context, request *scan.Request) error {
 	t := request.Table
 	r := &reader{batch: request.Batch(nil), keys: newKeys(), slots: slices.Repeat([]int{-1}, t.Stored())}
-	r.walker = walker{Request: request, row: r.addRow, flush: r.emit}
+	r.walker = walker{Request: request, row: r.addRow, known: r.takeKnown, flush: r.emit}
 	for _, reading := range t.Readings {
 		r.keys.add(reading.Key)
 	}
@@ -105,21 +107,41 @@ func (k *keys) find(position int, quoted []byte) int {
 }
 
 func (r *reader) addRow(start int) error {
-	row, text := len(r.starts), r.chunk.Text
-	r.starts = append(r.starts, start)
-	for i := range r.columns {
-		r.columns[i].spans = append(r.columns[i].spans, 0)
-	}
+	row, text := r.beginRow(), r.chunk.Text
+	before, learning := start, r.layout.relearn()
 	for position, m := range r.members {
-		id := r.keys.find(position, text[m.keyStart:m.keyEnd])
-		switch {
-		case id < 0 && r.Table.SampledKeys && r.Table.EveryColumn && len(r.Columns) == r.Table.Stored() && !r.Sampling:
+		slot := -1
+		if id := r.keys.find(position, text[m.keyStart:m.keyEnd]); id >= 0 {
+			slot = r.slots[id]
+		} else if r.Table.SampledKeys && r.Table.EveryColumn && len(r.Columns) == r.Table.Stored() && !r.Sampling {
 			return r.newKey(start, m)
-		case id >= 0 && r.slots[id] >= 0 && text[m.start] != 'n':
-			r.columns[r.slots[id]].spans[row] = vector.NewSpan(m.start, m.end-m.start)
+		}
+		if slot >= 0 && text[m.start] != 'n' {
+			r.columns[slot].spans[row] = vector.NewSpan(m.start, m.end-m.start)
+		}
+		if learning {
+			r.layout.add(text[before:m.start], slot)
+			before = m.end
 		}
 	}
-	if len(r.starts) == vector.BatchRows {
+	if learning {
+		r.layout.finish(text[before:], r.File().Newline())
+	}
+	return r.endRow(start)
+}
+
+// beginRow makes every column NULL in the next row, and returns its number.
+func (r *reader) beginRow() int {
+	row := len(r.starts)
+	for i := range r.columns {
+		c := &r.columns[i]
+		c.spans = append(c.spans[:row], 0)
+	}
+	return row
+}
+
+func (r *reader) endRow(start int) error {
+	if r.starts = append(r.starts, start); len(r.starts) == vector.BatchRows {
 		return r.emit()
 	}
 	return nil
@@ -141,6 +163,7 @@ func (r *reader) emit() error {
 	}
 	for i := range r.columns {
 		c := &r.columns[i]
+		c.spans = c.spans[:r.batch.Rows]
 		r.convert(c)
 		if err := r.rejectValues(c); err != nil {
 			return err
@@ -184,7 +207,7 @@ func (r *reader) convert(c *column) {
 				dst.Spans[row] = textInPlace(text, span)
 			}
 		}
-	case (dst.Type.IsNumber() || dst.Type.IsTime()) && r.convertPlain(c, text):
+	case (dst.Type.IsNumber() || dst.Type.IsTime() || kind == types.KindBoolean) && r.convertPlain(c, text):
 	default:
 		dst.Reset()
 		r.bad = r.bad[:0]
@@ -196,7 +219,7 @@ func (r *reader) convert(c *column) {
 	}
 }
 
-// convertPlain reads numbers, or dates in quotes, as a delimited file's are read. It reports
+// convertPlain reads numbers, booleans or dates in quotes, as a delimited file's are read. It reports
 // whether they all were that plain.
 func (r *reader) convertPlain(c *column, text []byte) bool {
 	spans := c.spans

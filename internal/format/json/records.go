@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"unicode/utf8"
 
 	"mrq/internal/format/internal/scan"
 )
@@ -11,12 +12,14 @@ import (
 // walker finds the objects of a range, which are its rows.
 type walker struct {
 	*scan.Request
-	chunk   scan.Chunk
-	members []member
-	state   listState
+	chunk       scan.Chunk
+	members     []member
+	state       listState
+	wellEncoded bool // the whole chunk is
 
-	row   func(start int) error // takes the object whose members those are
-	flush func() error          // is called before the chunk's text goes
+	row   func(start int) error                // takes the object whose members those are
+	known func(start int) (end int, err error) // may take the line at start by itself; if not, end is 0
+	flush func() error                         // is called before the chunk's text goes
 }
 
 // listState is where a document stands in the list, if any, that holds its rows.
@@ -39,6 +42,7 @@ func (w *walker) walk(ctx context.Context) error {
 	}
 	err := w.Chunks(ctx, func(chunk scan.Chunk) (int, error) {
 		w.chunk = chunk
+		w.wellEncoded = scan.ValidText(w.File(), wholeCharacters(chunk.Text))
 		used, err := take()
 		if end = chunk.Offset + int64(used); err != nil {
 			return 0, err
@@ -49,6 +53,14 @@ func (w *walker) walk(ctx context.Context) error {
 		return w.damaged(end-1, "the list of rows is never closed: the file is truncated")
 	}
 	return err
+}
+
+// wholeCharacters cuts text after its last ASCII byte, which loses nothing of a whole row.
+func wholeCharacters(text []byte) []byte {
+	for len(text) > 0 && text[len(text)-1] >= utf8.RuneSelf {
+		text = text[:len(text)-1]
+	}
+	return text
 }
 
 // damaged is the error of a fault after which no later row can be found.
@@ -62,6 +74,13 @@ func (w *walker) damaged(offset int64, reason string) error {
 
 func (w *walker) takeLines() (start int, err error) {
 	for start < w.chunk.Stop && err == nil {
+		if w.known != nil && w.wellEncoded {
+			var end int
+			if end, err = w.known(start); end > 0 {
+				start = end
+				continue
+			}
+		}
 		length := bytes.IndexByte(w.chunk.Text[start:], w.File().Newline())
 		if length < 0 {
 			break
@@ -98,7 +117,7 @@ func (w *walker) scanRow(s *scanner, at int, first byte) int {
 }
 
 func (w *walker) takeRow(start, end int) error {
-	if !scan.ValidText(w.File(), w.chunk.Text[start:end]) {
+	if !w.wellEncoded && !scan.ValidText(w.File(), w.chunk.Text[start:end]) {
 		return w.Reject(w.chunk.Offset+int64(start), scan.BadText(w.File()))
 	}
 	return w.row(start)

@@ -86,7 +86,17 @@ func (s *scanner) at(i int) byte {
 }
 
 func (s *scanner) digits(at int, expected string) int {
+	const ones = 0x0101010101010101
 	end := at
+	for ; end+8 <= len(s.text); end += 8 {
+		word := binary.LittleEndian.Uint64(s.text[end:end+8]) ^ '0'*ones
+		if others := (word + 0x76*ones | word) & (0x80 * ones); others != 0 {
+			if end += bits.TrailingZeros64(others) / 8; end > at {
+				return end
+			}
+			break
+		}
+	}
 	for s.at(end)-'0' <= 9 {
 		end++
 	}

@@ -2,10 +2,10 @@ package field
 
 import (
 	"math/bits"
+	"slices"
 
 	"mrq/internal/format/internal/separator"
 	"mrq/internal/int128"
-	"mrq/internal/types"
 	"mrq/internal/vector"
 )
 
@@ -54,11 +54,10 @@ func (p *Parser) readEach(dst *vector.Vector, text []byte, spans []vector.Span, 
 
 // lanes is what a parser keeps for the kernels.
 type lanes struct {
-	prepared bool
-	numbers  *numberShapes
-	dates    *dateShape
-	odd      []uint8
-	narrow   []int64
+	numbers *numberShapes
+	dates   dateShape
+	odd     []uint8
+	narrow  []int64
 }
 
 // readFours has a kernel read the first rows, if one can. It returns a byte for each four of them,
@@ -68,20 +67,22 @@ func (p *Parser) readFours(dst *vector.Vector, text []byte, spans []vector.Span)
 	if !hasKernels || separator.Portable || len(spans) < 4 {
 		return nil
 	}
-	if !l.prepared {
-		switch l.prepared = true; p.Type.Kind {
-		case types.KindBigInt, types.KindDouble, types.KindDecimal:
-			l.numbers = numberReading{p.Type, p.point(), p.Inferred}.shapes()
-		case types.KindDate:
-			l.dates = dateShapeOf(p.DateFormat)
+	l.odd = vector.Sized(l.odd, len(spans)/4)
+	if p.Type.IsTime() {
+		// Of a few values, the longest is neither NULL nor cut of trailing zeros.
+		model := slices.MaxFunc(spans[:min(len(spans), 16)], func(a, b vector.Span) int { return a.Len() - b.Len() })
+		if !l.dates.set(p, text[model.Start():model.End()]) {
+			return nil
 		}
+		return l.odd[:readDates(dst.Ints, l.odd, text, spans, &l.dates)]
 	}
-	switch l.odd = vector.Sized(l.odd, len(spans)/4); {
-	case l.dates != nil:
-		return l.odd[:readDates(dst.Ints, l.odd, text, spans, l.dates)]
-	case l.numbers == nil:
+	if !p.Type.IsNumber() {
 		return nil
-	case len(dst.Wides) == 0:
+	}
+	if l.numbers == nil {
+		l.numbers = numberReading{p.Type, p.point(), p.Inferred}.shapes()
+	}
+	if len(dst.Wides) == 0 {
 		return l.odd[:readNumbers(dst.Ints, dst.Floats, l.odd, text, spans, l.numbers)]
 	}
 	l.narrow = vector.Sized(l.narrow, len(spans))

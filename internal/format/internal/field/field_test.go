@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"mrq/internal/format/internal/separator"
@@ -16,7 +17,7 @@ import (
 // checkPlain holds the kernels, and their twins the plain runs, to what Set makes of the same value.
 func checkPlain(t *testing.T, value, after string) {
 	t.Helper()
-	text := []byte("7" + value + after + "1234567890123456")
+	text := []byte("7" + value + after + strings.Repeat("7", 32))
 	// The last row is left over from the fours.
 	spans := slices.Repeat([]vector.Span{vector.NewSpan(0, 1)}, 5)
 	rows := []int{len(value) % 4, 4}
@@ -50,11 +51,11 @@ func TestPlainReadersAgreeWithSet(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	seeds := []string{"0", "-7", "12345678", "-123456789012345678", "542.47", "0,5", "-0.0", "1234567.12345678", "999999999999999", "-9999999.99",
 		"2024-02-29", "1900-03-01", "2099-12-31", "1969-12-31", "28/02/2023", "2025-01-31 23:59:59", "2025-12-31T00:00:00.123456Z",
-		"9007199254740993.0", "4503599627370496.5", "0.012345678901234567", "true", "FALSE"}
+		"9007199254740993.0", "4503599627370496.5", "0.012345678901234567", "1969-12-31 08:00:05.25", "28/02/2023 23:59:59", "2025-01-31T08:00:05Z", "true", "FALSE"}
 	for range 10000 {
 		value := []byte(seeds[random.IntN(len(seeds))])
 		for range random.IntN(3) {
-			value[random.IntN(len(value))] = "0123456789012-.,:/ \xb0"[random.IntN(20)]
+			value[random.IntN(len(value))] = "0123456789012-.,:/ TZ\xb0"[random.IntN(22)]
 		}
 		checkPlain(t, string(value[:len(value)-random.IntN(2)]), []string{",", ".5", ""}[random.IntN(3)])
 	}
@@ -76,9 +77,10 @@ func TestKernelsTakeTheCommonShapes(t *testing.T) {
 	}
 	for value, p := range map[string]Parser{
 		"-1234567": {Type: types.BigInt}, "104949.5": {Type: types.Decimal(15, 2)}, "0,25": {Type: types.Double, Reading: source.Reading{DecimalComma: true}},
+		"2025-01-31T08:00:05.123456Z": {Type: types.Timestamp}, "1969-01-31 08:00:05": {Type: types.Timestamp},
 		"1998-12-01": {Type: types.Date}, "31.01.2025": {Type: types.Date, Reading: source.Reading{DateFormat: "%d.%m.%Y"}},
 	} {
-		dst, text := vector.New(p.Type), append([]byte(value), make([]byte, 16)...)
+		dst, text := vector.New(p.Type), append([]byte(value), make([]byte, 32)...)
 		dst.Resize(8)
 		// The second four has a span that is not to be loaded.
 		spans := append(slices.Repeat([]vector.Span{vector.NewSpan(0, len(value))}, 7), vector.NewSpan(len(value)+1, 1))

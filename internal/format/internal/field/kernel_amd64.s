@@ -12,7 +12,7 @@
 // BEGIN takes the text's length in AX, and sets Y8 to the greatest span that may be loaded.
 #define BEGIN \
 	XORL R10, R10;                          \
-	SUBQ $15, AX;                           \
+	SUBQ $31, AX;                           \
 	SHLQ $28, AX;                           \
 	DECQ AX;                                \
 	SPLAT(AX, X8, Y8);                      \
@@ -141,16 +141,45 @@ done:
 	VZEROUPPER
 	RET
 
-// TWO sets y to two dates, each as its digits and then whatever is amiss in its marks.
-#define TWO(first, second, x, y) \
-	MOVQ        first, AX;            \
-	MOVQ        second, BX;           \
-	SHRQ        $28, AX;              \
-	SHRQ        $28, BX;              \
-	VMOVDQU     (R8)(AX*1), x;        \
-	VINSERTI128 $1, (R8)(BX*1), y, y; \
-	VPXOR       Y11, y, y;            \
+// TWO sets y to a piece of two values, which is so far into them, each in the order of its shuffle.
+#define TWO(first, second, far, x, y) \
+	VMOVDQU     far(R8)(first*1), x;         \
+	VINSERTI128 $1, far(R8)(second*1), y, y; \
+	VPXOR       Y11, y, y;                   \
 	VPSHUFB     Y12, y, y
+
+// PIECE sets Y0 to the first halves of a piece of four values, and Y1 to the second.
+#define PIECE(which, far) \
+	VBROADCASTI128 (which+piece_template)(R13), Y11; \
+	VBROADCASTI128 (which+piece_shuffle)(R13), Y12;  \
+	TWO(AX, CX, far, X2, Y2);                      \
+	TWO(BX, DX, far, X3, Y3);                      \
+	VPUNPCKLQDQ    Y3, Y2, Y0;                     \
+	VPUNPCKHQDQ    Y3, Y2, Y1
+
+// PAIRS turns the digits in y into numbers of two, and adds to Y6 any that is no digit.
+#define PAIRS(y) \
+	VPSUBUSB   Y9, y, Y2;  \
+	VPOR       Y2, Y6, Y6; \
+	VPMADDUBSW Y10, y, y
+
+// AT_MOST adds to Y6 any of those numbers that is above its limit.
+#define AT_MOST(limits, y) \
+	VPBROADCASTQ limits, Y2; \
+	VPSUBUSW     Y2, y, Y2;  \
+	VPOR         Y2, Y6, Y6
+
+// WEIGH sets out to the sums of those numbers, each times its weight.
+#define WEIGH(by, y, out) \
+	VPBROADCASTQ by, Y2;       \
+	VPMADDWD     Y2, y, out;   \
+	VPSLLQ       $32, out, Y2; \
+	VPADDD       Y2, out, out; \
+	VPSRLQ       $32, out, out
+
+#define TIMES(factor, y) \
+	VPBROADCASTQ factor, Y2; \
+	VPMULDQ      Y2, y, y
 
 // These are for the century, the year in it, the month and the day.
 DATA calendar<>+0(SB)/8, $0x0001000100000013  // the first of each
@@ -158,59 +187,85 @@ DATA calendar<>+8(SB)/8, $0x001e000b00630001  // the last, from that
 DATA calendar<>+16(SB)/8, $0x00000001000c04b0 // the months in each
 GLOBL calendar<>(SB), RODATA, $24
 
-// func readDates(days []int64, odd []uint8, text []byte, spans []vector.Span, shape *dateShape) int
+// And these for three pairs of digits and a pair of marks.
+DATA clock<>+0(SB)/8, $0x0000003b003b0017  // the last hour, minute and second
+DATA clock<>+8(SB)/8, $0x00000001003c0e10  // the seconds in each
+DATA clock<>+16(SB)/8, $0x0000006300630063 // the same of a fraction
+DATA clock<>+24(SB)/8, $0x0000000100642710
+DATA clock<>+32(SB)/8, $1000000
+DATA clock<>+40(SB)/8, $675                // the microseconds in a day, as two factors
+DATA clock<>+48(SB)/8, $128000000
+GLOBL clock<>(SB), RODATA, $56
+
+// func readDates(ints []int64, odd []uint8, text []byte, spans []vector.Span, shape *dateShape) int
 TEXT ·readDates(SB), NOSPLIT, $0-112
-	MOVQ           days_base+0(FP), DI
-	MOVQ           odd_base+24(FP), R9
-	MOVQ           odd_len+32(FP), R11
-	MOVQ           text_base+48(FP), R8
-	MOVQ           text_len+56(FP), AX
-	MOVQ           spans_base+72(FP), SI
-	MOVQ           shape+96(FP), R12
+	MOVQ         ints_base+0(FP), DI
+	MOVQ         odd_base+24(FP), R9
+	MOVQ         odd_len+32(FP), R11
+	MOVQ         text_base+48(FP), R8
+	MOVQ         text_len+56(FP), AX
+	MOVQ         spans_base+72(FP), SI
+	MOVQ         shape+96(FP), R13
 	BEGIN
-	VBROADCASTI128 dateShape_template(R12), Y11
-	VBROADCASTI128 dateShape_shuffle(R12), Y12
-	VPBROADCASTQ   dateShape_length(R12), Y13
+	VPBROADCASTQ dateShape_length(R13), Y13
 	SPLAT($1, X14, Y14)
-	LEAQ           ·monthStarts(SB), R12
+	LEAQ         ·monthStarts(SB), R12
 
 four:
 	NEXT(done)
-	TWO(0(SI), 16(SI), X0, Y0)
-	TWO(8(SI), 24(SI), X1, Y1)
-	VPUNPCKHQDQ Y1, Y0, Y6 // Y6 gathers what is amiss
-	VPUNPCKLQDQ Y1, Y0, Y0
-	VPSUBUSB    Y9, Y0, Y1
-	VPOR        Y1, Y6, Y6
-	VPXOR       Y13, Y7, Y7
-	VPSLLQ      $36, Y7, Y7
-	VPOR        Y7, Y6, Y6
+	MOVQ   0(SI), AX
+	MOVQ   8(SI), BX
+	MOVQ   16(SI), CX
+	MOVQ   24(SI), DX
+	SHRQ   $28, AX
+	SHRQ   $28, BX
+	SHRQ   $28, CX
+	SHRQ   $28, DX
+	VPXOR  Y13, Y7, Y6 // Y6 gathers what is amiss
+	VPSLLQ $36, Y6, Y6
+	VPXOR  Y7, Y7, Y7
 
-	VPMADDUBSW   Y10, Y0, Y0
+	PIECE(dateShape_date, 0)
+	VPOR         Y1, Y6, Y6
+	PAIRS(Y0)
 	VPBROADCASTQ calendar<>+0(SB), Y1
 	VPSUBW       Y1, Y0, Y0
-	VPBROADCASTQ calendar<>+8(SB), Y1
-	VPSUBUSW     Y1, Y0, Y1
-	VPOR         Y1, Y6, Y6
-	VPXOR        Y3, Y3, Y3
-	VPCMPEQQ     Y3, Y6, Y6
-	VPAND        Y6, Y0, Y0 // which keeps the gather inside the table
-
-	VPBROADCASTQ calendar<>+16(SB), Y1
-	VPMADDWD     Y1, Y0, Y1
-	VPSLLQ       $32, Y1, Y2
-	VPADDD       Y2, Y1, Y1
-	VPSRLQ       $32, Y1, Y1
+	AT_MOST(calendar<>+8(SB), Y0)
+	VPCMPEQQ     Y7, Y6, Y5
+	VPAND        Y5, Y0, Y0           // which keeps the gather inside the table
+	WEIGH(calendar<>+16(SB), Y0, Y1)
 	VPCMPEQQ     Y2, Y2, Y2
-	VPGATHERQQ   Y2, (R12)(Y1*4), Y3 // the start of the month, and of the next
+	VPXOR        Y3, Y3, Y3
+	VPGATHERQQ   Y2, (R12)(Y1*4), Y3  // the start of the month, and of the next
 	VPSRLQ       $48, Y0, Y0
 	VPADDD       Y3, Y0, Y0
 	VPSLLQ       $32, Y0, Y1
 	VPCMPGTD     Y1, Y3, Y1
-	VPAND        Y1, Y6, Y6
-	VPMULDQ      Y14, Y0, Y0 // extends the sign
-	PUT(Y6)
+	VPAND        Y1, Y5, Y5
+	CMPB         dateShape_timestamp(R13), $0
+	JNE          timestamp
+	VPMULDQ      Y14, Y0, Y0          // extends the sign
+	PUT(Y5)
 	JMP          four
+
+timestamp:
+	VMOVDQA  Y0, Y4
+	TIMES(clock<>+40(SB), Y4)
+	TIMES(clock<>+48(SB), Y4)
+	PIECE(dateShape_clock, const_clockStart)
+	PAIRS(Y0)
+	PAIRS(Y1)
+	AT_MOST(clock<>+0(SB), Y0)
+	AT_MOST(clock<>+16(SB), Y1)
+	WEIGH(clock<>+8(SB), Y0, Y0)
+	WEIGH(clock<>+24(SB), Y1, Y1)
+	TIMES(clock<>+32(SB), Y0)
+	VPADDQ   Y1, Y0, Y0
+	VPADDQ   Y4, Y0, Y0
+	VPCMPEQQ Y7, Y6, Y6
+	VPAND    Y6, Y5, Y5
+	PUT(Y5)
+	JMP      four
 
 done:
 	MOVQ R10, ret+104(FP)

@@ -1,6 +1,8 @@
 package field
 
 import (
+	"bytes"
+	"cmp"
 	"math"
 	"strings"
 	"sync"
@@ -81,36 +83,66 @@ func (s numberReading) shape(minus, point, length int) (shape numberShape) {
 	return shape
 }
 
-// dateShape is that of dates with four digits of year, and two each of month and day.
+// dateShape is that of dates with four digits of year and two each of month and day, and of any time after them.
 type dateShape struct {
-	template [16]byte // such a date, with zeros for digits
-	shuffle  [16]byte // to the digits of yyyymmdd, and then the marks between them
-	length   uint64
+	date, clock piece // the clock's begins at clockStart
+	length      uint64
+	timestamp   bool
 }
 
-// dateShapeOf returns nil if dates in the format have no one shape.
-func dateShapeOf(format string) *dateShape {
-	if format == "" {
-		format = "%Y-%m-%d"
+const clockStart = len("2025-01-31 ")
+
+// piece is the shape of up to 16 bytes. Its shuffle is applied to their XOR with its template.
+type piece struct {
+	template [16]byte // its marks, and zeros for its digits
+	shuffle  [16]byte
+}
+
+// The order in which the kernel wants the bytes of each piece: a letter for a digit, and _ for a mark.
+const (
+	dateOrder  = "YYYYmmdd________"
+	clockOrder = "HHMMSS__ffffff__"
+)
+
+// set takes a pattern that has the letters of order, and its own marks.
+func (p *piece) set(pattern, order string) bool {
+	free := []byte(order)
+	for i := range p.shuffle {
+		p.shuffle[i] = noByte
 	}
-	spelled := strings.NewReplacer("%Y", "\x00\x01\x02\x03", "%m", "\x04\x05", "%d", "\x06\x07").Replace(format)
-	shape, digits, marks := &dateShape{length: uint64(len(spelled))}, 0, 8
-	if len(spelled) != len("2025-01-31") {
-		return nil
+	for i, c := range []byte(pattern) {
+		if p.template[i] = '0'; strings.IndexByte("-/.: TZ", c) >= 0 {
+			p.template[i], c = c, '_'
+		}
+		place := bytes.IndexByte(free, c)
+		if place < 0 {
+			return false
+		}
+		p.shuffle[place], free[place] = byte(i), 0
 	}
-	for i := range shape.shuffle {
-		shape.shuffle[i] = noByte
+	return true
+}
+
+var dateLetters = strings.NewReplacer("%Y", "YYYY", "%m", "mm", "%d", "dd")
+
+// set makes s the shape of the values of p that are like model, and reports whether there is one.
+func (s *dateShape) set(p *Parser, model []byte) bool {
+	format := cmp.Or(p.DateFormat, "%Y-%m-%d")
+	date, clock := dateLetters.Replace(format), ""
+	if len(format) != len("%Y-%m-%d") || strings.Trim(format[2:3]+format[5:6], "-/.") != "" || len(date) != clockStart-1 {
+		return false
 	}
-	for i, c := range []byte(spelled) {
-		switch {
-		case c < 8:
-			shape.template[i], shape.shuffle[c], digits = '0', byte(i), digits|1<<c
-		case (i == 2 || i == 4 || i == 5 || i == 7) && (c == '-' || c == '/' || c == '.'):
-			shape.template[i], shape.shuffle[marks], marks = c, byte(i), marks+1
+	s.length, s.timestamp = uint64(len(date)), p.Type == types.Timestamp
+	if s.timestamp && len(model) > clockStart {
+		const longest = "HH:MM:SS.ffffff"
+		time, zoned := bytes.CutSuffix(model[clockStart:], []byte("Z"))
+		between := string(model[len(date):clockStart])
+		if len(time) < len("HH:MM:SS") || len(time) == len("HH:MM:SS.") || len(time) > len(longest) || between != " " && between != "T" {
+			return false
+		}
+		if date, clock, s.length = date+between, longest[:len(time)], uint64(len(model)); zoned {
+			clock += "Z"
 		}
 	}
-	if digits != 0xff || marks != 10 {
-		return nil
-	}
-	return shape
+	return s.date.set(date, dateOrder) && s.clock.set(clock, clockOrder)
 }
