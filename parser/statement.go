@@ -10,7 +10,7 @@ import (
 )
 
 // statementWords is what a misspelt first word is compared with.
-var statementWords = []string{"SELECT", "WITH", "VALUES", "EXPLAIN", "DESCRIBE", "SHOW", "SET", "RESET", "CREATE", "DROP", "COPY", "INSERT"}
+var statementWords = []string{"SELECT", "WITH", "VALUES", "EXPLAIN", "DESCRIBE", "SUMMARIZE", "SHOW", "SET", "RESET", "CREATE", "DROP", "COPY", "INSERT"}
 
 // statement picks a grammar by the first word, so that only the grammars in use are ever built.
 func (p *parser) statement() ast.Statement {
@@ -35,7 +35,7 @@ func (p *parser) statement() ast.Statement {
 		}
 	case "EXPLAIN":
 		return p.explain()
-	case "DESCRIBE", "DESC":
+	case "DESCRIBE", "DESC", "SUMMARIZE":
 		return read[describeRule](p)
 	case "SHOW":
 		return read[showRule](p)
@@ -59,6 +59,8 @@ func (p *parser) explain() ast.Statement {
 	switch first := p.peek(); first.Value {
 	case "":
 		p.unexpected(first, "a query")
+	case "SUMMARIZE":
+		p.fail(at(first.Pos), "EXPLAIN takes a query, and SUMMARIZE runs two of its own")
 	case "EXPLAIN", "DESCRIBE", "DESC", "SHOW", "SET", "RESET", "DROP":
 		p.fail(at(first.Pos), "%s runs no jobs, so there is nothing to explain", first.Value)
 	default:
@@ -88,17 +90,25 @@ func (r explainRule) build(p *parser) *ast.Explain {
 	return explain
 }
 
+// describeRule serves SUMMARIZE too, which takes the same tables.
 type describeRule struct {
-	Pos    lexer.Position
-	Query  nestedQuery `parser:"('DESCRIBE' | 'DESC') ( (?= 'SELECT' | 'WITH' | 'FROM' | 'VALUES') @@"`
-	Source *factorRule `parser:"| ((?= ('TABLE' | 'FORMATTED' | 'EXTENDED') ~'.') Word)? @@ )"`
+	Pos       lexer.Position
+	Summarize bool        `parser:"('DESCRIBE' | 'DESC' | @'SUMMARIZE')"`
+	Query     nestedQuery `parser:"( (?= 'SELECT' | 'WITH' | 'FROM' | 'VALUES') @@"`
+	Source    *factorRule `parser:"| ((?= ('TABLE' | 'FORMATTED' | 'EXTENDED') ~'.') Word)? @@ )"`
 }
 
 func (r describeRule) build(p *parser) ast.Statement {
+	var table ast.Table
 	if r.Source != nil {
-		return &ast.Describe{Pos: at(r.Pos), Table: r.Source.build(p)}
+		table = r.Source.build(p)
+	} else {
+		table = &ast.Derived{Pos: r.Query.Position(), Query: r.Query.(*ast.Query)}
 	}
-	return &ast.Describe{Pos: at(r.Pos), Table: &ast.Derived{Pos: r.Query.Position(), Query: r.Query.(*ast.Query)}}
+	if r.Summarize {
+		return &ast.Summarize{Pos: at(r.Pos), Table: table}
+	}
+	return &ast.Describe{Pos: at(r.Pos), Table: table}
 }
 
 type showRule struct {

@@ -14,6 +14,7 @@ func (*Set) statement()         {}
 func (*Reset) statement()       {}
 func (*Show) statement()        {}
 func (*Describe) statement()    {}
+func (*Summarize) statement()   {}
 func (*CreateTable) statement() {}
 func (*CreateAs) statement()    {}
 func (*Drop) statement()        {}
@@ -49,6 +50,12 @@ type Show struct {
 
 // Describe is DESCRIBE. A query to describe is a *Derived.
 type Describe struct {
+	Pos
+	Table Table
+}
+
+// Summarize is SUMMARIZE. A query to summarize is a *Derived.
+type Summarize struct {
 	Pos
 	Table Table
 }

@@ -10,6 +10,7 @@ import (
 	"iter"
 
 	"mrq/internal/output"
+	"mrq/internal/summary"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
@@ -21,11 +22,33 @@ type Session interface {
 	Statements(script string) iter.Seq2[Statement, error]
 	// Complete reports whether input ends with a whole statement, so that a prompt need read no more.
 	Complete(input string) bool
+	// Tables lists what FROM finds by a bare name: the declared tables, and then the files and folders.
+	Tables() []Table
+	// Glance returns the columns of a table, path or query, written as DESCRIBE takes it. It gives no
+	// notice, and refuses what a look would use up or have to wait for: a pipe, a device or a URL.
+	Glance(ctx context.Context, table string) ([]types.Column, error)
 	// SetScriptDir names a folder in which to look for files after the working folder; "" for none.
 	SetScriptDir(dir string)
 	// MemoryLimit is the value of memory_limit, in bytes.
 	MemoryLimit() int64
 }
+
+// Table is a name that FROM knows.
+type Table struct {
+	Name string
+	Kind TableKind
+}
+
+// TableKind says what a name stands for.
+type TableKind string
+
+// The kinds of table.
+const (
+	Declared TableKind = "table"
+	View     TableKind = "view"
+	File     TableKind = "file"
+	Folder   TableKind = "folder"
+)
 
 // Statement carries out a statement that gives no rows, such as SET, and plans one that does.
 type Statement func(context.Context) (Result, error)
@@ -36,6 +59,8 @@ type Result interface {
 	Columns() []types.Column
 	// Text is the output of EXPLAIN, and "" for any other statement.
 	Text() string
+	// Summary is what the rows of SUMMARIZE were made from, and nil for any other statement.
+	Summary() *summary.Table
 
 	// Encode runs the query, and writes its rows. The caller closes the writer.
 	Encode(context.Context, output.Writer) error

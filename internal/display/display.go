@@ -2,6 +2,7 @@
 package display
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -54,4 +55,25 @@ func Tail(s string, width int) string {
 		s = s[len(clusters.Value()):]
 	}
 	return ellipsis + s
+}
+
+// Pad returns s, with spaces after it up to width columns.
+func Pad(s string, width int) string { return s + strings.Repeat(" ", max(width-Width(s), 0)) }
+
+// Bar draws a share from 0 to 1 in up to width columns, to an eighth of one.
+func Bar(share float64, width int) string {
+	eighths := int(math.Round(min(max(share, 0), 1) * float64(8*width)))
+	return strings.Repeat("█", eighths/8) + [...]string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
+}
+
+// Wrap breaks text at spaces into lines of up to width columns, each begun with indent and ended.
+func Wrap(text, indent string, width int) string {
+	var out, line string
+	for word := range strings.FieldsSeq(text) {
+		if line != "" && Width(indent+line+word) > width {
+			out, line = out+indent+strings.TrimSpace(line)+"\n", ""
+		}
+		line += word + " "
+	}
+	return out + indent + strings.TrimSpace(line) + "\n"
 }

@@ -3,9 +3,18 @@ package session
 import (
 	"context"
 	"iter"
+	"os"
+	"slices"
+	"strings"
 
+	"mrq/internal/ast"
 	"mrq/internal/backstage"
+	"mrq/internal/format"
+	"mrq/internal/source"
+	"mrq/internal/storage"
+	"mrq/internal/types"
 	"mrq/parser"
+	"mrq/planner"
 )
 
 // door lets a Session embed a backstage.Door without exporting the field.
@@ -27,3 +36,45 @@ func (in inside) Statements(script string) iter.Seq2[backstage.Statement, error]
 func (in inside) Complete(input string) bool { return parser.Complete(input, in.s.dialect()) }
 func (in inside) SetScriptDir(dir string)    { in.s.scriptDir = dir }
 func (in inside) MemoryLimit() int64         { return in.s.memoryLimit() }
+
+func (in inside) Tables() (tables []backstage.Table) {
+	for _, name := range in.s.declaredNames() {
+		kind := backstage.Declared
+		if in.s.tables[strings.ToLower(name)].view != nil {
+			kind = backstage.View
+		}
+		tables = append(tables, backstage.Table{Name: name, Kind: kind})
+	}
+	for _, name := range format.Names(in.s.dirs()) {
+		kind := backstage.File
+		if slices.ContainsFunc(in.s.dirs(), func(dir string) bool {
+			info, err := os.Stat(storage.Resolve(dir, name))
+			return err == nil && info.IsDir()
+		}) {
+			kind = backstage.Folder
+		}
+		if _, hidden := in.s.tables[strings.ToLower(name)]; !hidden {
+			tables = append(tables, backstage.Table{Name: name, Kind: kind})
+		}
+	}
+	return tables
+}
+
+func (in inside) Glance(ctx context.Context, table string) (_ []types.Column, err error) {
+	defer survive(&err)
+	tree, _, err := parser.Parse("DESCRIBE "+table, 0, in.s.dialect())
+	if err != nil {
+		return nil, err
+	}
+	columns, _, err := planner.Describe(ctx, tree.(*ast.Describe).Table, &catalog{session: in.s, glance: true})
+	return columns, err
+}
+
+// isAtHand reports whether a table is neither remote nor a stream.
+func isAtHand(def source.Definition) bool {
+	isStdin := def.Location == "-" || def.Location == "/dev/stdin" || def.Bare && strings.EqualFold(def.Location, storage.Stdin)
+	return !isStdin && !storage.IsRemote(def.Location) && !slices.ContainsFunc(def.Dirs, func(dir string) bool {
+		info, err := os.Stat(storage.Resolve(dir, def.Location))
+		return err == nil && !info.IsDir() && !info.Mode().IsRegular()
+	})
+}

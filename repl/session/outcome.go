@@ -8,6 +8,7 @@ import (
 	"mrq/internal/explain"
 	"mrq/internal/output"
 	"mrq/internal/plan"
+	"mrq/internal/summary"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
@@ -17,6 +18,7 @@ type outcome struct {
 	session *Session
 	columns []types.Column
 	text    string
+	summary *summary.Table
 	plan    *plan.Plan // nil once it has run
 	catalog *catalog   // of a query, with which it can be planned again
 	script  string     // set once prepare has returned, and can no longer place errors
@@ -25,6 +27,8 @@ type outcome struct {
 func (r *outcome) Columns() []types.Column { return r.columns }
 
 func (r *outcome) Text() string { return r.text }
+
+func (r *outcome) Summary() *summary.Table { return r.summary }
 
 func (r *outcome) Encode(ctx context.Context, w output.Writer) error {
 	return r.run(func(p *plan.Plan) ([]string, error) { return r.session.executor.Encode(ctx, p, w) })

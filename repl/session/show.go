@@ -7,7 +7,9 @@ import (
 	"mrq/internal/ast"
 	"mrq/internal/format"
 	"mrq/internal/settings"
+	"mrq/internal/summary"
 	"mrq/internal/types"
+	"mrq/internal/vector"
 	"mrq/planner"
 )
 
@@ -55,4 +57,21 @@ func (s *Session) describe(ctx context.Context, statement *ast.Describe) (*outco
 		rows[i] = []string{column.Name, column.Type.String()}
 	}
 	return s.listing([]string{"column", "type"}, rows), nil
+}
+
+func (s *Session) summarize(ctx context.Context, statement *ast.Summarize) (*outcome, error) {
+	tables := s.newCatalog()
+	profile, err := summary.Of(statement.Table, s.speaksHive(), func(query *ast.Query, begin func([]types.Column) vector.Consumer) error {
+		result, err := tables.prepare(ctx, query)
+		if err != nil {
+			return err
+		}
+		return result.Read(ctx, func() error { return result.Batches(ctx, begin(result.columns)) }, func() bool { return true })
+	})
+	if err != nil {
+		return nil, err
+	}
+	result := s.known(profile.AsRows())
+	result.summary = profile
+	return result, nil
 }

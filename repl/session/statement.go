@@ -71,7 +71,7 @@ func (st *Statement) prepare(ctx context.Context) (result *outcome, err error) {
 // givesRows reports whether Query can run the statement.
 func (st *Statement) givesRows() bool {
 	switch st.tree.(type) {
-	case *ast.Query, *ast.Explain, *ast.Show, *ast.Describe:
+	case *ast.Query, *ast.Explain, *ast.Show, *ast.Describe, *ast.Summarize:
 		return true
 	}
 	return false
@@ -93,6 +93,8 @@ func (s *Session) prepare(ctx context.Context, tree ast.Statement) (*outcome, er
 		return s.show(tree)
 	case *ast.Describe:
 		return s.describe(ctx, tree)
+	case *ast.Summarize:
+		return s.summarize(ctx, tree)
 	case *ast.CreateTable:
 		return &outcome{}, s.create(ctx, tree)
 	case *ast.CreateAs:

@@ -89,6 +89,7 @@ type catalog struct {
 	query   *ast.Query
 	opened  []*opened
 	said    []string // notices
+	glance  bool     // see backstage.Session.Glance
 }
 
 // opened is a table of a query, and its definition with whatever reading it has shown.
@@ -101,6 +102,9 @@ type opened struct {
 func (s *Session) newCatalog() *catalog { return &catalog{session: s} }
 
 func (c *catalog) open(ctx context.Context, def source.Definition) (_ *source.Table, err error) {
+	if c.glance && !isAtHand(def) {
+		return nil, fmt.Errorf("%s is not a local file, so only a statement reads it; DESCRIBE shows its columns", def.Location)
+	}
 	key := fmt.Sprintf("%q %q %v %q", def.Name, def.Location, def.Bare, def.Options)
 	i := slices.IndexFunc(c.opened, func(o *opened) bool { return o.key == key })
 	if i < 0 {

@@ -85,7 +85,7 @@ func (c *catalog) notifyAll(notices []string) {
 
 // notify says each thing once, however often the query is planned.
 func (c *catalog) notify(notice string) {
-	if !slices.Contains(c.said, notice) {
+	if !c.glance && !slices.Contains(c.said, notice) {
 		c.said = append(c.said, notice)
 		c.session.notify(notice)
 	}
