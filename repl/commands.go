@@ -5,32 +5,64 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
 
+	"mrq/internal/ast"
+	"mrq/internal/backstage"
+	"mrq/internal/display"
+	"mrq/internal/output"
+	"mrq/internal/storage"
 	"mrq/internal/suggest"
+	"mrq/internal/types"
 )
 
 // command is a line that begins with a dot, and speaks to the prompt itself.
 type command struct {
-	name, argument, help string
+	name, argument, help string // the argument is in square brackets if it may be left out
 	run                  func(sh *Shell, ctx context.Context, argument string) error
+	complete             completer
 }
 
 func commands() []command {
 	return []command{
-		{".help", "", "show this", (*Shell).help},
-		{".maxrows", "N", "fit tables in N rows and the screen's width; 0 shows all", (*Shell).setMaxRows},
-		{".mode", "FORMAT", "print results as " + strings.Join(Formats(), ", "), (*Shell).setFormat},
-		{".quit", "", "leave; so do .exit and Ctrl-D", (*Shell).quit},
-		{".read", "FILE", "run a script", (*Shell).RunFile},
-		{".tables", "", "list the declared tables", (*Shell).showTables},
-		{".timer", "on|off", "show how long each statement takes", (*Shell).setTimer},
+		{".help", "[NAME]", "explain a function or a setting; try .help functions", (*Shell).help, oneOf(helpTopics()...)},
+		{".maxrows", "N", "fit tables in N rows and the screen's width; 0 shows all", (*Shell).setMaxRows, nil},
+		{".mode", "[FORMAT]", "print as " + strings.Join(Formats(), ", "), (*Shell).setFormat, oneOf(Formats()...)},
+		{".output", "[FILE]", "gather results for a file, until .output with no name", (*Shell).setOutput, aPath},
+		{".quit", "", "leave; so do .exit and Ctrl-D", (*Shell).quit, nil},
+		{".read", "FILE", "run a script", (*Shell).read, aPath},
+		{".schema", "[TABLE]", "show the columns of a table or file, or of them all", (*Shell).showSchema, aTable},
+		{".tables", "", "list the declared tables, and the files that are tables", (*Shell).showTables, nil},
+		{".timer", "on|off", "show how long each statement takes", (*Shell).setTimer, oneOf("on", "off")},
 	}
 }
 
+func (c command) usage() string { return strings.TrimSpace(c.name + " " + c.argument) }
+
+func findCommand(name string) (command, bool) {
+	for _, c := range commands() {
+		if c.name == name {
+			return c, true
+		}
+	}
+	return command{}, false
+}
+
+func commandNames() (names []string) {
+	for _, c := range commands() {
+		names = append(names, c.name)
+	}
+	return names
+}
+
 // aliases holds what people type out of habit from other programs.
-var aliases = map[string]string{".exit": ".quit", ".q": ".quit", `\q`: ".quit", "quit": ".quit", "exit": ".quit", "help": ".help"}
+var aliases = map[string]string{
+	".exit": ".quit", ".q": ".quit", `\q`: ".quit", "quit": ".quit", "exit": ".quit",
+	"help": ".help", `\?`: ".help", `\h`: ".help", `\d`: ".schema", `\dt`: ".tables", `\i`: ".read", `\o`: ".output",
+}
 
 func splitCommand(line string) (name, argument string) {
 	name, argument, _ = strings.Cut(strings.TrimRight(strings.TrimSpace(line), "; "), " ")
@@ -45,51 +77,121 @@ func isCommand(line string) bool {
 
 func (sh *Shell) command(ctx context.Context, line string) error {
 	name, argument := splitCommand(line)
-	var names []string
-	for _, c := range commands() {
-		if names = append(names, c.name); c.name != name {
-			continue
-		}
-		if (argument == "") != (c.argument == "") {
-			return fmt.Errorf("usage: %s, to %s", strings.TrimSpace(c.name+" "+c.argument), c.help)
-		}
-		return c.run(sh, ctx, argument)
+	c, ok := findCommand(name)
+	switch {
+	case !ok:
+		return fmt.Errorf("unknown command %s%s", name, cmp.Or(suggest.Hint(name, commandNames()), "; .help lists them"))
+	case (argument == "") != (c.argument == "") && !strings.HasPrefix(c.argument, "["):
+		return fmt.Errorf("usage: %s, to %s", c.usage(), c.help)
 	}
-	return fmt.Errorf("unknown command %s%s", name, cmp.Or(suggest.Hint(name, names), "; .help lists them"))
-}
-
-const examples = `Query a file by its name, and end each statement with a semicolon:
-
-  SELECT * FROM 'orders.csv' LIMIT 5;
-  DESCRIBE 'orders.csv';
-  EXPLAIN SELECT pid, count(*) FROM 'orders.csv' GROUP BY pid;
-
-Ctrl-C cancels a statement, Up brings one back, and Ctrl-R searches the history.
-
-`
-
-func (sh *Shell) help(context.Context, string) error {
-	text := examples
-	for _, c := range commands() {
-		text += fmt.Sprintf("  %-14s %s\n", c.name+" "+c.argument, c.help)
-	}
-	sh.say("%s", text)
-	return nil
+	return c.run(sh, ctx, argument)
 }
 
 var errQuit = errors.New("quit")
 
 func (*Shell) quit(context.Context, string) error { return errQuit }
 
-func (sh *Shell) showTables(ctx context.Context, _ string) error { return sh.Run(ctx, "SHOW TABLES") }
+// read looks for a script as a table is looked for: in the working folder, then beside the script that names it.
+func (sh *Shell) read(ctx context.Context, path string) error {
+	if path == "-" {
+		return errors.New(".read takes a file, and not standard input")
+	}
+	if _, err := os.Stat(path); err != nil {
+		path = storage.Resolve(sh.dir, path)
+	}
+	return sh.RunFile(ctx, path)
+}
+
+// tables leaves out folders, of which few are tables.
+func (sh *Shell) tables() []backstage.Table {
+	tables := slices.DeleteFunc(sh.session.Tables(), func(t backstage.Table) bool { return t.Kind == backstage.Folder })
+	if len(tables) == 0 {
+		sh.say("No table is declared, and the working folder has no file of data. FROM takes any path in quotes.")
+	}
+	return tables
+}
+
+func (sh *Shell) showTables(context.Context, string) error {
+	var text string
+	for _, table := range sh.tables() {
+		text += fmt.Sprintf("%-5s  %s\n", table.Kind, display.Escape(table.Name))
+	}
+	return sh.results.printText(text)
+}
+
+func (sh *Shell) showSchema(ctx context.Context, name string) error {
+	if name != "" {
+		if strings.ContainsAny(name, "./*") {
+			return sh.runSQL(ctx, "DESCRIBE "+types.TextValue(name).SQL())
+		}
+		return sh.runSQL(ctx, "DESCRIBE "+backticked(name))
+	}
+	for _, table := range sh.tables() {
+		columns, err := sh.session.Glance(ctx, backticked(table.Name))
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		} else if err != nil {
+			sh.say("notice: %v", err)
+			continue
+		}
+		var list []string
+		for _, column := range columns {
+			list = append(list, "  "+display.Escape(ast.Format(&ast.Column{Name: column.Name}))+" "+column.Type.String())
+		}
+		if err := sh.results.printText(display.Escape(table.Name) + " (\n" + strings.Join(list, ",\n") + "\n)\n"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func backticked(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
 
 func (sh *Shell) setFormat(_ context.Context, name string) error {
-	name = strings.ToLower(name)
-	if err := checkFormat(name); err != nil {
+	switch name = strings.ToLower(name); {
+	case name == "":
+		sh.say("The format is %s. The formats are %s.", sh.results.format, strings.Join(Formats(), ", "))
+	case !slices.Contains(Formats(), name):
+		return fmt.Errorf("unknown format %q; the formats are %s", name, strings.Join(Formats(), ", "))
+	case sh.results.format == string(output.Parquet):
+		return errors.New("the results are going to a Parquet file, which has no other format")
+	default:
+		sh.results.format = name
+	}
+	return nil
+}
+
+// setOutput takes the format from the file's name, as -o does, and else keeps that of .mode.
+func (sh *Shell) setOutput(ctx context.Context, path string) error {
+	if err := sh.endOutput(true); err != nil || path == "" || path == "-" || path == "stdout" {
 		return err
 	}
-	sh.options.Format = name
+	named, err := output.FormatOf(path)
+	if err != nil {
+		return err
+	}
+	file, err := output.CreateFileContext(context.WithoutCancel(ctx), path) // the file outlasts this command
+	if err != nil {
+		return err
+	}
+	if sh.results = sh.resultsTo(file, cmp.Or(string(named), sh.usual.format)); sh.interactive {
+		sh.say("Results now go to %s, as %s. Enter .output to finish the file.", path, sh.results.format)
+	}
 	return nil
+}
+
+// endOutput closes the file of .output. One that was given no result replaces nothing.
+func (sh *Shell) endOutput(keep bool) error {
+	ended := sh.results
+	if sh.results = sh.usual; ended == sh.usual {
+		return nil
+	}
+	file := ended.target.(*output.File)
+	defer file.Abort()
+	if !keep || !ended.used {
+		return nil
+	}
+	return file.Commit()
 }
 
 func (sh *Shell) setMaxRows(_ context.Context, argument string) error {

@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"strings"
 
+	"mrq/repl/internal/complete"
 	"mrq/repl/internal/terminal"
 )
 
@@ -29,7 +30,7 @@ type prompt struct {
 // Interact runs the prompt on standard input, which must be a terminal, until the user leaves or ctx
 // ends. It handles Ctrl-C itself, by cancelling the statement that is running.
 func (sh *Shell) Interact(ctx context.Context) (err error) {
-	sh.timer, sh.maxRows = true, defaultMaxRows
+	sh.interactive, sh.timer, sh.maxRows = true, true, defaultMaxRows
 	p := &prompt{Shell: sh, history: terminal.History(sh.options.History)}
 
 	// An interrupt that falls between statements has nothing to cancel, and must not end the process.
@@ -37,8 +38,16 @@ func (sh *Shell) Interact(ctx context.Context) (err error) {
 	signal.Notify(stray, os.Interrupt)
 	defer signal.Stop(stray)
 
-	p.terminal = terminal.Open(p.tab)
+	if p.terminal, err = terminal.Open(terminal.Tab{
+		Complete: func(before, after string) complete.Choices { return p.complete(ctx, before, after) },
+		Literal:  p.literalTab,
+	}); err != nil {
+		return err
+	}
 	defer func() { err = errors.Join(err, p.terminal.Close()) }()
+	// However the prompt ends, the results that it has given are whole.
+	sh.depth++
+	defer func() { err = errors.Join(err, sh.endOutput(true)) }()
 	p.loadHistory()
 	sh.say("End a statement with a semicolon. Enter .help for help, and .quit to leave.")
 
@@ -57,6 +66,7 @@ func (sh *Shell) Interact(ctx context.Context) (err error) {
 		case ctx.Err() != nil, errors.Is(err, ErrClosedPipe):
 			return err
 		case errors.Is(err, errCancelled):
+			p.terminal.DropInput()
 			sh.say("%v", err)
 		case err != nil:
 			sh.Report(err)
@@ -98,24 +108,16 @@ func (p *prompt) abandon(cause error) {
 	p.pending.Reset()
 }
 
-// tab keeps a pasted tab inside quotes, where it is data. Elsewhere it gives spaces, which the
-// editor can measure.
-func (p *prompt) tab(before string) string {
-	if p.session.Complete(p.pending.String() + before + "\n;") {
-		return "    "
-	}
-	return "\t"
-}
-
 var errCancelled = errors.New("cancelled")
 
 func (p *prompt) runEntry(ctx context.Context, entry string) (err error) {
 	running, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
+	defer survive(&err)
 	if isCommand(entry) {
 		err = p.command(running, entry)
 	} else {
-		err = p.Run(running, entry)
+		err = p.runSQL(running, entry)
 	}
 	if err != nil && running.Err() != nil && ctx.Err() == nil {
 		return errCancelled

@@ -1,35 +1,127 @@
 package repl
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"io"
+	"io/fs"
+	"os"
 	"syscall"
 
+	"mrq/internal/backstage"
 	"mrq/internal/output"
+	"mrq/repl/internal/table"
+	"mrq/repl/internal/terminal"
 )
 
 // ErrClosedPipe ends a run whose results are no longer read, as with | head.
 var ErrClosedPipe = errors.New("the reader of the results has gone")
 
-// resultWriter notes a closed pipe where it happens, so that one met anywhere else is still an error.
-type resultWriter struct {
-	io.Writer
+// results is where results go, and in what format. It notes a closed pipe where that happens, so that
+// one met anywhere else is still an error.
+type results struct {
+	target io.Writer
+	out    io.Writer // writes to target, once the progress bar is out of the way
+	format string
+
 	used, closed bool
 	writes       int
 }
 
-func (w *resultWriter) Write(p []byte) (int, error) {
-	n, err := w.Writer.Write(p)
-	w.used, w.closed = true, errors.Is(err, syscall.EPIPE)
-	w.writes++
+func (sh *Shell) resultsTo(target io.Writer, format string) *results {
+	r := &results{target: target, out: target, format: format}
+	if terminal.Width(target) >= 0 {
+		r.out, r.format = sh.status.Sharing(target), cmp.Or(format, tableFormat)
+	} else if file, ok := target.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0 {
+			r.out = sh.status.Yielding(target)
+		}
+	}
+	r.format = cmp.Or(r.format, string(output.TSV))
+	return r
+}
+
+func (r *results) Write(p []byte) (int, error) {
+	n, err := r.out.Write(p)
+	r.used, r.closed = true, errors.Is(err, syscall.EPIPE)
+	r.writes++
 	return n, err
 }
 
 // mark returns a function that takes back what is written from now on, and reports whether it could.
-func (w *resultWriter) mark() (undo func() bool, err error) {
-	if file, ok := w.Writer.(*output.File); ok {
+func (r *results) mark() (undo func() bool, err error) {
+	if file, ok := r.target.(*output.File); ok {
 		return file.Mark()
 	}
-	before := w.writes
-	return func() bool { return w.writes == before }, nil
+	before := r.writes
+	return func() bool { return r.writes == before }, nil
+}
+
+var errParquetIsFull = errors.New("a Parquet file holds the rows of one query, and nothing else")
+
+// printText prints a result that is the same in every format.
+func (r *results) printText(text string) error {
+	if r.format == string(output.Parquet) {
+		return errParquetIsFull
+	}
+	_, err := io.WriteString(r, text)
+	return err
+}
+
+// printRows prints a result, from the start again if its query has to be planned again. It returns the
+// count of rows if it drew them as a table, and otherwise -1.
+func (sh *Shell) printRows(ctx context.Context, result backstage.Result) (count int64, err error) {
+	out, format, used := sh.results, output.Format(sh.results.format), sh.results.used
+	if format == output.Parquet && used {
+		return 0, errParquetIsFull
+	}
+	if format == output.Markdown && used {
+		// Without a blank line, Markdown reads two tables as one.
+		if err := out.printText("\n"); err != nil {
+			return 0, err
+		}
+	}
+	undo, err := out.mark()
+	if err != nil {
+		return 0, err
+	}
+	count = -1
+	err = result.Read(ctx, func() (err error) {
+		switch {
+		case format == tableFormat && result.Summary() != nil:
+			return table.Summary(out, result.Summary(), sh.layout())
+		case format == tableFormat || format == verticalFormat:
+			t := table.New(out, result.Columns(), sh.layout())
+			err = result.Drain(ctx, t)
+			count = t.Rows()
+			return err
+		case format == output.Parquet:
+			return result.Drain(ctx, output.NewParquet(out, result.Columns(), ""))
+		}
+		return sh.printEncoded(ctx, format, result)
+	}, undo)
+	// The prompt goes on after a failure, and the file must not keep half a result.
+	if err != nil && undo() {
+		out.used = used
+	}
+	return count, err
+}
+
+func (sh *Shell) layout() table.Layout {
+	r := sh.results
+	layout := table.Layout{NoHeader: sh.options.NoHeader, Vertical: r.format == verticalFormat, Style: terminal.StyleOf(r.target)}
+	if width := terminal.Width(r.target); width >= 0 && sh.maxRows > 0 {
+		layout.MaxRows, layout.MaxWidth = sh.maxRows, width
+	}
+	return layout
+}
+
+func (sh *Shell) printEncoded(ctx context.Context, format output.Format, result backstage.Result) error {
+	_, stored := sh.results.target.(*output.File)
+	w := output.NewWriter(sh.results, format, result.Columns(), output.Header(!sh.options.NoHeader), output.Stored(stored))
+	if err := result.Encode(ctx, w); err != nil {
+		return err
+	}
+	return w.Close()
 }

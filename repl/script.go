@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -26,10 +29,59 @@ func (sh *Shell) RunFile(ctx context.Context, path string) error {
 		return err
 	}
 	if path != "-" {
-		sh.session.SetScriptDir(filepath.Dir(path))
-		defer sh.session.SetScriptDir("")
+		defer sh.setDir(sh.dir)
+		sh.setDir(filepath.Dir(path))
 	}
 	return sh.Run(ctx, script)
+}
+
+func (sh *Shell) setDir(dir string) {
+	sh.dir = dir
+	sh.session.SetScriptDir(dir)
+}
+
+// deepestScript stops a script that reads itself.
+const deepestScript = 16
+
+// Run runs the statements and dot commands of script, and stops at the first that fails.
+func (sh *Shell) Run(ctx context.Context, script string) (err error) {
+	if sh.depth == deepestScript {
+		return fmt.Errorf("scripts read each other more than %d deep", deepestScript)
+	}
+	sh.depth++
+	defer func() {
+		// The file of .output ends with the outermost script, and like that of -o is dropped if that fails.
+		if sh.depth--; sh.depth == 0 {
+			err = cmp.Or(err, sh.endOutput(err == nil))
+		}
+	}()
+	defer survive(&err)
+	if err := sh.runMixed(ctx, script); !errors.Is(err, errQuit) {
+		return err
+	}
+	return nil
+}
+
+var commandLine = regexp.MustCompile(`^[ \t]*\.[a-zA-Z]`)
+
+// runMixed takes a line that begins with a dot for a command, unless it is inside a statement.
+func (sh *Shell) runMixed(ctx context.Context, script string) error {
+	start, end, linesBefore := 0, 0, 0
+	// Blank lines stand for what has run, so that an error has the right line number.
+	runUpToEnd := func() error { return sh.runSQL(ctx, strings.Repeat("\n", linesBefore)+script[start:end]) }
+	for line := range strings.Lines(script) {
+		if commandLine.MatchString(line) && sh.session.Complete(script[start:end]) {
+			if err := runUpToEnd(); err != nil {
+				return err
+			}
+			if err := sh.command(ctx, line); err != nil {
+				return err
+			}
+			start, linesBefore = end+len(line), linesBefore+strings.Count(script[start:end], "\n")+1
+		}
+		end += len(line)
+	}
+	return runUpToEnd()
 }
 
 func readScript(path string) (_ string, err error) {

@@ -21,7 +21,7 @@ func command(t *testing.T, arguments ...string) *exec.Cmd {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "mrq", arguments...)
 	cmd.Dir = t.TempDir()
-	cmd.Env = []string{"HOME=" + cmd.Dir, "TERM=xterm"}
+	cmd.Env = []string{"HOME=" + cmd.Dir, "TERM=xterm", "NO_COLOR=1"}
 	must(t, os.WriteFile(filepath.Join(cmd.Dir, "numbers.csv"), []byte("n\n"+strings.Repeat("7\n", 10_000)), 0o644))
 	return cmd
 }

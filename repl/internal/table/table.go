@@ -2,31 +2,31 @@
 package table
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/tw"
 
 	"mrq/internal/display"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
 
-// Layout says how much of a result to show. The zero Layout shows all of it.
+// Layout says how much of a result to show, and how. The zero Layout shows all of it, in a plain grid.
 type Layout struct {
 	NoHeader bool
-	MaxRows  int // a longer result shows its first and last rows, and its count
-	MaxWidth int // the widest columns are cut to fit this
+	Vertical bool // a line for each value, which is never cut
+	MaxRows  int  // a longer result shows its first and last rows, and its count
+	MaxWidth int  // the widest columns are cut to fit this, and then those in the middle left out
+	Style    display.Style
 }
 
 const (
-	pageRows  = 1000 // drawing needs its rows in memory, so a whole long result is many tables
-	narrowest = 10   // no column is cut below this, even if the table then wraps
-	gap       = "⋮"
+	pageRows = 1000 // drawing needs its rows in memory, so a whole long result is many tables
+	gap      = "⋮"
+	null     = "NULL"
 )
 
 // Table collects rows and draws them.
@@ -36,6 +36,7 @@ type Table struct {
 	layout  Layout
 	rows    [][]string // not yet drawn
 	count   int64
+	drawn   int64
 }
 
 // New returns a Table that draws on out.
@@ -64,7 +65,7 @@ func (t *Table) Add(b *vector.Batch) error {
 		}
 		cells := make([]string, len(b.Cols))
 		for i, column := range b.Cols {
-			cells[i] = spell(column, row)
+			cells[i] = spell(column.Value(row))
 		}
 		t.rows = append(t.rows, cells)
 	}
@@ -75,95 +76,82 @@ func (t *Table) Add(b *vector.Batch) error {
 	return nil
 }
 
-func spell(v *vector.Vector, row int) string {
-	if v.IsNull(row) {
-		return "NULL"
-	}
-	text := string(v.AppendText(nil, row))
-	if text == "NULL" {
-		return "'NULL'"
+// spell gives quotes to the text NULL, and more to that in quotes, so that no two values look alike.
+func spell(v types.Value) string {
+	text := v.String()
+	if !v.Null && strings.Trim(text, "'") == null {
+		return "'" + text + "'"
 	}
 	return display.Escape(text)
 }
 
 // Close draws what is left, and says if any rows are not shown.
 func (t *Table) Close() error {
-	if t.layout.MaxRows == 0 || t.count <= int64(t.layout.MaxRows) {
-		return t.draw()
-	}
-	t.rows = slices.Insert(t.rows, t.headRows(), slices.Repeat([]string{gap}, len(t.columns)))
-	if err := t.draw(); err != nil {
+	if err := t.draw(); err != nil || t.skipped() == 0 {
 		return err
 	}
-	_, err := fmt.Fprintf(t.out, "%s of %s rows shown; .maxrows 0 shows them all\n",
-		humanize.Comma(int64(t.layout.MaxRows)), humanize.Comma(t.count))
+	return t.layout.note(t.out, "%s of %s rows shown; .maxrows 0 shows them all", humanize.Comma(int64(t.layout.MaxRows)), humanize.Comma(t.count))
+}
+
+// skipped counts the rows that are left out after headRows.
+func (t *Table) skipped() int64 {
+	if t.layout.MaxRows == 0 {
+		return 0
+	}
+	return max(t.count-int64(t.layout.MaxRows), 0)
+}
+
+func (l Layout) note(out io.Writer, format string, args ...any) error {
+	_, err := fmt.Fprintln(out, l.Style.Faint(fmt.Sprintf(format, args...)))
 	return err
 }
 
 func (t *Table) draw() error {
 	rows := t.rows
 	t.rows = nil
-	names := make([]string, len(t.columns))
-	alignment := tw.CellAlignment{PerColumn: make([]tw.Align, len(t.columns))}
-	for i, column := range t.columns {
-		names[i], alignment.PerColumn[i] = display.Escape(column.Name), tw.AlignLeft
-		if column.Type.IsNumber() {
-			alignment.PerColumn[i] = tw.AlignRight
+	if t.layout.Vertical {
+		return t.drawVertically(rows)
+	}
+	if t.skipped() > 0 {
+		rows = slices.Insert(rows, t.headRows(), slices.Repeat([]string{gap}, len(t.columns)))
+	}
+	g := make(grid, len(t.columns))
+	for i, c := range t.columns {
+		g[i] = column{name: display.Escape(c.Name), right: c.Type.IsNumber(), whole: c.Type.IsNumber() || c.Type.IsTime()}
+		for _, row := range rows {
+			g[i].cells = append(g[i].cells, row[i])
 		}
 	}
-	if t.layout.MaxWidth > 0 {
-		t.fit(append(rows, names))
-	}
+	return g.draw(t.out, t.layout)
+}
 
-	var page bytes.Buffer
-	grid := tablewriter.NewTable(&page,
-		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithHeaderAutoWrap(tw.WrapNone),
-		tablewriter.WithRowAutoWrap(tw.WrapNone), tablewriter.WithTrimSpace(tw.Off), tablewriter.WithTrimLine(tw.Off),
-		tablewriter.WithHeaderAlignmentConfig(alignment), tablewriter.WithRowAlignmentConfig(alignment))
-	if !t.layout.NoHeader {
-		grid.Header(names)
-	} else if len(rows) == 0 {
-		return nil
+func (t *Table) drawVertically(rows [][]string) error {
+	style, width := t.layout.Style, 0
+	names := make([]string, len(t.columns))
+	for i, c := range t.columns {
+		names[i] = display.Escape(c.Name)
+		width = max(width, display.Width(names[i]))
 	}
-	if err := grid.Bulk(rows); err != nil {
-		return err
+	var page strings.Builder
+	for r, row := range rows {
+		if t.drawn++; r == t.headRows() {
+			t.drawn += t.skipped()
+		}
+		page.WriteString(style.Faint("── row "+humanize.Comma(t.drawn)+" ──") + "\n")
+		for i, cell := range row {
+			if !t.layout.NoHeader {
+				page.WriteString(style.Bold(display.Pad(names[i], width)) + " │ ")
+			}
+			page.WriteString(paint(cell, style) + "\n")
+		}
 	}
-	if err := grid.Render(); err != nil {
-		return err
-	}
-	_, err := page.WriteTo(t.out)
+	_, err := io.WriteString(t.out, page.String())
 	return err
 }
 
-// fit cuts the widest columns until the table is within MaxWidth. A number is never cut, since a
-// part of one misleads.
-func (t *Table) fit(rows [][]string) {
-	const frame = len("| ") + len(" ")
-	widths := make([]int, len(t.columns))
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], display.Width(cell))
-		}
+func paint(cell string, style display.Style) string {
+	if cell == null {
+		return style.Faint(cell)
 	}
-	total := func(limit int) int {
-		sum := len("|")
-		for i, width := range widths {
-			if !t.columns[i].Type.IsNumber() {
-				width = min(width, limit)
-			}
-			sum += frame + width
-		}
-		return sum
-	}
-	limit := t.layout.MaxWidth
-	for limit > narrowest && total(limit) > t.layout.MaxWidth {
-		limit--
-	}
-	for _, row := range rows {
-		for i, cell := range row {
-			if !t.columns[i].Type.IsNumber() {
-				row[i] = display.Head(cell, limit)
-			}
-		}
-	}
+	return cell
 }

@@ -1,0 +1,98 @@
+package complete
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"mrq/internal/aggregate"
+	"mrq/internal/function"
+	"mrq/internal/settings"
+)
+
+// The keywords worth offering, by where they go. Words that always go together are offered together.
+var (
+	statementWords = phrases("SELECT, WITH, FROM, VALUES, EXPLAIN, DESCRIBE, SUMMARIZE, SHOW, SET, RESET, CREATE, DROP, COPY, INSERT")
+	queryWords     = phrases("SELECT, WITH, FROM, VALUES")
+	operandWords   = phrases("CASE, CAST(, TRY_CAST(, EXTRACT(, DISTINCT, EXISTS, FALSE, TRUE, NOT, NULL, INTERVAL, DATE, TIMESTAMP, " +
+		"WHEN, ALL, ROLLUP, CUBE, GROUPING SETS")
+	clauseWords = phrases("AND, AS, ASC, BETWEEN, CROSS JOIN, DESC, ELSE, END, EXCEPT, EXCLUDE, FILTER, FROM, FULL JOIN, GROUP BY, " +
+		"HAVING, ILIKE, IN, INNER JOIN, INTERSECT, IS, JOIN, LATERAL VIEW, LEFT JOIN, LIKE, LIMIT, NOT, NULLS, OFFSET, ON, OR, " +
+		"ORDER BY, OVER, QUALIFY, RIGHT JOIN, SELECT, THEN, TO, UNION, USING, WHEN, WHERE, WINDOW")
+	declarationWords = phrases("AS, LOCATION, OPTIONS, PARTITIONED BY, ROW FORMAT DELIMITED, STORED AS")
+	windowWords      = phrases("PARTITION BY, ORDER BY, ROWS, RANGE, UNBOUNDED, PRECEDING, FOLLOWING, CURRENT ROW, BETWEEN, AND, DESC")
+	typeWords        = phrases("BIGINT, BOOLEAN, DATE, DECIMAL, DOUBLE, TEXT, TIMESTAMP")
+	tableFunctions   = phrases("read_csv(, read_json(, read_lines(, read_parquet(, unnest(, range(, generate_series(")
+
+	// followers holds the words after which little else can come.
+	followers = map[string][]string{
+		"GROUP": {"BY"}, "ORDER": {"BY"}, "PARTITION": {"BY"}, "NULLS": {"FIRST", "LAST"}, "IS": {"NULL", "NOT", "DISTINCT FROM", "TRUE", "FALSE"},
+		"LEFT": {"JOIN", "OUTER JOIN", "SEMI JOIN", "ANTI JOIN"}, "RIGHT": {"JOIN", "OUTER JOIN"}, "FULL": {"JOIN", "OUTER JOIN"},
+		"INNER": {"JOIN"}, "CROSS": {"JOIN"}, "OUTER": {"JOIN"}, "UNION": {"ALL", "SELECT"},
+		"EXPLAIN": {"ANALYZE", "SELECT", "WITH", "FROM"}, "ANALYZE": queryWords, "INSERT": {"INTO", "OVERWRITE"},
+		"CREATE": {"EXTERNAL TABLE", "OR REPLACE", "TABLE", "TEMP TABLE", "VIEW"}, "EXTERNAL": {"TABLE"}, "DROP": {"TABLE", "VIEW"},
+	}
+
+	// structural holds the words that are taken for no alias, and for no end of an operand.
+	structural = set("ALL AND ANTI AS BETWEEN BY CASE CROSS DISTINCT ELSE EXCEPT FROM FULL GROUP HAVING ILIKE IN INNER INTERSECT IS " +
+		"JOIN LATERAL LEFT LIKE LIMIT NATURAL NOT OFFSET ON OR ORDER QUALIFY RIGHT SELECT SEMI THEN UNION USING WHEN WHERE WINDOW WITH")
+)
+
+// WindowFunctions holds those that exist only with OVER, which the planner builds and no registry lists.
+var WindowFunctions = map[string]struct{ Usage, Help string }{
+	"row_number":   {"row_number()", "The row's place in its partition, from 1."},
+	"rank":         {"rank()", "The row_number of the first row that ties with this one."},
+	"dense_rank":   {"dense_rank()", "The rank, with no gaps after ties."},
+	"percent_rank": {"percent_rank()", "The rank, scaled to run from 0 to 1."},
+	"cume_dist":    {"cume_dist()", "The share of rows that come before this one or tie with it."},
+	"ntile":        {"ntile(n)", "Which of n even parts of the partition the row is in."},
+	"lag":          {"lag(x [, offset [, default]])", "The x of the row before, or of so many rows before."},
+	"lead":         {"lead(x [, offset [, default]])", "The x of the row after, or of so many rows after."},
+	"first_value":  {"first_value(x)", "The x of the frame's first row."},
+	"last_value":   {"last_value(x)", "The x of the frame's last row."},
+	"nth_value":    {"nth_value(x, n)", "The x of the frame's nth row."},
+}
+
+func phrases(list string) []string { return strings.Split(list, ", ") }
+
+func set(words string) map[string]bool {
+	members := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		members[word] = true
+	}
+	return members
+}
+
+// functions lists the names that a call can have, without the operators.
+func functions() []string {
+	return slices.DeleteFunc(slices.Concat(function.Names(), aggregate.Names(), slices.Sorted(maps.Keys(WindowFunctions))), func(name string) bool {
+		return !token{text: name}.isName() || strings.Contains(name, " ")
+	})
+}
+
+func settingNames() (names []string) {
+	for _, setting := range settings.All {
+		names = append(names, setting.Name)
+	}
+	return names
+}
+
+// settingValues returns the words of a setting's help that it accepts, unless it would accept any.
+func settingValues(name string) (values []string) {
+	accepts := func(value string) bool { return new(settings.Settings).Set(name, value) == nil }
+	for _, setting := range settings.All {
+		if !strings.EqualFold(setting.Name, name) {
+			continue
+		}
+		values = []string{"auto"}
+		for _, word := range tokenPattern.FindAllString(setting.Help, -1) {
+			if (token{text: word}).isWord() && word != "default" && accepts(word) && !accepts(word+word) {
+				values = append(values, word)
+			}
+		}
+	}
+	return values
+}
+
+// Topics lists what has help: the functions and the settings.
+func Topics() []string { return append(functions(), settingNames()...) }

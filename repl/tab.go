@@ -1,0 +1,75 @@
+package repl
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"mrq/internal/backstage"
+	"mrq/repl/internal/complete"
+)
+
+// tabPatience is how long one Tab may spend on finding columns. It mostly takes some milliseconds.
+const tabPatience = 2 * time.Second
+
+// literalTab keeps a tab inside quotes, where it is data. Elsewhere it gives spaces, which the
+// editor can measure.
+func (p *prompt) literalTab(before string) string {
+	if p.session.Complete(p.pending.String() + before + "\n;") {
+		return "    "
+	}
+	return "\t"
+}
+
+func (p *prompt) complete(ctx context.Context, before, after string) complete.Choices {
+	defer survive(new(error)) // a fault here is no reason to lose the session
+	ctx, cancel := context.WithTimeout(ctx, tabPatience)
+	defer cancel()
+	tables := catalog{ctx, p.session}
+	line := strings.TrimLeft(before, " ")
+	if p.pending.Len() > 0 || !strings.HasPrefix(line, ".") {
+		return complete.SQL(p.pending.String()+before, after, tables)
+	}
+	name, argument, begun := strings.Cut(line, " ")
+	if !begun {
+		return complete.Among(name, commandNames())
+	}
+	if c, ok := findCommand(strings.ToLower(name)); ok && c.complete != nil {
+		return c.complete(strings.TrimLeft(argument, ` '"`), tables)
+	}
+	return complete.Choices{}
+}
+
+// catalog is a session as a complete.Catalog, for the time of one Tab.
+type catalog struct {
+	ctx     context.Context
+	session backstage.Session
+}
+
+func (c catalog) Tables() (names []string) {
+	for _, table := range c.session.Tables() {
+		names = append(names, table.Name)
+	}
+	return names
+}
+
+func (c catalog) Columns(query string) (names []string) {
+	columns, _ := c.session.Glance(c.ctx, query) // what is half typed is often wrong
+	for _, column := range columns {
+		names = append(names, column.Name)
+	}
+	return names
+}
+
+// A completer completes the argument of a command.
+type completer func(typed string, tables complete.Catalog) complete.Choices
+
+func oneOf(words ...string) completer {
+	return func(typed string, _ complete.Catalog) complete.Choices { return complete.Among(typed, words) }
+}
+
+func aPath(typed string, _ complete.Catalog) complete.Choices { return complete.Path(typed, "") }
+
+func aTable(typed string, tables complete.Catalog) complete.Choices {
+	return complete.Among(typed, tables.Tables())
+}
