@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"strings"
 
+	"mrq/internal/fault"
 	"mrq/repl/internal/complete"
 	"mrq/repl/internal/terminal"
 )
@@ -113,7 +114,7 @@ var errCancelled = errors.New("cancelled")
 func (p *prompt) runEntry(ctx context.Context, entry string) (err error) {
 	running, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	defer survive(&err)
+	defer fault.Catch(&err)
 	if isCommand(entry) {
 		err = p.command(running, entry)
 	} else {

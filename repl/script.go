@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"mrq/internal/fault"
 )
 
 // maxScriptBytes stops an endless pipe, or a data file given by mistake, from taking all memory.
@@ -55,7 +57,7 @@ func (sh *Shell) Run(ctx context.Context, script string) (err error) {
 			err = cmp.Or(err, sh.endOutput(err == nil))
 		}
 	}()
-	defer survive(&err)
+	defer fault.Catch(&err)
 	if err := sh.runMixed(ctx, script); !errors.Is(err, errQuit) {
 		return err
 	}
@@ -108,8 +110,9 @@ func interruptible(ctx context.Context, read func() (string, error)) (string, er
 	done := make(chan error, 1)
 	go func() {
 		var err error
+		defer func() { done <- err }()
+		defer fault.Catch(&err)
 		text, err = read()
-		done <- err
 	}()
 	select {
 	case err := <-done:

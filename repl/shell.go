@@ -93,13 +93,6 @@ func escapeLines(text string) string {
 	return out.String()
 }
 
-// survive, when deferred, turns a fault of mrq's own into an error of one line.
-func survive(err *error) {
-	if fault := recover(); fault != nil {
-		*err = fmt.Errorf("internal error: %s", display.Escape(fmt.Sprint(fault)))
-	}
-}
-
 // runSQL runs statements, and stops at the first that fails.
 func (sh *Shell) runSQL(ctx context.Context, sql string) error {
 	for statement, err := range sh.session.Statements(sql) {

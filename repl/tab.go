@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"mrq/internal/backstage"
+	"mrq/internal/fault"
 	"mrq/repl/internal/complete"
 )
 
@@ -22,7 +23,7 @@ func (p *prompt) literalTab(before string) string {
 }
 
 func (p *prompt) complete(ctx context.Context, before, after string) complete.Choices {
-	defer survive(new(error)) // a fault here is no reason to lose the session
+	defer fault.Catch(new(error)) // a fault here is no reason to lose the session
 	ctx, cancel := context.WithTimeout(ctx, tabPatience)
 	defer cancel()
 	tables := catalog{ctx, p.session}

@@ -14,6 +14,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 	"golang.org/x/sync/errgroup"
 
+	"mrq/internal/fault"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
@@ -139,7 +140,10 @@ func (p *parquetWriter) writeGroup() error {
 	var encoders errgroup.Group
 	encoders.SetLimit(runtime.GOMAXPROCS(0))
 	for i, column := range p.columns {
-		encoders.Go(func() error { return column.encode(p.group.Cols[i]) })
+		encoders.Go(func() (err error) {
+			defer fault.Catch(&err)
+			return column.encode(p.group.Cols[i])
+		})
 	}
 	if err := encoders.Wait(); err != nil {
 		return err

@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"golang.org/x/term"
+
+	"mrq/internal/fault"
 )
 
 // Stdin is the path of standard input.
@@ -62,6 +64,7 @@ func drain(ctx context.Context, path string) (int64, error) {
 	if !started {
 		go func() { // a read from a pipe can't be cancelled, but the wait for it can
 			defer close(s.done)
+			defer fault.Catch(&s.err)
 			if err := s.fill(path); err != nil {
 				s.err = describe("read", path, err)
 			}

@@ -9,6 +9,7 @@ import (
 
 	"mrq/internal/ast"
 	"mrq/internal/backstage"
+	"mrq/internal/fault"
 	"mrq/internal/format"
 	"mrq/internal/source"
 	"mrq/internal/storage"
@@ -61,7 +62,7 @@ func (in inside) Tables() (tables []backstage.Table) {
 }
 
 func (in inside) Glance(ctx context.Context, table string) (_ []types.Column, err error) {
-	defer survive(&err)
+	defer fault.Catch(&err)
 	tree, _, err := parser.Parse("DESCRIBE "+table, 0, in.s.dialect())
 	if err != nil {
 		return nil, err

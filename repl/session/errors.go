@@ -61,10 +61,3 @@ func at(pos ast.Pos, err error) error {
 	}
 	return &ast.Error{Pos: pos, Message: err.Error()}
 }
-
-// survive, when deferred, turns a fault of mrq's own into an error.
-func survive(err *error) {
-	if fault := recover(); fault != nil {
-		*err = fmt.Errorf("internal error: %v", fault)
-	}
-}

@@ -7,6 +7,7 @@ import (
 
 	"mrq/internal/ast"
 	"mrq/internal/explain"
+	"mrq/internal/fault"
 	"mrq/internal/plan"
 	"mrq/internal/types"
 	"mrq/internal/vector"
@@ -76,7 +77,7 @@ func (p *Plan) read(ctx context.Context, yield func(Row, error) bool) (err error
 	var failure error
 	go func() {
 		defer close(pages)
-		defer survive(&failure)
+		defer fault.Catch(&failure)
 		failure = p.run(running, func(next *page) error {
 			pages <- next
 			<-resume

@@ -15,6 +15,7 @@ import (
 	"mrq/exec"
 	"mrq/internal/ast"
 	"mrq/internal/backstage"
+	"mrq/internal/fault"
 	"mrq/internal/settings"
 )
 
@@ -64,7 +65,7 @@ func (s *Session) OnNotice(notify func(notice string)) {
 
 // Exec runs the statements of a script, and stops at the first that fails. It drops any rows.
 func (s *Session) Exec(ctx context.Context, script string) (err error) {
-	defer survive(&err)
+	defer fault.Catch(&err)
 	for statement, err := range s.statements(script) {
 		if err != nil {
 			return err

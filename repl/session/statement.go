@@ -7,6 +7,7 @@ import (
 	"iter"
 
 	"mrq/internal/ast"
+	"mrq/internal/fault"
 	"mrq/parser"
 )
 
@@ -57,7 +58,7 @@ func (s *Session) statements(script string) iter.Seq2[*Statement, error] {
 
 // prepare carries out a statement that gives no rows, such as SET, and plans one that does.
 func (st *Statement) prepare(ctx context.Context) (result *outcome, err error) {
-	defer survive(&err)
+	defer fault.Catch(&err)
 	if err := st.session.checkIdle(ctx); err != nil {
 		return nil, err
 	}

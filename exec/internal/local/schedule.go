@@ -9,6 +9,7 @@ import (
 
 	"mrq/exec/internal/coordinator"
 	"mrq/exec/internal/task"
+	"mrq/internal/fault"
 	"mrq/internal/format"
 	"mrq/internal/vector"
 )
@@ -44,7 +45,11 @@ func (e *Engine) Run(ctx context.Context, w *coordinator.Wave) (err error) {
 		ahead = e.resources.Tasks() // finished tasks hold their results until their turn
 	}
 	attempts := make(chan *attempt, ahead)
-	r.running.Go(func() { r.launch(attempts) })
+	var unlaunched error
+	r.running.Go(func() {
+		defer fault.Catch(&unlaunched)
+		r.launch(attempts)
+	})
 	for a := range attempts {
 		if err == nil && (w.StopAfter == 0 || r.given < w.StopAfter) {
 			err = r.commit(a)
@@ -55,7 +60,7 @@ func (e *Engine) Run(ctx context.Context, w *coordinator.Wave) (err error) {
 	}
 	cancel()
 	r.running.Wait()
-	return cmp.Or(err, ctx.Err())
+	return cmp.Or(err, unlaunched, ctx.Err())
 }
 
 // busiestFirst leaves no large reducer to finish alone.
@@ -93,6 +98,7 @@ func (r *waveRun) start(spec *task.Spec, env task.Env, done func()) *attempt {
 	r.running.Go(func() {
 		defer close(a.chunks)
 		defer done()
+		defer fault.Catch(&a.err)
 		var part *resultPart
 		if r.wave.Result != nil {
 			part = &resultPart{ctx: ctx, pack: newPacker(r.wave.Result), chunks: a.chunks}
@@ -109,7 +115,7 @@ func (r *waveRun) discard(a *attempt) {
 	a.cancel()
 	for range a.chunks { // until the attempt has ended
 	}
-	if a.env.Out != nil {
+	if a.env.Out != nil && a.report != nil {
 		a.env.Out.Discard(a.report.Out)
 	}
 }
@@ -134,7 +140,8 @@ func (r *waveRun) verified(a *attempt) *attempt {
 	return r.start(&spec, a.env, func() {})
 }
 
-func (r *waveRun) commit(a *attempt) error {
+func (r *waveRun) commit(a *attempt) (err error) {
+	defer fault.Catch(&err) // here, so that Run still waits for the other tasks
 	a = r.verified(a)
 	defer a.cancel()
 	for c := range a.chunks {

@@ -7,12 +7,12 @@ package task
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync/atomic"
 
 	"mrq/exec/internal/operator"
 	"mrq/exec/internal/shuffle"
+	"mrq/internal/fault"
 	"mrq/internal/hashing"
 	"mrq/internal/plan"
 	"mrq/internal/source"
@@ -74,11 +74,8 @@ func (r *Report) Given() int64 { return r.Rows[len(r.Rows)-1] }
 // Run runs a task. Its report holds runs to commit or discard, even after an error.
 func Run(ctx context.Context, spec *Spec, env Env) (report *Report, err error) {
 	t := &task{ctx: ctx, spec: spec, env: env, report: &Report{Rows: make([]int64, len(spec.Ops)+1)}}
-	defer func() {
-		if fault := recover(); fault != nil {
-			report, err = t.report, fmt.Errorf("internal error in a task: %v", fault)
-		}
-	}()
+	report = t.report
+	defer fault.Catch(&err)
 	var outlets []*outlet
 	open := func(route *Route, exchange *shuffle.Exchange, runs *[]*shuffle.Run) vector.Consumer {
 		outlets = append(outlets, newOutlet(t, route, exchange, runs))

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"mrq/internal/expr"
+	"mrq/internal/fault"
 	"mrq/internal/format"
 	"mrq/internal/source"
 	"mrq/internal/types"
@@ -53,6 +54,7 @@ func (e *Estimator) Sample(root logical.Node) error {
 	readers.SetLimit(e.threads)
 	for _, t := range slices.SortedStableFunc(slices.Values(samples), func(a, b *tableSample) int { return cmp.Compare(b.bytes(), a.bytes()) }) {
 		readers.Go(func() error {
+			defer fault.Catch(&t.err)
 			slices.Sort(t.fields)
 			bytes := e.sampleBytes
 			if t.bytes() <= wholeTableBytes {

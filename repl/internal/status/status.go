@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"mrq/internal/display"
+	"mrq/internal/fault"
 	"mrq/internal/figure"
 	"mrq/internal/progress"
 )
@@ -50,6 +51,7 @@ func (l *Line) Watch(ctx context.Context) (_ context.Context, stop func()) {
 	l.written, l.taken = began, false
 	var painter sync.WaitGroup
 	painter.Go(func() {
+		defer fault.Catch(new(error)) // the statement can do without its bar
 		for tick := time.Tick(interval); ; {
 			select {
 			case <-tick:

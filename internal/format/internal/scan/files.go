@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"sync"
 
+	"mrq/internal/fault"
 	"mrq/internal/source"
 	"mrq/internal/storage"
 )
@@ -52,6 +53,7 @@ func EachFile(ctx context.Context, t *source.Table, count int, visit func(int) e
 	failures := make([]error, workers)
 	for w := range workers {
 		group.Go(func() {
+			defer fault.Catch(&failures[w])
 			for i := w * count / workers; i < (w+1)*count/workers && failures[w] == nil; i++ {
 				if failures[w] = ctx.Err(); failures[w] == nil {
 					failures[w] = visit(i)

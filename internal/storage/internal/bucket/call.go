@@ -12,6 +12,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 	"golang.org/x/sync/errgroup"
+
+	"mrq/internal/fault"
 )
 
 const (
@@ -84,7 +86,8 @@ func Each[T any](ctx context.Context, items []T, request func(context.Context, T
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(Parallelism)
 	for _, item := range items {
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			defer fault.Catch(&err)
 			if err := ctx.Err(); err != nil {
 				return err
 			}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"mrq/internal/fault"
 )
 
 // Span is the bytes [Start, End) of a file.
@@ -35,6 +37,7 @@ type fetch struct {
 func newFetch(span Span) *fetch { return &fetch{Span: span, done: make(chan struct{})} }
 
 func (f *fetch) fill(ctx context.Context, v version) {
+	defer fault.Catch(&f.err)
 	f.data = make([]byte, f.size())
 	f.err = v.read(ctx, f.data, f.Start)
 }

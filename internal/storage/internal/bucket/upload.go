@@ -14,6 +14,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"golang.org/x/sync/semaphore"
+
+	"mrq/internal/fault"
 )
 
 const (
@@ -118,7 +120,8 @@ func (u *Upload) Flush() error {
 	return nil
 }
 
-func (u *Upload) send(part *types.CompletedPart, data []byte) error {
+func (u *Upload) send(part *types.CompletedPart, data []byte) (err error) {
+	defer fault.Catch(&err)
 	if err := u.begin(); err != nil {
 		return err
 	}
