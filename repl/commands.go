@@ -28,7 +28,7 @@ type command struct {
 
 func commands() []command {
 	return []command{
-		{".help", "[NAME]", "explain a function or a setting; try .help functions", (*Shell).help, oneOf(helpTopics()...)},
+		{".help", "[NAME]", "explain a statement, a function or a setting", (*Shell).help, oneOf(helpTopics()...)},
 		{".maxrows", "N", "fit tables in N rows and the screen's width; 0 shows all", (*Shell).setMaxRows, nil},
 		{".mode", "[FORMAT]", "print as " + strings.Join(Formats(), ", "), (*Shell).setFormat, oneOf(Formats()...)},
 		{".output", "[FILE]", "gather results for a file, until .output with no name", (*Shell).setOutput, aPath},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,25 +23,29 @@ const examples = `Query a file by its name, and end each statement with a semico
   EXPLAIN SELECT pid, count(*) FROM 'orders.csv' GROUP BY pid;
 
 Tab completes, Up brings a statement back, Ctrl-R searches, and Ctrl-C cancels.
+For lists of what there is: .help statements, .help functions, .help settings.
 
 `
 
 const helpWidth = 79
 
 // overviews holds the topics that list others.
-var overviews = map[string]func() string{"functions": listFunctions, "settings": listSettings}
+var overviews = map[string]func() string{"functions": listFunctions, "settings": listSettings, "statements": listStatements}
 
-func helpTopics() []string { return append(complete.Topics(), "functions", "settings") }
+func helpTopics() []string {
+	return slices.Concat(complete.Topics(), slices.Collect(maps.Keys(overviews)), statementTopics())
+}
 
 func (sh *Shell) help(_ context.Context, topic string) error {
 	topic = strings.TrimRight(strings.ToLower(topic), "()")
+	topic, _, _ = strings.Cut(topic, " ") // CREATE TABLE is under CREATE
 	text := helpOn(topic)
 	if text == "" {
 		related := slices.DeleteFunc(helpTopics(), func(name string) bool { return !strings.Contains(name, topic) })
 		if len(related) == 0 {
-			return fmt.Errorf("there is no help on %s%s", topic, cmp.Or(suggest.Hint(topic, helpTopics()), "; .help functions and .help settings list the names"))
+			return fmt.Errorf("there is no help on %s%s", topic, cmp.Or(suggest.Hint(topic, helpTopics()), "; .help functions, settings or statements lists the names"))
 		}
-		text = "These names have " + topic + " in them:\n" + display.Wrap(strings.Join(related, ", "), "  ", helpWidth)
+		text = "These names have " + topic + " in them:\n" + display.Wrap(strings.Join(complete.Among("", related).Words, ", "), "  ", helpWidth)
 	}
 	sh.say("%s", text)
 	return nil
@@ -57,6 +62,11 @@ func helpOn(topic string) (text string) {
 	}
 	if topic == "" {
 		return examples + text
+	}
+	for _, s := range statements {
+		if s.topic() == topic {
+			text += entry(s.usage, s.help, topic, nil)
+		}
 	}
 	if f, ok := function.Lookup(topic); ok {
 		text += entry(f.Usage, f.Help, f.Name, f.Aliases) + fmt.Sprintf("  %s → %s\n", f.Example, f.Result)

@@ -26,6 +26,7 @@ type prompt struct {
 	terminal *terminal.Terminal
 	history  terminal.History
 	pending  strings.Builder // the lines of a statement that is not yet complete
+	recent   string          // the last SQL that ran
 }
 
 // Interact runs the prompt on standard input, which must be a terminal, until the user leaves or ctx
@@ -90,6 +91,9 @@ func (p *prompt) readEntry(ctx context.Context) (string, error) {
 		} else if err != nil {
 			return "", err
 		}
+		if !first && isStrayCommand(line) {
+			p.say("notice: a statement is still open, and this line is part of it; Ctrl-C drops it")
+		}
 		p.pending.WriteString(line)
 		// Checking after every line would make a long paste quadratic.
 		mayEnd := first || strings.ContainsAny(line, ";/")
@@ -98,6 +102,13 @@ func (p *prompt) readEntry(ctx context.Context) (string, error) {
 		}
 		p.pending.WriteString("\n")
 	}
+}
+
+// isStrayCommand reports whether a later line of a statement looks like an attempt to get out of it.
+func isStrayCommand(line string) bool {
+	name, argument := splitCommand(line)
+	_, known := findCommand(name)
+	return known && (argument == "" || strings.HasPrefix(line, "."))
 }
 
 // abandon drops the unfinished statement, but leaves it in the history to be mended.
@@ -117,8 +128,8 @@ func (p *prompt) runEntry(ctx context.Context, entry string) (err error) {
 	defer fault.Catch(&err)
 	if isCommand(entry) {
 		err = p.command(running, entry)
-	} else {
-		err = p.runSQL(running, entry)
+	} else if err = p.runSQL(running, entry); err == nil && entry != "" {
+		p.recent = entry
 	}
 	if err != nil && running.Err() != nil && ctx.Err() == nil {
 		return errCancelled

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"mrq/internal/backstage"
+	"mrq/internal/display"
 	"mrq/internal/output"
 	"mrq/repl/internal/table"
 	"mrq/repl/internal/terminal"
@@ -119,9 +120,23 @@ func (sh *Shell) layout() table.Layout {
 
 func (sh *Shell) printEncoded(ctx context.Context, format output.Format, result backstage.Result) error {
 	_, stored := sh.results.target.(*output.File)
-	w := output.NewWriter(sh.results, format, result.Columns(), output.Header(!sh.options.NoHeader), output.Stored(stored))
+	var out io.Writer = sh.results
+	if terminal.Width(sh.results.target) >= 0 {
+		out = escaping{out}
+	}
+	w := output.NewWriter(out, format, result.Columns(), output.Header(!sh.options.NoHeader), output.Stored(stored))
 	if err := result.Encode(ctx, w); err != nil {
 		return err
 	}
 	return w.Close()
+}
+
+// escaping keeps the formats that are for programs from driving a terminal. It is given whole rows.
+type escaping struct{ out io.Writer }
+
+func (e escaping) Write(rows []byte) (int, error) {
+	if _, err := io.WriteString(e.out, display.EscapeLines(string(rows))); err != nil {
+		return 0, err
+	}
+	return len(rows), nil
 }

@@ -86,11 +86,7 @@ func (sh *Shell) tell(text string) { _, _ = io.WriteString(sh.messages, text) }
 
 // escapeLines makes text safe for a terminal, and ends it with a line feed.
 func escapeLines(text string) string {
-	var out strings.Builder
-	for line := range strings.Lines(text) {
-		out.WriteString(display.Escape(strings.TrimSuffix(line, "\n")) + "\n")
-	}
-	return out.String()
+	return display.EscapeLines(strings.TrimSuffix(text, "\n")) + "\n"
 }
 
 // runSQL runs statements, and stops at the first that fails.

@@ -2,6 +2,7 @@ package repl
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,7 +27,7 @@ func (p *prompt) complete(ctx context.Context, before, after string) complete.Ch
 	defer fault.Catch(new(error)) // a fault here is no reason to lose the session
 	ctx, cancel := context.WithTimeout(ctx, tabPatience)
 	defer cancel()
-	tables := catalog{ctx, p.session}
+	tables := catalog{ctx, p.session, p.recent}
 	line := strings.TrimLeft(before, " ")
 	if p.pending.Len() > 0 || !strings.HasPrefix(line, ".") {
 		return complete.SQL(p.pending.String()+before, after, tables)
@@ -45,13 +46,20 @@ func (p *prompt) complete(ctx context.Context, before, after string) complete.Ch
 type catalog struct {
 	ctx     context.Context
 	session backstage.Session
+	recent  string
 }
 
-func (c catalog) Tables() (names []string) {
+func (c catalog) Recent() string { return c.recent }
+
+func (c catalog) Tables() (names, folders []string) {
 	for _, table := range c.session.Tables() {
-		names = append(names, table.Name)
+		if table.Kind == backstage.Folder {
+			folders = append(folders, table.Name)
+		} else {
+			names = append(names, table.Name)
+		}
 	}
-	return names
+	return names, folders
 }
 
 func (c catalog) Columns(query string) (names []string) {
@@ -72,5 +80,5 @@ func oneOf(words ...string) completer {
 func aPath(typed string, _ complete.Catalog) complete.Choices { return complete.Path(typed, "") }
 
 func aTable(typed string, tables complete.Catalog) complete.Choices {
-	return complete.Among(typed, tables.Tables())
+	return complete.Among(typed, slices.Concat(tables.Tables()))
 }

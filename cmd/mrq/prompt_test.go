@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -17,8 +18,12 @@ import (
 const (
 	ctrlC = "\x03"
 	ctrlD = "\x04"
+	ctrlR = "\x12"
 	up    = "\x1b[A"
 	ready = "mrq> "
+
+	asksForBrackets = "\x1b[?2004h" // around pastes; it comes before each prompt
+	slow            = "SELECT sum(a.n * b.n * c.n) FROM numbers a, numbers b, numbers c;"
 )
 
 // person sits at a pseudo-terminal on which mrq runs.
@@ -28,6 +33,7 @@ type person struct {
 	tty    *os.File
 	output chan string
 	unread string
+	seen   string // all before unread
 }
 
 func sitAt(t *testing.T, cmd *exec.Cmd) *person {
@@ -59,7 +65,7 @@ func (p *person) types(keys string, texts ...string) {
 
 func (p *person) sees(text string) {
 	p.t.Helper()
-	for hung := time.After(time.Minute); !strings.Contains(p.unread, text); {
+	for hung := time.After(20 * time.Second); !strings.Contains(p.unread, text); {
 		select {
 		case more, open := <-p.output:
 			if p.unread += more; !open {
@@ -69,7 +75,33 @@ func (p *person) sees(text string) {
 			p.t.Fatalf("mrq never showed %q, after:\n%s", text, p.unread)
 		}
 	}
-	_, p.unread, _ = strings.Cut(p.unread, text)
+	before, after, _ := strings.Cut(p.unread, text)
+	p.seen, p.unread = p.seen+before+text, after
+}
+
+// pastes sends text as a terminal does, and then waits for each of texts in turn.
+func (p *person) pastes(text string, texts ...string) {
+	p.t.Helper()
+	p.types("\x1b[200~"+strings.ReplaceAll(text, "\n", "\r")+"\x1b[201~", texts...)
+}
+
+func (p *person) neverSaw(texts ...string) {
+	p.t.Helper()
+	for _, text := range texts {
+		if strings.Contains(p.seen, text) {
+			p.t.Errorf("mrq showed %q, in:\n%q", text, p.seen)
+		}
+	}
+}
+
+// withFiles returns mrq, in a folder that also holds some files: a name, a content, and so on.
+func withFiles(t *testing.T, files ...string) *exec.Cmd {
+	t.Helper()
+	cmd := command(t)
+	for file := range slices.Chunk(files, 2) {
+		must(t, os.WriteFile(filepath.Join(cmd.Dir, file[0]), []byte(file[1]), 0o644))
+	}
+	return cmd
 }
 
 func (p *person) leaves(keys string) {
@@ -86,22 +118,25 @@ func TestThePromptOutlivesErrorsAndInterrupts(t *testing.T) {
 	p.types("SELECT 'abandoned\r", "  -> ")
 	p.types("more", "more")
 	p.types(ctrlC, "^C", ready)
-	p.types("SELECT 'begun' || '!'; SELECT sum(a.n * b.n * c.n) FROM numbers a, numbers b, numbers c;\r", "1 row in")
+	p.types("SELECT 1; "+slow+"\r", "1 row in")
 	p.types(ctrlC, "cancelled", ready)
 	p.types("SELECT 'a\tb' AS pasted;\r", `│ a\tb`, ready)
 	p.leaves(ctrlD)
 }
 
 func TestDotCommands(t *testing.T) {
-	cmd := command(t)
-	must(t, os.WriteFile(filepath.Join(cmd.Dir, "a b.sql"), []byte("CREATE EXTERNAL TABLE sevens LOCATION 'numbers.csv'"), 0o644))
-	p := sitAt(t, cmd)
+	p := sitAt(t, withFiles(t, "a b.sql", "CREATE EXTERNAL TABLE sevens LOCATION 'numbers.csv'"))
 	p.types(".help\r", ".maxrows N", ready)
+	p.types(".schema\r", "numbers (\r\n  n BIGINT\r\n)", ready)
+	p.types(".schema numbers\r", "│ n      │ BIGINT │", ready)
+	p.types("SELECT 1\r.quit\r", "a statement is still open", "  -> ")
+	p.types("more", "more") // once a key shows, the editor has Ctrl-C too
+	p.types(ctrlC, "^C", ready)
 	p.types(".read 'a b.sql'\r.tables\r", "sevens", ready)
 	p.types("SELECT n FROM sevens;\r", "⋮", "40 of 10,000 rows shown", ready)
 	p.types(".maxrows 2\rSELECT n FROM sevens;\r", "2 of 10,000 rows shown", ready)
 	p.types(".tiemr off\r", "did you mean .timer?", ready)
-	p.types(".timer off\r.mode jsonl\rSELECT 1 AS a;\r", "{\"a\":1}\r\n"+ready)
+	p.types(".timer off\r.mode jsonl\rSELECT 1 AS a;\r", "{\"a\":1}\r\n"+asksForBrackets+ready)
 	p.leaves(".quit\r")
 }
 
@@ -113,6 +148,8 @@ func TestHistoryBringsBackAWholeStatementAfterARestart(t *testing.T) {
 	p.leaves(ctrlD)
 	p = sitAt(t, second)
 	p.types(up+"\r", "│ 42 │", ready)
+	p.types("SELECT 1;\r", "1 row", ready)
+	p.types(ctrlR+"comment\r", "│ 42 │", ready)
 	p.leaves(ctrlD)
 }
 

@@ -32,6 +32,19 @@ func Escape(s string) string {
 	return out.String()
 }
 
+// EscapeLines is Escape for text whose own line feeds and tabs lay it out.
+func EscapeLines(s string) string {
+	var out strings.Builder
+	for {
+		end := strings.IndexAny(s, "\n\t")
+		if end < 0 {
+			return out.String() + Escape(s)
+		}
+		out.WriteString(Escape(s[:end]) + s[end:end+1])
+		s = s[end+1:]
+	}
+}
+
 // IsUnsafe reports whether Escape spells r out.
 func IsUnsafe(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)

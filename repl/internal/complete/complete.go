@@ -15,7 +15,10 @@ import (
 
 // Catalog is what a session knows.
 type Catalog interface {
-	Tables() []string
+	// Tables lists what FROM finds by name. A folder may be a table, but most are not.
+	Tables() (names, folders []string)
+	// Recent is the last SQL that ran.
+	Recent() string
 	// Columns returns the columns of a query; nil if it is wrong, or slow to find out.
 	Columns(query string) []string
 }
@@ -148,7 +151,7 @@ func (s *statement) candidates(catalog Catalog) (names, keywords []string) {
 		if keywords = tableFunctions; i == 1 && !first.is("FROM") {
 			keywords = slices.Concat(keywords, queryWords)
 		}
-		return append(names, catalog.Tables()...), keywords
+		return append(names, slices.Concat(catalog.Tables())...), keywords
 	case followers[strings.ToUpper(previous.text)] != nil:
 		return nil, followers[strings.ToUpper(previous.text)]
 	case previous.is(":") || previous.is("AS") && s.inCall("CAST", "TRY_CAST"):
@@ -203,6 +206,9 @@ func (s *statement) columns(catalog Catalog, table string) (names []string) {
 		}
 		return nil
 	}
+	if inner == nil {
+		return s.likelyColumns(catalog)
+	}
 	for _, item := range inner {
 		names = append(names, catalog.Columns(item.table)...)
 	}
@@ -212,6 +218,24 @@ func (s *statement) columns(catalog Catalog, table string) (names []string) {
 				names = append(names, s.at(i).unquoted())
 			}
 		}
+	}
+	return names
+}
+
+// likelyColumns serves a select list, which is typed before its FROM. It takes the tables of the last
+// statement if any of their columns fits, and otherwise those that the session knows.
+func (s *statement) likelyColumns(catalog Catalog) (names []string) {
+	last := strings.TrimRight(catalog.Recent(), "; \n")
+	recent, _ := newStatement(last[:min(len(last), longest)]+"\n ", "").items()
+	for _, item := range recent {
+		names = append(names, catalog.Columns(item.table)...)
+	}
+	if s.typed.text == "" || len(Among(s.typed.unquoted(), names).Words) > 0 {
+		return names
+	}
+	tables, _ := catalog.Tables()
+	for _, table := range tables[:min(len(tables), mostItems)] {
+		names = append(names, catalog.Columns(quote(table, token{text: "`"}))...)
 	}
 	return names
 }

@@ -3,7 +3,6 @@
 package terminal
 
 import (
-	"fmt"
 	"os"
 
 	"github.com/peterh/liner"
@@ -20,7 +19,6 @@ func newEditor() (*liner.State, *keyboard, error) {
 	os.Stdin = filtered
 	editor := liner.NewLiner()
 	os.Stdin = stdin
-	fmt.Print(bracketPastes)
 	return editor, newKeyboard(stdin, feed), nil
 }
 

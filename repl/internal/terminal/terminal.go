@@ -3,6 +3,7 @@ package terminal
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -30,6 +31,7 @@ type Terminal struct {
 	editor *liner.State  // nil if standard output is redirected, since liner draws there
 	plain  *bufio.Reader // used in its place
 	keys   *keyboard
+	raw    liner.ModeApplier // the modes that the editor needs
 	tab    Tab
 	prompt string
 }
@@ -42,6 +44,9 @@ func Open(tab Tab) (_ *Terminal, err error) {
 	t := &Terminal{tab: tab}
 	if t.editor, t.keys, err = newEditor(); err != nil {
 		return nil, err
+	}
+	if t.raw, err = liner.TerminalMode(); err != nil {
+		return nil, errors.Join(err, t.Close())
 	}
 	t.editor.SetCtrlCAborts(true)
 	t.editor.SetMultiLineMode(true)
@@ -62,10 +67,14 @@ func (t *Terminal) Close() error {
 // The error is io.EOF for Ctrl-D.
 func (t *Terminal) ReadLine(prompt string) (string, error) {
 	if t.editor != nil {
+		// A shell puts its own modes back if a statement is suspended with Ctrl-Z.
+		if err := t.raw.ApplyMode(); err != nil {
+			return "", err
+		}
 		t.prompt = prompt
 		t.keys.requestLine()
 		line, err := t.editor.Prompt(prompt)
-		return unfold(line), err
+		return t.keys.expand(unfold(line)), err
 	}
 	fmt.Fprint(os.Stderr, prompt)
 	line, err := t.plain.ReadString('\n')

@@ -1,0 +1,43 @@
+package repl
+
+import "strings"
+
+// statementHelp is filed under the first word of its usage.
+type statementHelp struct{ usage, help string }
+
+func (s statementHelp) topic() string { return strings.ToLower(strings.Fields(s.usage)[0]) }
+
+var statements = []statementHelp{
+	{"SELECT [DISTINCT] values FROM table [JOIN table ON condition] [WHERE condition]\n" +
+		"    [GROUP BY values] [HAVING condition] [QUALIFY condition]\n" +
+		"    [ORDER BY values] [LIMIT n] [OFFSET n]",
+		"A table is a declared name, a file's name without its extension, a path or glob in quotes, or a query in brackets."},
+	{"FROM table ...", "Short for SELECT * FROM table."},
+	{"WITH name AS (query) [, ...] query", "Names queries for one statement."},
+	{"DESCRIBE table | query", "Lists the columns, and says how the files are read."},
+	{"SUMMARIZE table | query", "Gives each column's NULLs, distinct count, range and hottest values."},
+	{"EXPLAIN [ANALYZE] query", "Shows the jobs, and why each strategy was chosen. ANALYZE runs them, and adds what happened."},
+	{"CREATE [OR REPLACE] EXTERNAL TABLE name [(column TYPE, ...)] LOCATION 'path'\n    [OPTIONS (name = value, ...)]",
+		"Names files. What is not stated is inferred."},
+	{"CREATE [OR REPLACE] VIEW name AS query", "Names a query."},
+	{"CREATE [OR REPLACE] [TEMP] TABLE name AS query", "Keeps a query's rows until mrq exits."},
+	{"DROP TABLE | VIEW [IF EXISTS] name", "Forgets a name. It never deletes a file of yours."},
+	{"COPY (query) TO 'path' [(options)]", "Writes a file, in the format and compression of its extension."},
+	{"SET name = value", "Changes a setting. .help settings lists them."},
+	{"RESET name", "Restores a setting's default."},
+	{"SHOW name | SETTINGS | TABLES", "Gives the value of a setting, or of them all, or the declared names."},
+}
+
+func statementTopics() (topics []string) {
+	for _, s := range statements {
+		topics = append(topics, s.topic())
+	}
+	return topics
+}
+
+func listStatements() (text string) {
+	for _, s := range statements {
+		text += entry(s.usage, s.help, s.topic(), nil)
+	}
+	return text
+}
