@@ -1,5 +1,6 @@
 // Package regex matches RE2 patterns. The standard library decides what a pattern means; the plain
-// patterns that most queries use are then matched by a scan of tables, which allocates nothing.
+// patterns that most queries use are then matched by a scan of tables, and the others by automata.
+// Whatever those give up on goes back to the library, so no pattern takes exponential time.
 package regex
 
 import (
@@ -14,9 +15,12 @@ import (
 
 // Regex is a compiled pattern. It keeps a buffer, so it serves one goroutine.
 type Regex struct {
-	general *regexp.Regexp
-	plain   *sequence // nil unless the pattern is one
-	found   []int
+	general  *regexp.Regexp
+	plain    *sequence // nil unless the pattern is one
+	tree     *syntax.Regexp
+	searcher *searcher // nil until the pattern has been given enough text to repay one
+	read     int
+	found    []int
 }
 
 // Compile compiles a pattern, set between two pieces of RE2 syntax.
@@ -29,9 +33,10 @@ func Compile(pattern, before, after string) (*Regex, error) {
 	if r.general, err = regexp.Compile(before + pattern + after); err != nil {
 		return nil, explained(pattern, err)
 	}
-	if tree, err := syntax.Parse(r.general.String(), syntax.Perl); err == nil {
-		r.plain = sequenceOf(tree)
+	if r.tree, err = syntax.Parse(r.general.String(), syntax.Perl); err != nil {
+		return nil, explained(pattern, err)
 	}
+	r.plain = sequenceOf(r.tree)
 	return r, nil
 }
 
@@ -58,6 +63,11 @@ func (r *Regex) Matches(text []byte) bool {
 	if r.scan(text, 1) {
 		return len(r.found) > 0
 	}
+	if r.isBusy(text) {
+		if matches, done := r.searcher.matches(text); done {
+			return matches
+		}
+	}
 	return r.general.Match(text)
 }
 
@@ -67,6 +77,13 @@ func (r *Regex) Find(text []byte, limit int) []int {
 	if r.scan(text, limit) {
 		return r.found
 	}
+	// The library must find the groups anyway, and is quick to a match that starts with a literal.
+	if prefix, _ := r.general.LiteralPrefix(); (prefix == "" || r.general.NumSubexp() == 0) && r.isBusy(text) {
+		var done bool
+		if r.found, done = r.searcher.find(r.found[:0], text, limit); done {
+			return r.found
+		}
+	}
 	if limit == 1 {
 		return r.general.FindSubmatchIndex(text)
 	}
@@ -75,6 +92,15 @@ func (r *Regex) Find(text []byte, limit int) []int {
 		r.found = append(r.found, match...)
 	}
 	return r.found
+}
+
+// isBusy reports whether there is a searcher. A pattern that changes from row to row never gets one.
+func (r *Regex) isBusy(text []byte) bool {
+	const worthwhile = 16 << 10
+	if r.read += len(text); r.searcher == nil && r.read > worthwhile {
+		r.searcher = newSearcher(r.tree)
+	}
+	return r.searcher != nil
 }
 
 func (r *Regex) scan(text []byte, limit int) (done bool) {
