@@ -26,6 +26,12 @@ func (p *parser) call() ast.Expr {
 		if p.sees(")", "USING") || p.sees(")", "ROW", "FORMAT") {
 			p.fail(c.Pos, "TRANSFORM ... USING is not supported; pipe mrq's output through the script")
 		}
+	case "COLUMNS":
+		if p.sees("*") || p.ahead(1).Value == "." && p.ahead(2).Value == "*" {
+			c.Args = []ast.Expr{read[starRule](p)}
+		} else {
+			p.arguments(c)
+		}
 	case "EXTRACT":
 		p.extractArguments(c)
 	case "POSITION":
@@ -36,6 +42,21 @@ func (p *parser) call() ast.Expr {
 		p.trimArguments(c)
 	default:
 		p.arguments(c)
+	}
+	p.expect(")")
+	p.callClauses(c)
+	return c
+}
+
+// method reads the f(y) of x.f(y), which is f(x, y).
+func (p *parser) method(first ast.Expr) ast.Expr {
+	token := p.next()
+	if !scan.IsName(token) {
+		p.unexpected(token, "a name")
+	}
+	c := call(at(token.Pos), strings.ToLower(p.name(token).Text), first)
+	if p.expect("("); !p.sees(")") {
+		c.Args = append(c.Args, p.expressions()...)
 	}
 	p.expect(")")
 	p.callClauses(c)

@@ -85,11 +85,14 @@ func (p *parser) unexpected(token lexer.Token, expected string) {
 	if p.fault != nil {
 		return
 	}
+	if token.Value == scan.TrailingComma {
+		p.fail(at(token.Pos), "syntax error: nothing follows this comma")
+		return
+	}
 	here := slices.IndexFunc(p.tokens, func(t lexer.Token) bool { return t.Pos == token.Pos }) - p.cursor.Cursor()
 	previous, following := p.ahead(here-1), p.ahead(here+1)
 	refusal, refused := unsupportedPairs[[2]string{token.Value, following.Value}]
-	// Anywhere but after a set operator, BY name is a slip in GROUP BY or ORDER BY.
-	if !refused || token.Value == "BY" && expected != "SELECT" {
+	if !refused {
 		refusal, refused = unsupportedClauses[token.Value]
 	}
 	switch keyword := misspelt(previous); {

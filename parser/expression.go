@@ -3,7 +3,6 @@ package parser
 import (
 	"mrq/internal/ast"
 	"mrq/internal/limit"
-	"mrq/internal/types"
 	"mrq/parser/internal/scan"
 )
 
@@ -34,6 +33,13 @@ func (p *parser) expressions() []ast.Expr {
 	for p.accept(",") {
 		list = append(list, p.expression())
 	}
+	return list
+}
+
+// list reads expressions, and perhaps a comma after the last.
+func (p *parser) list() []ast.Expr {
+	list := p.expressions()
+	p.accept(scan.TrailingComma)
 	return list
 }
 
@@ -88,8 +94,10 @@ func (p *parser) prefix() ast.Expr {
 func (p *parser) operatorLevel() (ast.Precedence, bool) {
 	value := p.peek().Value
 	switch value {
-	case ",", ")", "":
+	case ",", ")", "", scan.TrailingComma:
 		return 0, false
+	case ".":
+		return ast.LevelPostfix, p.ahead(2).Value == "("
 	case "::", "[":
 		return ast.LevelPostfix, true
 	case "IS", "ISNULL", "NOTNULL":
@@ -103,7 +111,7 @@ func (p *parser) operatorLevel() (ast.Precedence, bool) {
 	case "AT":
 		return ast.LevelPostfix, p.sees("AT", "TIME", "ZONE")
 	case "DIV":
-		if after := p.ahead(1); after.EOF() || after.Value == "," || after.Value == "FROM" {
+		if after := p.ahead(1); after.EOF() || after.Value == "," || after.Value == scan.TrailingComma || after.Value == "FROM" {
 			return 0, false // an alias
 		}
 	}
@@ -154,84 +162,13 @@ func (p *parser) connective(first ast.Expr, level ast.Precedence) ast.Expr {
 	return run
 }
 
-func (p *parser) is(left ast.Expr) ast.Expr {
-	token := p.next()
-	pos := at(token.Pos)
-	if token.Value != "IS" {
-		return negateIf(token.Value == "NOTNULL", pos, operation(pos, ast.IsNull, left))
-	}
-	negated := p.accept("NOT")
-	switch {
-	case p.accept("NULL"), p.accept("UNKNOWN"):
-		return negateIf(negated, pos, operation(pos, ast.IsNull, left))
-	case p.sees("TRUE"), p.sees("FALSE"):
-		return negateIf(negated, pos, operation(pos, ast.NotDistinct, left, p.primary()))
-	case p.accept("DISTINCT"):
-		p.expect("FROM")
-		return negateIf(!negated, pos, operation(pos, ast.NotDistinct, left, p.climb(ast.LevelIs+1)))
-	}
-	p.unexpected(p.peek(), "NULL, TRUE, FALSE or DISTINCT FROM")
-	return nil
-}
-
-func (p *parser) comparison(left ast.Expr) ast.Expr {
-	token := p.next()
-	pos := at(token.Pos)
-	op, ok := infixOps[token.Value]
-	if !ok {
-		return operation(pos, ast.NotDistinct, left, p.climb(ast.LevelCompare+1))
-	}
-	quantified := p.ahead(1).Type == scan.QueryOpen
-	switch {
-	case quantified && (p.accept("ANY") || p.accept("SOME")):
-		return p.subquery(&ast.Subquery{Pos: pos, Kind: ast.Any, Operand: left, Op: op})
-	case quantified && p.accept("ALL"):
-		return p.subquery(&ast.Subquery{Pos: pos, Kind: ast.All, Operand: left, Op: op})
-	case p.sees("ANY", "("), p.sees("SOME", "("), p.sees("ALL", "("):
-		p.fail(at(p.peek().Pos), "%s takes a subquery; for a list use IN, and for an array, array_contains", p.peek().Value)
-	}
-	return operation(pos, op, left, p.climb(ast.LevelCompare+1))
-}
-
-// match reads one of the operators that NOT may precede.
-func (p *parser) match(pos ast.Pos, left ast.Expr) ast.Expr {
-	operand := func() ast.Expr { return p.climb(ast.LevelMatch + 1) }
-	switch {
-	case p.accept("BETWEEN"):
-		low := operand()
-		p.expect("AND")
-		return operation(pos, ast.Between, left, low, operand())
-	case p.accept("IN"):
-		if p.peek().Type == scan.QueryOpen {
-			return p.subquery(&ast.Subquery{Pos: pos, Kind: ast.Any, Operand: left, Op: ast.Equal})
-		}
-		p.expect("(")
-		in := operation(pos, ast.In, append([]ast.Expr{left}, p.expressions()...)...)
-		p.expect(")")
-		return in
-	case p.sees("LIKE"), p.sees("ILIKE"):
-		op := ast.Op(p.next().Value)
-		like := operation(pos, op, left, operand())
-		if p.accept("ESCAPE") {
-			like.Args = append(like.Args, operand())
-		} else if p.source.Hive {
-			like.Args = append(like.Args, &ast.Literal{Pos: pos, Value: types.TextValue(`\`)})
-		}
-		return like
-	case p.accept("RLIKE"), p.accept("REGEXP"):
-		return call(pos, "regexp_matches", left, operand())
-	case p.accept("SIMILAR", "TO"):
-		return call(pos, "regexp_full_match", left, operand())
-	}
-	p.unexpected(p.peek(), "IN, LIKE or BETWEEN")
-	return nil
-}
-
 func (p *parser) postfix(left ast.Expr) ast.Expr {
 	pos := at(p.peek().Pos)
 	switch {
 	case p.accept("::"):
 		return p.castTo(pos, left, false)
+	case p.accept("."):
+		return p.method(left)
 	case !p.accept("["):
 		p.fail(pos, "AT TIME ZONE is not supported; a TIMESTAMP has no zone, so add an INTERVAL")
 		return nil

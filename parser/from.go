@@ -26,63 +26,6 @@ func (r tablesRule) build(p *parser) ast.Table {
 	return table
 }
 
-type joinedRule struct {
-	Pos   lexer.Position
-	First factorRule `parser:"@@"`
-	Views []viewRule `parser:"@@*"`
-	Joins []joinRule `parser:"@@*"`
-}
-
-func (r joinedRule) build(p *parser) ast.Table {
-	table := withViews(p, r.First.build(p), r.Views)
-	for _, join := range r.Joins {
-		table = join.onto(p, table)
-	}
-	return table
-}
-
-type joinRule struct {
-	Pos        lexer.Position
-	Natural    bool       `parser:"@'NATURAL'?"`
-	Kind       string     `parser:"@('INNER' | 'CROSS' | 'SEMI' | 'ANTI' | 'LEFT' ('OUTER' | 'SEMI' | 'ANTI')? | ('RIGHT' | 'FULL') 'OUTER'?)?"`
-	Right      factorRule `parser:"'JOIN' @@"`
-	RightViews []viewRule `parser:"@@*"`
-	On         ast.Expr   `parser:"( 'ON' @@"`
-	Using      *namesRule `parser:"| 'USING' @@ )?"`
-	Views      []viewRule `parser:"@@*"`
-}
-
-// joinKinds is keyed by the words before JOIN, run together.
-var joinKinds = map[string]ast.JoinKind{
-	"": ast.InnerJoin, "INNER": ast.InnerJoin, "CROSS": ast.CrossJoin,
-	"LEFT": ast.LeftJoin, "RIGHT": ast.RightJoin, "FULL": ast.FullJoin,
-	"SEMI": ast.SemiJoin, "LEFTSEMI": ast.SemiJoin, "ANTI": ast.AntiJoin, "LEFTANTI": ast.AntiJoin,
-}
-
-func (r joinRule) onto(p *parser, left ast.Table) ast.Table {
-	join := &ast.Join{
-		Pos: at(r.Pos), Kind: joinKinds[strings.TrimSuffix(r.Kind, "OUTER")], Natural: r.Natural,
-		Left: left, Right: r.Right.build(p), On: r.On, Using: r.Using.build(p),
-	}
-	p.countJoin(join.Pos)
-	conditional := r.On != nil || r.Using != nil
-	switch {
-	case r.Natural && (conditional || join.Kind == ast.CrossJoin):
-		p.fail(join.Pos, "a NATURAL join is on the columns that both sides have, so it takes no CROSS, ON or USING")
-	case conditional:
-		if join.Right = withViews(p, join.Right, r.RightViews); join.Kind == ast.CrossJoin {
-			join.Kind = ast.InnerJoin
-		}
-		return withViews(p, join, r.Views)
-	case r.Natural:
-	case join.Kind == ast.InnerJoin || join.Kind == ast.CrossJoin:
-		join.Kind = ast.CrossJoin
-	default:
-		p.fail(join.Pos, "syntax error: this join needs ON or USING")
-	}
-	return withViews(p, join, r.RightViews)
-}
-
 type viewRule struct {
 	Pos      lexer.Position
 	Outer    bool        `parser:"'LATERAL' 'VIEW' @'OUTER'?"`

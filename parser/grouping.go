@@ -14,7 +14,7 @@ import (
 type groupByRule struct {
 	Pos      lexer.Position
 	All      bool           `parser:"'GROUP' 'BY' ( @'ALL'"`
-	Elements []groupingRule `parser:"| @@ (',' @@)*"`
+	Elements []groupingRule `parser:"| @@ (',' @@)* ';'?"`
 	With     string         `parser:"  ( 'WITH' @('ROLLUP' | 'CUBE')"`
 	Sets     []groupingRule `parser:"  | 'GROUPING' 'SETS' '(' @@ (',' @@)* ')' )? )"`
 }

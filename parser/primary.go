@@ -29,7 +29,7 @@ func (p *parser) primary() ast.Expr {
 	case p.accept("["), p.accept("ARRAY", "["):
 		array := operation(pos, ast.Array)
 		if !p.sees("]") {
-			array.Args = p.expressions()
+			array.Args = p.list()
 		}
 		p.expect("]")
 		return array
@@ -63,7 +63,7 @@ func (p *parser) named() ast.Expr {
 		return call(pos, strings.ToLower(token.Value))
 	}
 	column := &ast.Column{Pos: pos, Name: p.name(p.next()).Text}
-	if !p.accept(".") {
+	if p.ahead(2).Value == "(" || !p.accept(".") {
 		return column
 	}
 	if field := p.next(); scan.IsName(field) || scan.IsWord(field) {
@@ -71,7 +71,7 @@ func (p *parser) named() ast.Expr {
 	} else {
 		p.unexpected(field, "a name")
 	}
-	if p.sees(".") {
+	if p.sees(".") && p.ahead(2).Value != "(" {
 		p.fail(pos, "a column is name or table.name; to reach inside JSON, use json_extract_string")
 	}
 	return column
@@ -92,15 +92,5 @@ func (p *parser) caseExpression(pos ast.Pos) ast.Expr {
 		e.Else = p.expression()
 	}
 	p.expect("END")
-	return e
-}
-
-// subquery reads a query in brackets into e.
-func (p *parser) subquery(e *ast.Subquery) ast.Expr {
-	p.expect("(")
-	start := p.peek().Pos.Offset
-	e.Query = p.query()
-	e.Text = p.source.Script[start:max(start, scan.End(p.ahead(-1)))]
-	p.expect(")")
 	return e
 }

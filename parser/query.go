@@ -36,7 +36,7 @@ type queryRule struct {
 	First        termRule      `parser:"@@"`
 	Rest         []setRule     `parser:"@@*"`
 	OrderAll     *orderAllRule `parser:"( 'ORDER' 'BY' ( @@"`
-	OrderBy      []orderRule   `parser:"               | @@ (',' @@)* ) )?"`
+	OrderBy      []orderRule   `parser:"               | @@ (',' @@)* ';'? ) )?"`
 	ClusterBy    []ast.Expr    `parser:"( 'CLUSTER' 'BY' @@ (',' @@)* )?"`
 	DistributeBy []ast.Expr    `parser:"( 'DISTRIBUTE' 'BY' @@ (',' @@)* )?"`
 	SortBy       []orderRule   `parser:"( 'SORT' 'BY' @@ (',' @@)* )?"`
@@ -122,10 +122,11 @@ func (r termRule) build(p *parser) ast.Body {
 }
 
 type setRule struct {
-	Pos  lexer.Position
-	Op   string   `parser:"@('UNION' | 'INTERSECT' | 'EXCEPT' | 'MINUS')"`
-	All  bool     `parser:"(@'ALL' | 'DISTINCT')?"`
-	Term termRule `parser:"@@"`
+	Pos    lexer.Position
+	Op     string   `parser:"@('UNION' | 'INTERSECT' | 'EXCEPT' | 'MINUS')"`
+	All    bool     `parser:"(@'ALL' | 'DISTINCT')?"`
+	ByName bool     `parser:"(@'BY' 'NAME')?"`
+	Term   termRule `parser:"@@"`
 }
 
 // combine adds right to left if that is already a run of this operator, so long runs stay flat.
@@ -134,9 +135,12 @@ func (r setRule) combine(p *parser, left, right ast.Body) ast.Body {
 	if r.Op == "MINUS" {
 		op = ast.Except
 	}
+	if r.ByName && op != ast.Union {
+		p.fail(at(r.Pos), "only UNION can be BY NAME")
+	}
 	run, ok := left.(*ast.SetOperation)
-	if !ok || run.Op != op || run.All != r.All {
-		run = &ast.SetOperation{Pos: at(r.Pos), Op: op, All: r.All, Inputs: []ast.Body{left}}
+	if !ok || run.Op != op || run.All != r.All || run.ByName != r.ByName {
+		run = &ast.SetOperation{Pos: at(r.Pos), Op: op, All: r.All, ByName: r.ByName, Inputs: []ast.Body{left}}
 		p.countJoin(run.Pos)
 	}
 	run.Inputs = append(run.Inputs, right)
@@ -145,7 +149,7 @@ func (r setRule) combine(p *parser, left, right ast.Body) ast.Body {
 
 type valuesRule struct {
 	Pos  lexer.Position
-	Rows valueRows `parser:"'VALUES' @@"`
+	Rows valueRows `parser:"'VALUES' @@ ';'?"`
 }
 
 func (r valuesRule) build(*parser) *ast.Values {
@@ -162,7 +166,7 @@ func (p *parser) rows() *ast.Values {
 	for more := true; more; more = p.accept(",") {
 		pos := at(p.peek().Pos)
 		p.expect("(")
-		values.Rows = append(values.Rows, p.expressions())
+		values.Rows = append(values.Rows, p.list())
 		p.expect(")")
 		if got, want := len(values.Rows[len(values.Rows)-1]), len(values.Rows[0]); got != want {
 			p.fail(pos, "the rows of VALUES differ in length: the first has %d and this one %d", want, got)

@@ -20,6 +20,12 @@ type selectRule struct {
 	Having    ast.Expr          `parser:"('HAVING' @@)?"`
 	Windows   []namedWindowRule `parser:"('WINDOW' @@ (',' @@)*)?"`
 	Qualify   ast.Expr          `parser:"('QUALIFY' @@)?"`
+	Sample    *sampleRule       `parser:"@@?"`
+}
+
+type sampleRule struct {
+	Size    lexer.Token `parser:"(?= 'USING' 'SAMPLE') 'USING' 'SAMPLE' @Number"`
+	Percent bool        `parser:"(@('%' | 'PERCENT') | 'ROWS')?"`
 }
 
 func (r selectRule) build(p *parser) *ast.Select {
@@ -33,6 +39,9 @@ func (r selectRule) build(p *parser) *ast.Select {
 	}
 	if r.GroupBy != nil {
 		s.GroupBy = r.GroupBy.build(p)
+	}
+	if r.Sample != nil {
+		s.Sample = &ast.Sample{Size: p.number(at(r.Sample.Size.Pos), r.Sample.Size.Value), Percent: r.Sample.Percent}
 	}
 	s.Where, s.Having, s.Windows, s.Qualify = r.Where, r.Having, buildAll(p, r.Windows), r.Qualify
 	return s
@@ -49,7 +58,7 @@ type listRule struct {
 	Hints      []hintRule `parser:"'SELECT' ('/*+' (@@ ','?)* '*/')?"`
 	Distinct   bool       `parser:"( 'ALL' | @'DISTINCT'"`
 	DistinctOn []ast.Expr `parser:"  ('ON' '(' @@ (',' @@)* ')')? )?"`
-	Items      []itemRule `parser:"@@ (',' @@)*"`
+	Items      []itemRule `parser:"@@ (',' @@)* ';'?"`
 }
 
 type hintRule struct {
@@ -69,6 +78,8 @@ func (r hintArgRule) build(p *parser) ast.Name { return p.name(r.Token) }
 
 type itemRule struct {
 	Star  *starRule  `parser:"  (?= '*' | (Word | Keyword | Quoted) '.' '*') @@"`
+	Label *nameRule  `parser:"| (?= (Word | Keyword | Quoted) ':') @@ ':'"`
+	Named ast.Expr   `parser:"  @@"`
 	Expr  ast.Expr   `parser:"| @@"`
 	Alias *aliasRule `parser:"  @@?"`
 }
@@ -77,18 +88,31 @@ func (r itemRule) build(p *parser) ast.Item {
 	if r.Star != nil {
 		return ast.Item{Expr: r.Star.build(p)}
 	}
+	if r.Label != nil {
+		return ast.Item{Expr: r.Named, Alias: r.Label.build(p)}
+	}
 	return ast.Item{Expr: r.Expr, Alias: r.Alias.build(p)}
 }
 
 type starRule struct {
 	Pos     lexer.Position
 	Table   *nameRule         `parser:"(@@ '.')? '*'"`
-	Exclude []labelRule       `parser:"( ('EXCLUDE' | (?= 'EXCEPT' '(' (Word | Keyword | Quoted)) 'EXCEPT') ('(' @@ (',' @@)* ')' | @@) )?"`
-	Replace []replacementRule `parser:"( 'REPLACE' ('(' @@ (',' @@)* ')' | @@) )?"`
+	Exclude []labelRule       `parser:"( ('EXCLUDE' | (?= 'EXCEPT' '(' (Word | Keyword | Quoted)) 'EXCEPT') ('(' @@ (',' @@)* ';'? ')' | @@) )?"`
+	Replace []replacementRule `parser:"( 'REPLACE' ('(' @@ (',' @@)* ';'? ')' | @@) )?"`
+	Rename  []renamingRule    `parser:"( 'RENAME' ('(' @@ (',' @@)* ';'? ')' | @@) )?"`
+}
+
+type renamingRule struct {
+	From labelRule `parser:"@@ 'AS'"`
+	To   labelRule `parser:"@@"`
+}
+
+func (r renamingRule) build(p *parser) ast.Renaming {
+	return ast.Renaming{From: r.From.build(p), To: r.To.build(p)}
 }
 
 func (r starRule) build(p *parser) *ast.Star {
-	star := &ast.Star{Pos: at(r.Pos), Exclude: buildAll(p, r.Exclude), Replace: buildAll(p, r.Replace)}
+	star := &ast.Star{Pos: at(r.Pos), Exclude: buildAll(p, r.Exclude), Replace: buildAll(p, r.Replace), Rename: buildAll(p, r.Rename)}
 	if r.Table != nil {
 		star.Table = r.Table.build(p).Text
 	}

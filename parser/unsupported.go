@@ -28,7 +28,7 @@ var unsupportedStatements = map[string]string{
 var unsupportedClauses = map[string]string{
 	"ASOF":        "ASOF JOIN is not supported; join on the inequality and keep the nearest row with QUALIFY",
 	"POSITIONAL":  "POSITIONAL JOIN is not supported; join on row_number()",
-	"TABLESAMPLE": "TABLESAMPLE is not supported; use WHERE rand() < 0.01",
+	"TABLESAMPLE": "TABLESAMPLE is not supported; end the SELECT with USING SAMPLE 1%",
 	"PIVOT":       "PIVOT is not supported; " + unsupportedStatements["PIVOT"],
 	"UNPIVOT":     "UNPIVOT is not supported; " + unsupportedStatements["UNPIVOT"],
 	"COLLATE":     "COLLATE is not supported; text compares by code point, and lower() ignores case",
@@ -36,7 +36,6 @@ var unsupportedClauses = map[string]string{
 	"GROUPS":      "GROUPS frames are not supported; use a RANGE frame over dense_rank()",
 	"EXCLUDE":     "EXCLUDE is supported only after *",
 	"SKEWED":      "SKEWED BY is not needed; mrq finds hot keys by sampling",
-	"RENAME":      "RENAME is not supported; after *, use EXCLUDE and select the column with an alias",
 	"{":           "structs and maps are not supported; keep them as JSON text",
 }
 
@@ -45,8 +44,6 @@ const noFrameExclusion = "EXCLUDE in a frame is not supported; use two frames, o
 // unsupportedPairs gives the refusal for the word that the grammar stops at and the next.
 var unsupportedPairs = map[[2]string]string{
 	{"WITH", "TIES"}:       "WITH TIES is not supported; use QUALIFY rank() OVER (ORDER BY ...) <= n",
-	{"BY", "NAME"}:         "BY NAME is not supported; list the columns in one order, or read the files as one table with a glob",
-	{"USING", "SAMPLE"}:    "USING SAMPLE is not supported; use WHERE rand() < 0.01",
 	{"EXCLUDE", "CURRENT"}: noFrameExclusion,
 	{"EXCLUDE", "GROUP"}:   noFrameExclusion,
 	{"EXCLUDE", "TIES"}:    noFrameExclusion,

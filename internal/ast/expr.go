@@ -54,7 +54,11 @@ type Star struct {
 	Table   string
 	Exclude []Name
 	Replace []Item
+	Rename  []Renaming
 }
+
+// Renaming is one entry of * RENAME (...).
+type Renaming struct{ From, To Name }
 
 // Op is an operator, spelled as Format spells it.
 type Op string
@@ -201,6 +205,7 @@ type Subquery struct {
 	Operand Expr // for Any and All; perhaps a Row
 	Op      Op   // for Any and All; a comparison
 	Query   *Query
+	Array   Expr   // of x op ANY (array), whose Query is SELECT unnest(array)
 	Text    string // the query as written
 }
 

@@ -71,7 +71,7 @@ func infixNegation(e Expr) (Expr, bool) {
 	return e, false
 }
 
-func (s *Subquery) isIn() bool { return s.Kind == Any && s.Op == Equal }
+func (s *Subquery) isIn() bool { return s.Kind == Any && s.Op == Equal && s.Array == nil }
 
 func precedence(e Expr) Precedence {
 	switch e := e.(type) {

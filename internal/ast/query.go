@@ -59,6 +59,13 @@ type Select struct {
 	Having     Expr
 	Windows    []NamedWindow
 	Qualify    Expr
+	Sample     *Sample
+}
+
+// Sample is USING SAMPLE: so many rows of FROM, or so many in a hundred.
+type Sample struct {
+	Size    Expr
+	Percent bool
 }
 
 // Hint is one entry of /*+ ... */, such as BROADCAST(pd). The parser doesn't check its name.
@@ -100,6 +107,7 @@ type SetOperation struct {
 	Pos
 	Op     SetOp
 	All    bool
+	ByName bool
 	Inputs []Body
 }
 

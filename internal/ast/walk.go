@@ -47,6 +47,6 @@ func Walk(e Expr, visit func(Expr) bool) {
 			walk(part.Amount)
 		}
 	case *Subquery:
-		walk(e.Operand)
+		walk(e.Operand, e.Array)
 	}
 }

@@ -58,6 +58,12 @@ func arrayOperations() []*Scalar {
 			Example: "list_has_all([1, 2], [2, 3])", Result: "false", Expansions: ByArity{2: "list_unique(a || b) = list_unique(a)"}},
 		{Name: "list_min", Aliases: []string{"array_min"}, Usage: "list_min(array)", Help: "The smallest element.", Example: "list_min([3, NULL, 2])", Result: "2", Expansions: ByArity{1: "list_sort(a)[1]"}},
 		{Name: "list_max", Aliases: []string{"array_max"}, Usage: "list_max(array)", Help: "The largest element.", Example: "list_max([3, NULL, 2])", Result: "3", Expansions: ByArity{1: "list_sort(a, 'DESC')[1]"}},
+		{Name: "list_count", Usage: "list_count(array)", Help: "The number of elements that are not NULL.", Example: "list_count([3, NULL, 2])", Result: "2",
+			overloads: []overload{{oneArray(integer), intOf(countKnown)}}},
+		{Name: "list_sum", Usage: "list_sum(array)", Help: "The sum of the elements that are not NULL; NULL if there are none.", Example: "list_sum([3, NULL, 2])", Result: "5",
+			overloads: []overload{{summable, always(eachRow(sumElements))}}},
+		{Name: "list_avg", Usage: "list_avg(array)", Help: "Their mean.", Example: "list_avg([3, NULL, 2])", Result: "2.5",
+			Expansions: ByArity{1: "list_sum(CAST(a AS DOUBLE[])) / list_count(a)"}},
 		{Name: "flatten", Usage: "flatten(arrays)", Help: "The elements of an array of arrays.", Example: "flatten([[1], NULL, [2, 3]])", Result: "[1, 2, 3]",
 			overloads: []overload{{func(args []Arg) ([]types.Type, types.Type, bool) {
 				if len(args) != 1 || args[0].Type.Kind != types.KindArray {

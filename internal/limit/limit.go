@@ -20,6 +20,8 @@ const (
 	Steps = 2500
 	// StepsOfSelect bounds those of one SELECT. Each carries the columns of all before it.
 	StepsOfSelect = 256
+	// CorrelatedJoins bounds the joins that a subquery comes to, if it refers to an enclosing query.
+	CorrelatedJoins = 100
 	// Operations bounds the operators and calls that are left to compute. Each holds a batch of values.
 	Operations = 100_000
 	// Terms bounds all that is bound: literals and columns too, those of * and of tables among them.

@@ -155,6 +155,8 @@ func Named(name string, args ...int) (Type, error) {
 		return Date, nil
 	case "TIMESTAMP", "DATETIME":
 		return Timestamp, nil
+	case "HUGEINT":
+		return Decimal(MaxPrecision, 0), nil
 	case "DECIMAL", "NUMERIC", "DEC":
 		return namedDecimal(args)
 	}

@@ -15,6 +15,7 @@ func (l *Lexer) Statement() (*lexer.PeekingLexer, []lexer.Token, error) {
 		return nil, nil, err
 	}
 	tokens := cursor.Range(0, lexer.RawCursor(counted.count))
+	markTrailingCommas(tokens)
 	return cursor, tokens, markQueries(tokens)
 }
 
@@ -40,6 +41,31 @@ func TooLong(offset int) error {
 	return ast.Errorf(ast.Pos(offset),
 		"this statement is too long: the limits are %d MB and %d tokens; put long lists in a file and join it",
 		limit.StatementBytes>>20, limit.Tokens)
+}
+
+// TrailingComma is the value of a comma that ends its list. No other token is a semicolon.
+const TrailingComma = ";"
+
+// markTrailingCommas looks ahead on behalf of the grammars, which would take any comma for the start of an item.
+func markTrailingCommas(tokens []lexer.Token) {
+	for i := range tokens {
+		if tokens[i].Value == "," && endsList(tokens[i+1:]) {
+			tokens[i].Value = TrailingComma
+		}
+	}
+}
+
+func endsList(rest []lexer.Token) bool {
+	switch rest[0].Value {
+	case "", ")", "]":
+		return true
+	case "GROUP", "ORDER":
+		return rest[1].Value == "BY"
+	case "FROM", "HAVING", "LIMIT", "UNION", "INTERSECT", "EXCEPT":
+		// A reserved word that was meant for a name has a message of its own.
+		return rest[1].Value != "," && rest[1].Value != "FROM"
+	}
+	return false
 }
 
 // markQueries gives the type QueryOpen to each bracket that encloses a query. The two readings of

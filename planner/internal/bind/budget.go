@@ -92,11 +92,13 @@ func textBytes(v *types.Value) int {
 	return n
 }
 
-// checkUnnested bounds the joins of a query within another. Turning its own subqueries into joins may
-// have copied its tables, and each enclosing level can copy those again.
+// checkUnnested bounds the joins of a query that refers to an enclosing one. Turning its own subqueries
+// into joins may have copied its tables, and each enclosing level can copy those again.
 func checkUnnested(n logical.Node) error {
-	steps := newBudget().steps
-	return steps.spend(joinsIn(n))
+	if joinsIn(n) > limit.CorrelatedJoins && len(logical.Free(n)) > 0 {
+		return fmt.Errorf("this subquery refers to an enclosing query, and comes to over %d joins; compute a part of it in WITH", limit.CorrelatedJoins)
+	}
+	return nil
 }
 
 func joinsIn(n logical.Node) (joins int) {

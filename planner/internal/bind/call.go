@@ -28,8 +28,8 @@ const (
 var nearest = map[string]string{
 	"map": noMaps, "struct": noMaps, "named_struct": noMaps, "struct_pack": noMaps, "map_keys": noMaps, "map_values": noMaps,
 	"str_to_map": "use regexp_extract or parse_url", "histogram": "use GROUP BY with count(*)", "histogram_numeric": "group by width_bucket",
-	"list_transform": noLambdas, "list_filter": noLambdas, "list_aggregate": noLambdas, "list_sum": noLambdas, "list_avg": noLambdas,
-	"format": "use printf", "to_char": "use strftime or printf", "age": "use date_sub", "decode": "use CASE",
+	"list_transform": noLambdas, "list_filter": noLambdas, "list_aggregate": noLambdas,
+	"to_char": "use strftime or printf", "age": "use date_sub", "decode": "use CASE",
 	"json_tuple": "use it with LATERAL VIEW", "parse_url_tuple": "use it with LATERAL VIEW",
 	"reflect": "mrq runs no Java", "java_method": "mrq runs no Java",
 }

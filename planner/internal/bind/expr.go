@@ -20,6 +20,8 @@ type exprContext struct {
 
 	arguments []argument // not nil in the definition of a function, where they are the only columns
 
+	picked *pickedColumn // nil outside an item that has COLUMNS(...)
+
 	waiting *subqueries // nil where there can be none
 
 	mayAggregate, mayExplode, mayWindow bool
@@ -68,6 +70,8 @@ func (c exprContext) anyCall(call *ast.Call) (*expr.Expr, error) {
 	f, isWindowFunction := windowFunctions[call.Name]
 	_, isAggregate := aggregate.Lookup(call.Name)
 	switch {
+	case call.Name == "columns":
+		return c.pickedBy(call)
 	case call.Over != nil:
 		return c.window(call)
 	case isWindowFunction && !isAggregate:

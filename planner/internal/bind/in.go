@@ -3,6 +3,7 @@ package bind
 import (
 	"cmp"
 
+	"mrq/internal/ast"
 	"mrq/internal/expr"
 	"mrq/internal/function"
 	"mrq/internal/types"
@@ -39,6 +40,27 @@ func (b *binder) in(value *expr.Expr, list []*expr.Expr) (*expr.Expr, error) {
 		return expr.AnyOf(alternatives...), nil
 	}
 	return expr.AnyOf(alternatives...), cmp.Or(b.repeat(value, len(alternatives)-1), b.operations.spend(len(alternatives)-1))
+}
+
+// amongElements is x = ANY (array), or its opposite x <> ALL (array), which need no join.
+func (c exprContext) amongElements(s *ast.Subquery) (found *expr.Expr, err error) {
+	const definition = `CASE WHEN coalesce(size(b), 0) = 0 THEN false WHEN list_contains(b, a) THEN true
+		WHEN a IS NOT NULL AND list_position(b, NULL) IS NULL THEN false END`
+	if list, ok := s.Array.(*ast.Operation); ok && list.Op == ast.Array && len(list.Args) > 0 {
+		found, err = c.expr(&ast.Operation{Pos: s.Pos, Op: ast.In, Args: append([]ast.Expr{s.Operand}, list.Args...)})
+	} else {
+		args := make([]*expr.Expr, 2)
+		if args[0], err = c.expr(s.Operand); err == nil {
+			args[1], err = c.array(&ast.Call{Pos: s.Pos, Name: "ANY or ALL", Args: []ast.Expr{s.Array}})
+		}
+		if err == nil {
+			found, err = c.expand("ANY or ALL", definition, args)
+		}
+	}
+	if err != nil || s.Kind == ast.Any {
+		return found, err
+	}
+	return not(found), nil
 }
 
 // lookupKey converts a literal to the type in which it is compared with value.

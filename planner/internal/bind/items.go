@@ -2,7 +2,6 @@ package bind
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"mrq/internal/ast"
@@ -25,36 +24,36 @@ func (k *block) bindItems() error {
 	c := k.context("SELECT")
 	c.mayAggregate, c.mayExplode, c.mayWindow = true, true, true
 	for _, written := range k.stmt.Items {
-		if star, ok := written.Expr.(*ast.Star); ok {
-			if err := k.expand(star, c); err != nil {
-				return err
-			}
-			continue
-		}
-		value, err := c.expr(written.Expr)
+		items, err := k.itemsOf(written, c)
 		if err != nil {
 			return err
 		}
-		it := &item{name: written.Alias.Text, isAlias: written.Alias.Text != "", value: value}
-		if !it.isAlias {
-			it.name = k.defaultName(written.Expr)
+		for _, it := range items {
+			if it.isAlias {
+				k.byAlias[folded(it.name)] = len(k.items)
+			}
+			k.items = append(k.items, it)
 		}
-		k.items = append(k.items, it)
-		if it.isAlias {
-			k.byAlias[folded(it.name)] = len(k.items) - 1
-		}
-		if err := k.checkWidth(written.Expr.Position()); err != nil {
-			return err
+		if len(k.items) > limit.Columns {
+			return ast.Errorf(written.Expr.Position(), "a select list can have at most %d columns", limit.Columns)
 		}
 	}
 	return nil
 }
 
-func (k *block) checkWidth(pos ast.Pos) error {
-	if len(k.items) > limit.Columns {
-		return ast.Errorf(pos, "a select list can have at most %d columns", limit.Columns)
+func (k *block) itemsOf(written ast.Item, c exprContext) ([]*item, error) {
+	if star, ok := written.Expr.(*ast.Star); ok {
+		return k.starred(star, c)
 	}
-	return nil
+	if call := columnsIn(written.Expr); call != nil {
+		return k.forColumns(written, call, c)
+	}
+	value, err := c.expr(written.Expr)
+	it := &item{name: written.Alias.Text, isAlias: written.Alias.Text != "", value: value}
+	if !it.isAlias {
+		it.name = k.defaultName(written.Expr)
+	}
+	return []*item{it}, err
 }
 
 func (k *block) defaultName(e ast.Expr) string {
@@ -66,54 +65,6 @@ func (k *block) defaultName(e ast.Expr) string {
 		return k.scope.columns[place].name
 	}
 	return column.Name
-}
-
-func (k *block) expand(star *ast.Star, c exprContext) error {
-	if err := k.scope.checkTable(star.Pos, star.Table); err != nil {
-		return err
-	}
-	for _, table := range k.tables {
-		table.EveryColumn = true
-	}
-	first := len(k.items)
-	for _, column := range k.scope.columns {
-		if column.visibleAs(star.Table) {
-			k.items = append(k.items, &item{name: column.name, value: column.shown("")})
-			k.places[k.items[len(k.items)-1].value] = star.Pos
-		}
-	}
-	matches := func(name ast.Name) (func(*item) bool, error) {
-		test := func(it *item) bool { return strings.EqualFold(it.name, name.Text) }
-		if !slices.ContainsFunc(k.items[first:], test) {
-			return nil, k.scope.unknown(&ast.Column{Pos: name.Pos, Table: star.Table, Name: name.Text}, nil)
-		}
-		return test, nil
-	}
-	for _, name := range star.Exclude {
-		excluded, err := matches(name)
-		if err != nil {
-			return err
-		}
-		k.items = k.items[:first+len(slices.DeleteFunc(k.items[first:], excluded))]
-	}
-	for _, replacement := range star.Replace {
-		replaced, err := matches(replacement.Alias)
-		if err == nil {
-			k.items[first+slices.IndexFunc(k.items[first:], replaced)].value, err = c.expr(replacement.Expr)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if len(k.items) == first && len(k.stmt.Items) == 1 {
-		return ast.Errorf(star.Pos, "* stands for no columns here")
-	}
-	for _, it := range k.items[first:] {
-		if err := k.repeat(it.value, 1); err != nil {
-			return at(star.Pos, err)
-		}
-	}
-	return k.checkWidth(star.Pos)
 }
 
 // aliased returns the item that has an alias, or -1. Of several it is the last, as in DuckDB.

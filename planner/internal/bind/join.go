@@ -26,16 +26,20 @@ func (f *from) join(j *ast.Join) (logical.Node, *scope, error) {
 	if call, ok := j.Right.(*ast.TableFunction); ok && isExploder(call.Name) {
 		return f.joinUnnest(j, leftNode, left, call)
 	}
-	// A LATERAL subquery sees the columns to its left.
-	derived, lateral := j.Right.(*ast.Derived)
-	saved := f.surroundings
-	if lateral = lateral && derived.Lateral; lateral {
+	if call, ok := j.Right.(*ast.TableFunction); ok && isSeries(call.Name) && left.isUsedBy(call.Args) {
+		return f.joinUnnest(j, leftNode, left, asUnnest(call))
+	}
+	saved, lateral := f.surroundings, seesLeft(j)
+	if lateral {
 		f.surroundings = f.inside(left)
 	}
 	rightNode, right, err := f.table(j.Right)
 	f.surroundings = saved
 	if err != nil {
 		return nil, nil, err
+	}
+	if lateral {
+		lateral = slices.ContainsFunc(logical.Free(rightNode), logical.OutputOf(leftNode).Touches)
 	}
 	for _, table := range right.tables() {
 		if left.hasTable(table) {
@@ -67,6 +71,20 @@ func (f *from) join(j *ast.Join) (logical.Node, *scope, error) {
 	}
 	joined, err := f.finishJoin(j.Pos, node, lateral, waiting)
 	return joined, both, err
+}
+
+// seesLeft reports whether a join's right side may refer to its left, with or without the word LATERAL.
+// It cannot where its rows are kept with no partner there.
+func seesLeft(j *ast.Join) bool {
+	switch right := j.Right.(type) {
+	case *ast.TableName, *ast.TableFunction:
+		return false
+	case *ast.Derived:
+		if right.Lateral {
+			return true // so that finishJoin can say why not
+		}
+	}
+	return !joinKinds[j.Kind].Judges(1)
 }
 
 // finishJoin joins in the subqueries of ON, and frees a LATERAL side of the other's columns.

@@ -40,6 +40,17 @@ func (s *scope) has(c *ast.Column) bool {
 	return place >= 0 || err != nil
 }
 
+func (s *scope) isUsedBy(exprs []ast.Expr) (used bool) {
+	for _, e := range exprs {
+		ast.Walk(e, func(e ast.Expr) bool {
+			column, ok := e.(*ast.Column)
+			used = used || ok && s.has(column)
+			return !used
+		})
+	}
+	return used
+}
+
 func (n named) visibleAs(table string) bool {
 	if table == "" {
 		return !n.qualifiedOnly

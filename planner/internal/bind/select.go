@@ -58,6 +58,9 @@ var (
 func (b *binder) selection(s *ast.Select, order []ast.Order) (relation, error) {
 	f := &from{binder: b}
 	node, columns, err := f.table(s.From)
+	if err == nil && s.Sample != nil {
+		node, err = b.sampled(node, s.Sample)
+	}
 	if err != nil {
 		return relation{}, err
 	}

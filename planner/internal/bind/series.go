@@ -1,7 +1,8 @@
 package bind
 
 import (
-	"fmt"
+	"cmp"
+	"errors"
 
 	"mrq/internal/ast"
 	"mrq/internal/expr"
@@ -18,11 +19,11 @@ func isSeries(name string) bool { return name == "range" || name == "generate_se
 // series binds range or generate_series as a table of one column.
 func (f *from) series(call *ast.TableFunction) (logical.Node, *scope, error) {
 	c := f.scalarContext(&scope{}, "FROM")
-	args, err := c.exprs(call.Args)
-	if err != nil {
-		return nil, nil, err
+	rows := c.integers
+	if len(call.Args) == 3 && isInterval(call.Args[2]) {
+		rows = c.times
 	}
-	r, err := c.seriesRows(call.Name, args)
+	r, err := rows(call)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -34,31 +35,80 @@ func (f *from) series(call *ast.TableFunction) (logical.Node, *scope, error) {
 	return r.node, s, err
 }
 
-func (c exprContext) seriesRows(name string, args []*expr.Expr) (relation, error) {
-	if len(args) > 0 && args[0].Type.IsTime() {
-		return relation{}, fmt.Errorf("%s counts only integers; for days, select DATE '2025-01-01' + n FROM range(365) t(n)", name)
+// asUnnest spells a series as the elements of an array, for one that depends on the row to its left.
+func asUnnest(call *ast.TableFunction) *ast.TableFunction {
+	alias := call.Alias
+	if alias.Name.Text = cmp.Or(alias.Name.Text, call.Name); alias.Columns == nil {
+		alias.Columns = []ast.Name{{Pos: call.Pos, Text: call.Name}}
 	}
-	if s, known := constantSeries(name, args); known && s.Count > seriesRun {
-		places, err := c.countTo(s.Count)
-		if err != nil {
-			return places, err
-		}
-		value := places.cols[0]
-		if s.From != 0 || s.Step != 1 {
-			value, err = c.expand(name, "a + b * c", []*expr.Expr{integer(s.From), value, integer(s.Step)})
-		}
-		if err != nil {
-			return places, err
-		}
-		def := c.ids.Define(value, name)
-		return relation{&logical.Project{Over: logical.Over{In: places.node}, Defs: []logical.Def{def}}, []*expr.Expr{def.Col}}, nil
+	return &ast.TableFunction{Pos: call.Pos, Name: "unnest", Args: []ast.Expr{&ast.Call{Pos: call.Pos, Name: call.Name, Args: call.Args}}, Alias: alias}
+}
+
+func (c exprContext) integers(call *ast.TableFunction) (relation, error) {
+	args, err := c.exprs(call.Args)
+	if err != nil {
+		return relation{}, err
 	}
-	f, _ := function.Lookup(name)
+	if s, known := constantSeries(call.Name, args); known && s.Count > seriesRun {
+		return c.counted(s.Count, "a + b * c", integer(s.From), integer(s.Step))
+	}
+	f, _ := function.Lookup(call.Name)
 	array, err := c.function(f, args)
 	if err != nil {
 		return relation{}, err
 	}
 	return c.elements(oneRow(), array), nil
+}
+
+// times is a series of TIMESTAMPs, an interval apart.
+func (c exprContext) times(call *ast.TableFunction) (r relation, err error) {
+	var ends [2]types.Value
+	for i := range ends {
+		if ends[i], err = c.constant(call.Args[i], "an end of a series of times", types.Timestamp); err != nil {
+			return r, err
+		}
+	}
+	step, err := c.interval(call.Args[2])
+	if err != nil {
+		return r, err
+	}
+	months, micros, inclusive := step.months.Value, step.micros.Value, call.Name == "generate_series"
+	if step.months.Op != expr.Literal || step.micros.Op != expr.Literal || cmp.Compare(months.Int, 0)*cmp.Compare(micros.Int, 0) < 0 {
+		return r, errors.New("the step of a series of times must be a constant, all of one sign")
+	}
+	list := &logical.Values{Leaf: logical.Leaf{Cols: []*expr.Expr{c.ids.New(types.Timestamp, call.Name)}}}
+	if ends[0].Null || ends[1].Null || months.Null || micros.Null {
+		return relation{list, list.Cols}, nil
+	}
+	if months.Int == 0 {
+		s, err := function.NewSeries([]int64{ends[0].Int, ends[1].Int, micros.Int}, inclusive)
+		if err != nil {
+			return r, err
+		}
+		return c.counted(s.Count, "a + to_microseconds(b * c)", expr.Const(ends[0]), step.micros)
+	}
+	// Months differ in length, so each step starts from the one before. The calendar ends within 120,000.
+	for time := expr.Const(ends[0]); err == nil && time.Op == expr.Literal; time, err = expr.NewCall("add_interval", time, step.months, step.micros) {
+		if past := cmp.Compare(time.Value.Int, ends[1].Int) * cmp.Compare(months.Int, 0); past > 0 || past == 0 && !inclusive {
+			break
+		}
+		list.Rows = append(list.Rows, []types.Value{*time.Value})
+	}
+	return relation{list, list.Cols}, cmp.Or(err, c.terms.spend(len(list.Rows)))
+}
+
+// counted gives n rows. Each is a definition in SQL of the start, the step and the row's place from 0.
+func (c exprContext) counted(n int64, definition string, start, step *expr.Expr) (relation, error) {
+	places, err := c.countTo(n)
+	if err != nil || expr.Equal(start, integer(0)) && expr.Equal(step, integer(1)) {
+		return places, err
+	}
+	value, err := c.expand("range", definition, []*expr.Expr{start, step, places.cols[0]})
+	if err != nil {
+		return places, err
+	}
+	def := c.ids.Define(value, "range")
+	return relation{&logical.Project{Over: logical.Over{In: places.node}, Defs: []logical.Def{def}}, []*expr.Expr{def.Col}}, nil
 }
 
 func constantSeries(name string, args []*expr.Expr) (_ function.Series, known bool) {

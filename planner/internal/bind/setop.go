@@ -2,8 +2,8 @@ package bind
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
 
 	"mrq/internal/ast"
 	"mrq/internal/expr"
@@ -18,9 +18,14 @@ func (b *binder) setOperation(s *ast.SetOperation) (r relation, err error) {
 		if inputs[i], err = b.query(&ast.Query{Pos: body.Position(), Body: body}); err != nil {
 			return r, err
 		}
-		if len(inputs[i].cols) != len(inputs[0].cols) {
+		if len(inputs[i].cols) != len(inputs[0].cols) && !s.ByName {
 			return r, ast.Errorf(body.Position(), "each query of %s needs as many columns: the first has %d, and this has %d",
 				s.Op, len(inputs[0].cols), len(inputs[i].cols))
+		}
+	}
+	if s.ByName {
+		if err := b.alignByName(inputs); err != nil {
+			return r, at(s.Pos, err)
 		}
 	}
 	if s.Op == ast.Union {
@@ -36,6 +41,36 @@ func (b *binder) setOperation(s *ast.SetOperation) (r relation, err error) {
 		}
 	}
 	return r, nil
+}
+
+// alignByName gives each input the columns of all, in the order in which they first appear, with NULL for those it lacks.
+func (b *binder) alignByName(inputs []relation) error {
+	var lacking []*expr.Expr
+	places := map[string]int{}
+	for _, input := range inputs {
+		for _, col := range input.cols {
+			if _, seen := places[folded(col.Name)]; !seen {
+				null := expr.Const(types.NullOf(types.Null))
+				null.Name = col.Name
+				places[folded(col.Name)], lacking = len(lacking), append(lacking, null)
+			}
+		}
+	}
+	if err := b.terms.spend(len(inputs) * len(lacking)); err != nil {
+		return err
+	}
+	for i, input := range inputs {
+		cols := slices.Clone(lacking)
+		for _, col := range input.cols {
+			place := places[folded(col.Name)]
+			if cols[place] != lacking[place] {
+				return fmt.Errorf("a query of UNION BY NAME has two columns named %s", col.Name)
+			}
+			cols[place] = col
+		}
+		inputs[i].cols = cols
+	}
+	return nil
 }
 
 // aligned converts the columns of several relations to common types, and gives them the same ids.
@@ -113,53 +148,4 @@ func (b *binder) compareSets(s *ast.SetOperation, left, right relation) (relatio
 func not(condition *expr.Expr) *expr.Expr {
 	negated, _ := expr.NewCall("not", condition)
 	return negated
-}
-
-func (b *binder) values(v *ast.Values) (relation, error) {
-	columns := make([][]*expr.Expr, len(v.Rows[0]))
-	cells := b.scalarContext(&scope{}, "VALUES")
-	for _, row := range v.Rows {
-		for c, cell := range row {
-			value, err := cells.expr(cell)
-			if err != nil {
-				return relation{}, err
-			}
-			columns[c] = append(columns[c], value)
-		}
-	}
-	var cols []*expr.Expr
-	for c := range columns {
-		converted, t, err := unifyOrText(columns[c])
-		if err != nil {
-			return relation{}, at(v.Rows[0][c].Position(), err)
-		}
-		columns[c], cols = converted, append(cols, b.ids.New(t, "col"+strconv.Itoa(c)))
-	}
-	// Rows of literals stay together. Any other row is a SELECT of its own.
-	union := &logical.Union{}
-	var literals *logical.Values
-	for r := range v.Rows {
-		row, values := make([]*expr.Expr, len(cols)), make([]types.Value, 0, len(cols))
-		for c := range cols {
-			if row[c] = columns[c][r]; row[c].Op == expr.Literal {
-				values = append(values, *row[c].Value)
-			}
-		}
-		switch {
-		case len(values) < len(cols):
-			if err := b.queries.spend(1); err != nil {
-				return relation{}, at(v.Rows[r][0].Position(), err)
-			}
-			literals, union.Branches = nil, append(union.Branches, &logical.Project{Over: logical.Over{In: oneRow()}, Defs: logical.Pair(cols, row)})
-		case literals == nil:
-			literals = &logical.Values{Leaf: logical.Leaf{Cols: cols}, Rows: [][]types.Value{values}}
-			union.Branches = append(union.Branches, literals)
-		default:
-			literals.Rows = append(literals.Rows, values)
-		}
-	}
-	if len(union.Branches) == 1 {
-		return relation{union.Branches[0], cols}, nil
-	}
-	return relation{union, cols}, nil
 }

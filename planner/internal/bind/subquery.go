@@ -58,6 +58,9 @@ func (s *subqueries) filter(ids *logical.IDs, n logical.Node, cond *expr.Expr) (
 // subquery returns the value of a subquery, in terms of columns that a join will add.
 // Where onlyTruth is set, NULL and FALSE need not be told apart.
 func (c exprContext) subquery(s *ast.Subquery, onlyTruth bool) (*expr.Expr, error) {
+	if s.Array != nil && (s.Kind == ast.Any && s.Op == ast.Equal || s.Kind == ast.All && s.Op == ast.NotEqual) {
+		return c.amongElements(s)
+	}
 	if c.waiting == nil {
 		return nil, unsupported(s.Pos, "a subquery in "+c.clause, "")
 	}

@@ -1,0 +1,88 @@
+package parser
+
+import (
+	"mrq/internal/ast"
+	"mrq/internal/types"
+	"mrq/parser/internal/scan"
+)
+
+func (p *parser) is(left ast.Expr) ast.Expr {
+	token := p.next()
+	pos := at(token.Pos)
+	if token.Value != "IS" {
+		return negateIf(token.Value == "NOTNULL", pos, operation(pos, ast.IsNull, left))
+	}
+	negated := p.accept("NOT")
+	switch {
+	case p.accept("NULL"), p.accept("UNKNOWN"):
+		return negateIf(negated, pos, operation(pos, ast.IsNull, left))
+	case p.sees("TRUE"), p.sees("FALSE"):
+		return negateIf(negated, pos, operation(pos, ast.NotDistinct, left, p.primary()))
+	case p.accept("DISTINCT"):
+		p.expect("FROM")
+		return negateIf(!negated, pos, operation(pos, ast.NotDistinct, left, p.climb(ast.LevelIs+1)))
+	}
+	p.unexpected(p.peek(), "NULL, TRUE, FALSE or DISTINCT FROM")
+	return nil
+}
+
+func (p *parser) comparison(left ast.Expr) ast.Expr {
+	token := p.next()
+	pos := at(token.Pos)
+	op, ok := infixOps[token.Value]
+	if !ok {
+		return operation(pos, ast.NotDistinct, left, p.climb(ast.LevelCompare+1))
+	}
+	bracket := p.ahead(1).Value == "("
+	switch {
+	case bracket && (p.accept("ANY") || p.accept("SOME")):
+		return p.quantified(&ast.Subquery{Pos: pos, Kind: ast.Any, Operand: left, Op: op})
+	case bracket && p.accept("ALL"):
+		return p.quantified(&ast.Subquery{Pos: pos, Kind: ast.All, Operand: left, Op: op})
+	}
+	return operation(pos, op, left, p.climb(ast.LevelCompare+1))
+}
+
+// match reads one of the operators that NOT may precede.
+func (p *parser) match(pos ast.Pos, left ast.Expr) ast.Expr {
+	operand := func() ast.Expr { return p.climb(ast.LevelMatch + 1) }
+	switch {
+	case p.accept("BETWEEN"):
+		low := operand()
+		p.expect("AND")
+		return operation(pos, ast.Between, left, low, operand())
+	case p.accept("IN"):
+		if p.peek().Type == scan.QueryOpen {
+			return p.subquery(&ast.Subquery{Pos: pos, Kind: ast.Any, Operand: left, Op: ast.Equal})
+		}
+		if !p.accept("(") {
+			return call(pos, "contains", p.inOperand(), left)
+		}
+		in := operation(pos, ast.In, append([]ast.Expr{left}, p.list()...)...)
+		p.expect(")")
+		return in
+	case p.sees("LIKE"), p.sees("ILIKE"):
+		op := ast.Op(p.next().Value)
+		like := operation(pos, op, left, operand())
+		if p.accept("ESCAPE") {
+			like.Args = append(like.Args, operand())
+		} else if p.source.Hive {
+			like.Args = append(like.Args, &ast.Literal{Pos: pos, Value: types.TextValue(`\`)})
+		}
+		return like
+	case p.accept("RLIKE"), p.accept("REGEXP"):
+		return call(pos, "regexp_matches", left, operand())
+	case p.accept("SIMILAR", "TO"):
+		return call(pos, "regexp_full_match", left, operand())
+	}
+	p.unexpected(p.peek(), "IN, LIKE or BETWEEN")
+	return nil
+}
+
+// inOperand reads the array, or text, that may follow IN with no brackets.
+func (p *parser) inOperand() ast.Expr {
+	if !p.sees("[") && !scan.IsName(p.peek()) {
+		p.expect("(")
+	}
+	return p.climb(ast.LevelPostfix)
+}

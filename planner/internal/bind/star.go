@@ -1,0 +1,140 @@
+package bind
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mrq/internal/ast"
+	"mrq/internal/expr"
+	"mrq/internal/types"
+)
+
+// starred returns the items that a * stands for.
+func (k *block) starred(star *ast.Star, c exprContext) (items []*item, _ error) {
+	if err := k.scope.checkTable(star.Pos, star.Table); err != nil {
+		return nil, err
+	}
+	for _, table := range k.tables {
+		table.EveryColumn = true
+	}
+	for _, column := range k.scope.columns {
+		if !column.visibleAs(star.Table) {
+			continue
+		}
+		it := &item{name: column.name, value: column.shown("")}
+		items, k.places[it.value] = append(items, it), star.Pos
+		if err := k.repeat(it.value, 1); err != nil {
+			return nil, at(star.Pos, err)
+		}
+	}
+	matches := func(name ast.Name) (func(*item) bool, error) {
+		test := func(it *item) bool { return strings.EqualFold(it.name, name.Text) }
+		if !slices.ContainsFunc(items, test) {
+			return nil, k.scope.unknown(&ast.Column{Pos: name.Pos, Table: star.Table, Name: name.Text}, nil)
+		}
+		return test, nil
+	}
+	for _, name := range star.Exclude {
+		excluded, err := matches(name)
+		if err != nil {
+			return nil, err
+		}
+		items = slices.DeleteFunc(items, excluded)
+	}
+	for _, replacement := range star.Replace {
+		replaced, err := matches(replacement.Alias)
+		if err == nil {
+			items[slices.IndexFunc(items, replaced)].value, err = c.expr(replacement.Expr)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	// All are found before any is renamed, so that two names can be swapped.
+	names := map[*item]string{}
+	for _, renaming := range star.Rename {
+		renamed, err := matches(renaming.From)
+		if err != nil {
+			return nil, err
+		}
+		names[items[slices.IndexFunc(items, renamed)]] = renaming.To.Text
+	}
+	for it, name := range names {
+		it.name, it.isAlias = name, true
+	}
+	if len(items) == 0 && len(k.stmt.Items) == 1 {
+		return nil, ast.Errorf(star.Pos, "* stands for no columns here")
+	}
+	return items, nil
+}
+
+// columnsIn returns the first COLUMNS(...) in an expression, or nil.
+func columnsIn(e ast.Expr) (found *ast.Call) {
+	ast.Walk(e, func(e ast.Expr) bool {
+		if call, ok := e.(*ast.Call); ok && call.Name == "columns" && found == nil {
+			found = call
+		}
+		return found == nil
+	})
+	return found
+}
+
+// forColumns returns an item for each column that a COLUMNS(...) in it picks, named as that column.
+func (k *block) forColumns(written ast.Item, call *ast.Call, c exprContext) ([]*item, error) {
+	items, err := k.picked(call, c)
+	if err != nil {
+		return nil, at(call.Pos, err)
+	}
+	for _, it := range items {
+		c.picked = &pickedColumn{ast.Format(call), it.value}
+		if it.value, err = c.expr(written.Expr); err != nil {
+			return nil, err
+		}
+		if written.Alias.Text != "" {
+			it.name, it.isAlias = strings.ReplaceAll(written.Alias.Text, `\0`, it.name), true
+		}
+	}
+	return items, nil
+}
+
+func (k *block) picked(call *ast.Call, c exprContext) ([]*item, error) {
+	if len(call.Args) != 1 || call.Distinct || call.OrderBy != nil || call.Filter != nil || call.Over != nil {
+		return nil, errMisplacedColumns
+	}
+	if star, ok := call.Args[0].(*ast.Star); ok {
+		return k.starred(star, c)
+	}
+	text, err := k.constant(call.Args[0], "the pattern of COLUMNS", types.Text)
+	if err != nil {
+		return nil, err
+	}
+	if _, isList := call.Args[0].(*ast.Operation); text.Null || isList && strings.HasPrefix(text.Text, "[") {
+		return nil, errMisplacedColumns
+	}
+	pattern, err := regexp.Compile(text.Text)
+	if err != nil {
+		return nil, err
+	}
+	items, err := k.starred(&ast.Star{Pos: call.Pos}, c)
+	if items = slices.DeleteFunc(items, func(it *item) bool { return !pattern.MatchString(it.name) }); len(items) == 0 && err == nil {
+		err = ast.Errorf(call.Pos, "no column's name matches %s", text.SQL())
+	}
+	return items, err
+}
+
+var errMisplacedColumns = errors.New("COLUMNS takes * or a regular expression, and an item of a select list may use one of them")
+
+// pickedColumn is what a COLUMNS(...) stands for in the item at hand.
+type pickedColumn struct {
+	call  string
+	value *expr.Expr
+}
+
+func (c exprContext) pickedBy(call *ast.Call) (*expr.Expr, error) {
+	if c.picked == nil || c.picked.call != ast.Format(call) {
+		return nil, errMisplacedColumns
+	}
+	return c.picked.value, c.repeat(c.picked.value, 1)
+}
