@@ -205,8 +205,19 @@ func (r *Relation) pair(other *Relation, m matching, pad bool) *Relation {
 	if maps.Copy(out.widths, other.widths); standIns || len(own) < thinSample {
 		out.origins = append(out.origins, other)
 	}
+	out.origins = withoutRepeats(out.origins)
 	if out.standIns = r.standIns.With(other.standIns.Keep(other.cols)...); standIns {
 		out.standIns = out.standIns.With(other.cols...)
 	}
 	return out
+}
+
+// withoutRepeats keeps the first of each. The sides of a join may share a WITH query, and its origins
+// would then double at each level.
+func withoutRepeats(origins []*Relation) []*Relation {
+	seen := make(map[*Relation]bool, len(origins))
+	return slices.DeleteFunc(origins, func(origin *Relation) (repeated bool) {
+		repeated, seen[origin] = seen[origin], true
+		return repeated
+	})
 }
