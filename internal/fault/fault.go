@@ -1,4 +1,4 @@
-// Package fault turns a panic, which is always a mistake of mrq's own, into an error of one line.
+// Package fault turns a panic, which is nearly always a mistake of mrq's own, into an error of one line.
 //
 // A panic on any goroutine ends the whole process, and with it a prompt's tables or a program that
 // embeds mrq. So each goroutine that works for a statement defers Catch.
@@ -14,9 +14,16 @@ import (
 
 const longest = 200 // columns, since a panic may quote data
 
+// Refusal is the panic of code that meets a limit and has no way to return an error. Catch passes on its reason.
+type Refusal struct{ Reason error }
+
 // Catch, when deferred, stops a panic and sets err to what it said and where.
 func Catch(err *error) {
-	if cause := recover(); cause != nil {
+	switch cause := recover().(type) {
+	case nil:
+	case Refusal:
+		*err = cause.Reason
+	default:
 		*err = fmt.Errorf("internal error in %s: %s", origin(), display.Head(display.Escape(fmt.Sprint(cause)), longest))
 	}
 }

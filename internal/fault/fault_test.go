@@ -27,6 +27,9 @@ func TestAPanicBecomesOneShortLineThatSaysWhere(t *testing.T) {
 			t.Errorf("got %q, want %s", err, want)
 		}
 	}
+	if err := guarded(func() { panic(Refusal{io.ErrShortBuffer}) }); !errors.Is(err, io.ErrShortBuffer) {
+		t.Errorf("a refusal became %v", err)
+	}
 	if err := guarded(func() {}); !errors.Is(err, io.EOF) {
 		t.Errorf("with no panic, the error became %v", err)
 	}
