@@ -45,8 +45,15 @@ func (p *parser) call() ast.Expr {
 	}
 	p.expect(")")
 	p.callClauses(c)
+	if splitter := splitters[c.Name]; splitter != "" {
+		c.Name = splitter
+		return call(c.Pos, "unnest", c)
+	}
 	return c
 }
+
+// splitters gives, for each function that makes rows of text, the one that makes an array of it.
+var splitters = map[string]string{"regexp_split_to_table": "regexp_split_to_array", "string_to_table": "string_split"}
 
 // method reads the f(y) of x.f(y), which is f(x, y).
 func (p *parser) method(first ast.Expr) ast.Expr {

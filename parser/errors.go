@@ -30,7 +30,7 @@ func (p *parser) mismatch(err error) {
 
 // phrases says what a rule or a type of token is, by its name in participle's EBNF.
 var phrases = map[string]string{
-	"NameRule": "a name", "SettingRule": "a name", "LabelRule": "a name", "DottedRule": "a name", "AliasRule": "a name",
+	"HeadingRule": "an expression", "NameRule": "a name", "SettingRule": "a name", "LabelRule": "a name", "DottedRule": "a name", "AliasRule": "a name",
 	"CteRule": "a name", "NamedWindowRule": "a name", "ColumnRule": "a column's name and type",
 	"TermRule": "SELECT", "SourceRule": "a table", "OptionRule": "an option", "OptionsRule": `"("`,
 	"PropertiesRule": `"("`, "PartitionRule": "PARTITION", "PartitionKeyRule": "a name", "ListRule": "SELECT",
@@ -96,6 +96,14 @@ func (p *parser) unexpected(token lexer.Token, expected string) {
 		refusal, refused = unsupportedClauses[token.Value]
 	}
 	switch keyword := misspelt(previous); {
+	case token.Value == "{" && previous.Value == "=" && slices.Contains([]string{"COLUMNS", "TYPES", "DTYPES"}, p.ahead(here-2).Value):
+		p.fail(at(token.Pos), "to state the types of a file, use CREATE EXTERNAL TABLE t (name TYPE, ...) LOCATION 'path', or all_text = true and CAST")
+	case previous.Value == "*" && (token.Value == "LIKE" || token.Value == "ILIKE" || token.Value == "SIMILAR"):
+		p.fail(at(token.Pos), "* %s is not supported; use COLUMNS('regular expression')", token.Value)
+	case token.Value == "*" && (previous.Value == "~" || previous.Value == "!~"):
+		p.fail(at(previous.Pos), "%s* is not supported; use regexp_matches(s, pattern, 'i')", previous.Value)
+	case (token.Value == "-" || token.Value == "/") && expected == "" && p.followsTableName(here):
+		p.fail(at(token.Pos), "syntax error: unexpected %s; a path goes in quotes, as in FROM 'data/my-file.csv'", p.describe(token))
 	case refused:
 		p.fail(at(token.Pos), "%s", refusal)
 	case previous.Value == "TIME" && token.Type == scan.String:
@@ -111,6 +119,12 @@ func (p *parser) unexpected(token lexer.Token, expected string) {
 		p.fail(at(token.Pos), "syntax error: expected %s but found %s%s",
 			expected, p.describe(token), advice(token, following, expected))
 	}
+}
+
+// followsTableName reports whether the token so far from the cursor comes just after FROM t or JOIN t.
+func (p *parser) followsTableName(place int) bool {
+	before := p.ahead(place - 2).Value
+	return before == "FROM" || before == "JOIN"
 }
 
 // widestToken is the most columns of a token that a message repeats.
@@ -136,6 +150,10 @@ func advice(token, following lexer.Token, expected string) string {
 		return "; did you mean " + keyword + "?"
 	case token.Type == scan.Reserved && (expected == "a name" || usedAsColumn):
 		return "; a reserved word needs quotes to be a name"
+	case token.Value == "FOR" && expected == `"]"`:
+		return "; in place of a list comprehension, unnest the array and gather it again with array_agg"
+	case token.Type == scan.Word && expected == `")"`:
+		return `; is a comma missing, or the "quotes" around a name with spaces?`
 	case token.Value == "SELECT" && expected == "":
 		return "; is a semicolon missing before it?"
 	case strings.ContainsAny(token.Value, "‘’“”，；（）") && token.Type == scan.Symbol:

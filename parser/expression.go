@@ -134,7 +134,7 @@ func (p *parser) operator(left ast.Expr, level ast.Precedence) ast.Expr {
 	case ast.LevelMatch:
 		pos := at(p.peek().Pos)
 		negated := p.accept("NOT")
-		return negateIf(negated, pos, p.match(pos, left))
+		return negateIf(negated, pos, p.match(pos, left, negated))
 	case ast.LevelPostfix:
 		return p.postfix(left)
 	}
@@ -170,7 +170,7 @@ func (p *parser) postfix(left ast.Expr) ast.Expr {
 	case p.accept("."):
 		return p.method(left)
 	case !p.accept("["):
-		p.fail(pos, "AT TIME ZONE is not supported; a TIMESTAMP has no zone, so add an INTERVAL")
+		p.fail(pos, "AT TIME ZONE is not supported; a TIMESTAMP has no zone, so use from_utc_timestamp(t, zone) or to_utc_timestamp")
 		return nil
 	}
 	var first, last ast.Expr = integer(pos, 1), integer(pos, -1)

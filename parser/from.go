@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
@@ -53,30 +54,97 @@ func withViews(p *parser, table ast.Table, views []viewRule) ast.Table {
 }
 
 type factorRule struct {
-	Lateral bool       `parser:"@'LATERAL'?"`
-	Source  sourceRule `parser:"@@"`
-	Alias   *aliasRule `parser:"( @@"`
-	Columns *namesRule `parser:"  @@? )?"`
+	Lateral   bool           `parser:"@'LATERAL'?"`
+	Source    sourceRule     `parser:"@@"`
+	Numbered  lexer.Token    `parser:"((?= 'WITH' 'ORDINALITY') 'WITH' @'ORDINALITY')?"`
+	Alias     *aliasRule     `parser:"( @@"`
+	Columns   *namesRule     `parser:"  @@? )?"`
+	Reshaping *reshapingRule `parser:"@@?"`
 }
 
 func (r factorRule) build(p *parser) ast.Table {
 	table := r.Source.build(p)
-	alias := ast.Alias{Name: r.Alias.build(p), Columns: r.Columns.build(p)}
-	if r.Source.Joined != nil {
-		if r.Alias == nil {
+	if r.Numbered.Value != "" {
+		call, ok := table.(*ast.TableFunction)
+		if !ok {
+			p.fail(at(r.Numbered.Pos), "WITH ORDINALITY can follow only unnest")
 			return table
 		}
+		call.Numbered = true
+	}
+	if r.Source.Joined != nil && r.Alias != nil {
 		table = derived(selectAll(at(r.Source.Pos), table))
 	}
-	switch table := table.(type) {
-	case *ast.TableName:
-		table.Alias = alias
-	case *ast.TableFunction:
-		table.Alias = alias
-	case *ast.Derived:
-		table.Alias, table.Lateral = alias, r.Lateral
+	if query, ok := table.(*ast.Derived); ok && r.Lateral {
+		query.Lateral = true
+	}
+	if alias := aliasOf(table); r.Alias != nil && alias != nil {
+		*alias = ast.Alias{Name: r.Alias.build(p), Columns: r.Columns.build(p)}
+	}
+	if r.Reshaping != nil {
+		return r.Reshaping.of(p, table)
 	}
 	return table
+}
+
+// aliasOf returns the place of a table's alias, or nil for a join.
+func aliasOf(table ast.Table) *ast.Alias {
+	switch table := table.(type) {
+	case *ast.TableName:
+		return &table.Alias
+	case *ast.TableFunction:
+		return &table.Alias
+	case *ast.Derived:
+		return &table.Alias
+	}
+	return nil
+}
+
+// reshapingRule is a clause that makes another table of the one that it follows.
+type reshapingRule struct {
+	Sample  *tableSampleRule   `parser:"( @@"`
+	Pivot   *pivotClauseRule   `parser:"| @@"`
+	Unpivot *unpivotClauseRule `parser:"| @@ )"`
+	Alias   *aliasRule         `parser:"((?! 'REPEATABLE') @@)?"`
+}
+
+// of keeps the table's name, unless it is given another.
+func (r reshapingRule) of(p *parser, table ast.Table) ast.Table {
+	var reshaped *ast.Derived
+	switch {
+	case r.Pivot != nil:
+		reshaped = derived(r.Pivot.of(p, table))
+	case r.Unpivot != nil:
+		reshaped = derived(r.Unpivot.of(p, table))
+	default:
+		rows := selectAll(table.Position(), table)
+		rows.Sample = r.Sample.build(p)
+		reshaped = derived(rows)
+	}
+	if alias := aliasOf(table); alias != nil {
+		reshaped.Alias.Name = alias.Name
+	}
+	if name, ok := table.(*ast.TableName); ok && !name.Path && name.Alias.Name.Text == "" {
+		reshaped.Alias.Name = ast.Name{Pos: name.Pos, Text: name.Name}
+	}
+	if r.Alias != nil {
+		reshaped.Alias.Name = r.Alias.build(p)
+	}
+	return reshaped
+}
+
+// tableSampleRule reads a bare number as a share under a method, as PostgreSQL does, and otherwise as rows.
+type tableSampleRule struct {
+	Method   bool        `parser:"'TABLESAMPLE' @('BERNOULLI' | 'SYSTEM')?"`
+	Size     lexer.Token `parser:"('(' @Number"`
+	Unit     string      `parser:"@('%' | 'PERCENT' | 'ROWS')? ')'"`
+	BareSize lexer.Token `parser:"| @Number"`
+	BareUnit string      `parser:"@('%' | 'PERCENT' | 'ROWS')? )"`
+}
+
+func (r tableSampleRule) build(p *parser) *ast.Sample {
+	size, unit := cmp.Or(r.Size, r.BareSize), r.Unit+r.BareUnit
+	return &ast.Sample{Size: p.number(at(size.Pos), size.Value), Percent: unit != "ROWS" && (unit != "" || r.Method)}
 }
 
 func derived(body ast.Body) *ast.Derived {
@@ -120,6 +188,9 @@ func (r sourceRule) build(p *parser) ast.Table {
 		} else {
 			function.Args = append(function.Args, arg.Expr)
 		}
+	}
+	if splitter := splitters[function.Name]; splitter != "" {
+		function.Name, function.Args = "unnest", []ast.Expr{call(pos, splitter, function.Args...)}
 	}
 	return function
 }

@@ -2,6 +2,7 @@ package parser
 
 import (
 	"mrq/internal/ast"
+	"mrq/internal/limit"
 	"mrq/internal/types"
 	"mrq/parser/internal/scan"
 )
@@ -43,8 +44,8 @@ func (p *parser) comparison(left ast.Expr) ast.Expr {
 	return operation(pos, op, left, p.climb(ast.LevelCompare+1))
 }
 
-// match reads one of the operators that NOT may precede.
-func (p *parser) match(pos ast.Pos, left ast.Expr) ast.Expr {
+// match reads one of the operators that NOT may precede, and leaves the NOT to its caller.
+func (p *parser) match(pos ast.Pos, left ast.Expr, negated bool) ast.Expr {
 	operand := func() ast.Expr { return p.climb(ast.LevelMatch + 1) }
 	switch {
 	case p.accept("BETWEEN"):
@@ -63,11 +64,14 @@ func (p *parser) match(pos ast.Pos, left ast.Expr) ast.Expr {
 		return in
 	case p.sees("LIKE"), p.sees("ILIKE"):
 		op := ast.Op(p.next().Value)
+		if p.sees("ANY", "(") || p.sees("ALL", "(") {
+			return p.likeEach(pos, op, left, negated)
+		}
 		like := operation(pos, op, left, operand())
 		if p.accept("ESCAPE") {
 			like.Args = append(like.Args, operand())
 		} else if p.source.Hive {
-			like.Args = append(like.Args, &ast.Literal{Pos: pos, Value: types.TextValue(`\`)})
+			like.Args = append(like.Args, hiveEscape(pos))
 		}
 		return like
 	case p.accept("RLIKE"), p.accept("REGEXP"):
@@ -78,6 +82,43 @@ func (p *parser) match(pos ast.Pos, left ast.Expr) ast.Expr {
 	p.unexpected(p.peek(), "IN, LIKE or BETWEEN")
 	return nil
 }
+
+// likeEach reads the ANY or ALL after LIKE, and patterns that are written out as a list or an array.
+func (p *parser) likeEach(pos ast.Pos, op ast.Op, text ast.Expr, negated bool) ast.Expr {
+	// Its NOT belongs to each pattern: x NOT LIKE ALL (...) is NOT (x LIKE ANY (...)).
+	each := operation(pos, ast.And)
+	if (p.next().Value == "ANY") != negated {
+		each.Op = ast.Or
+	}
+	p.expect("(")
+	patterns := p.list()
+	p.expect(")")
+	if array, ok := patterns[0].(*ast.Operation); ok && array.Op == ast.Array && len(patterns) == 1 && array.Args != nil {
+		patterns = array.Args
+	}
+	for _, pattern := range patterns {
+		like := operation(pos, op, text, pattern)
+		if p.source.Hive {
+			like.Args = append(like.Args, hiveEscape(pos))
+		}
+		each.Args = append(each.Args, like)
+	}
+	if len(each.Args) == 1 {
+		return each.Args[0]
+	}
+	// The copies of text share one tree, so that nested ones would double at each level.
+	if p.likeCopies += len(patterns) * treeSize(text); p.likeCopies > limit.Terms {
+		p.fail(pos, "the statement is too large: written out, it has over %d columns and values", limit.Terms)
+	}
+	return each
+}
+
+func treeSize(e ast.Expr) (size int) {
+	ast.Walk(e, func(ast.Expr) bool { size++; return true })
+	return size
+}
+
+func hiveEscape(pos ast.Pos) ast.Expr { return &ast.Literal{Pos: pos, Value: types.TextValue(`\`)} }
 
 // inOperand reads the array, or text, that may follow IN with no brackets.
 func (p *parser) inOperand() ast.Expr {

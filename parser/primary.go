@@ -62,7 +62,7 @@ func (p *parser) named() ast.Expr {
 	case p.accept("CURRENT_DATE"), p.accept("CURRENT_TIMESTAMP"):
 		return call(pos, strings.ToLower(token.Value))
 	}
-	column := &ast.Column{Pos: pos, Name: p.name(p.next()).Text}
+	column := &ast.Column{Pos: pos, Name: p.name(p.next()).Text, Quoted: token.Type == scan.Quoted}
 	if p.ahead(2).Value == "(" || !p.accept(".") {
 		return column
 	}

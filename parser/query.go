@@ -7,6 +7,7 @@ import (
 
 	"mrq/internal/ast"
 	"mrq/internal/limit"
+	"mrq/parser/internal/scan"
 )
 
 // nestedQuery holds an *ast.Query in a grammar, where a hand-written production must be an
@@ -26,7 +27,7 @@ func (p *parser) query() *ast.Query {
 // countJoin keeps the tree shallow. A lateral view or a set operation counts as a join.
 func (p *parser) countJoin(pos ast.Pos) {
 	if p.joins++; p.joins > limit.Steps {
-		p.fail(pos, "this statement has more than %d joins and set operations", limit.Steps)
+		p.fault = cmp.Or(p.fault, scan.TooManyJoins(pos))
 	}
 }
 
@@ -106,9 +107,12 @@ func (r cteRule) build(p *parser) ast.CTE {
 }
 
 type termRule struct {
-	Select *selectRule `parser:"  @@"`
-	Values *valuesRule `parser:"| @@"`
-	Query  nestedQuery `parser:"| '(' @@ ')'"`
+	Select  *selectRule  `parser:"  @@"`
+	Values  *valuesRule  `parser:"| @@"`
+	Query   nestedQuery  `parser:"| '(' @@ ')'"`
+	Table   *sourceRule  `parser:"| 'TABLE' @@"`
+	Pivot   *pivotRule   `parser:"| @@"`
+	Unpivot *unpivotRule `parser:"| @@"`
 }
 
 func (r termRule) build(p *parser) ast.Body {
@@ -117,6 +121,12 @@ func (r termRule) build(p *parser) ast.Body {
 		return r.Select.build(p)
 	case r.Values != nil:
 		return r.Values.build(p)
+	case r.Table != nil:
+		return selectAll(at(r.Table.Pos), r.Table.build(p))
+	case r.Pivot != nil:
+		return r.Pivot.build(p)
+	case r.Unpivot != nil:
+		return r.Unpivot.build(p)
 	}
 	return r.Query
 }

@@ -33,6 +33,7 @@ type state struct {
 	height     int // of the tallest expression finished at this depth
 	queryDepth int
 	joins      int
+	likeCopies int // the terms that LIKE ANY has repeated
 }
 
 var parsers = sync.Pool{New: func() any { return &parser{grammars: map[reflect.Type]any{}} }}

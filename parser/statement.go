@@ -18,7 +18,7 @@ func (p *parser) statement() ast.Statement {
 		return ignored
 	}
 	switch p.peek().Value {
-	case "SELECT", "VALUES", "(":
+	case "SELECT", "VALUES", "(", "TABLE", "PIVOT", "UNPIVOT":
 		return p.query()
 	case "WITH", "FROM":
 		if !p.insertsLater() {
@@ -38,12 +38,16 @@ func (p *parser) statement() ast.Statement {
 	case "DESCRIBE", "DESC", "SUMMARIZE":
 		return read[describeRule](p)
 	case "SHOW":
+		if p.accept("SHOW", "COLUMNS", "FROM") || p.accept("SHOW", "COLUMNS", "IN") {
+			return &ast.Describe{Pos: at(p.tokens[0].Pos), Table: read[factorRule](p)}
+		}
 		return read[showRule](p)
 	case "SET":
 		return read[assignmentRule](p)
 	case "RESET":
 		return read[resetRule](p)
 	case "CREATE":
+		p.refuseOtherObjects()
 		return read[createRule](p)
 	case "DROP":
 		return read[dropRule](p)
@@ -182,10 +186,11 @@ func (r resetRule) build(p *parser) ast.Statement {
 
 type copyRule struct {
 	Pos     lexer.Position
-	Source  sourceRule   `parser:"'COPY' @@"`
-	From    bool         `parser:"('TO' | @'FROM')"`
-	Path    stringRule   `parser:"@@"`
-	Options *optionsRule `parser:"(('WITH' | 'OPTIONS') @@ | @@)?"`
+	Source  sourceRule       `parser:"'COPY' @@"`
+	From    bool             `parser:"('TO' | @'FROM')"`
+	Path    stringRule       `parser:"@@"`
+	Options *optionsRule     `parser:"('WITH' | 'OPTIONS')? ( @@"`
+	Bare    []bareOptionRule `parser:"| @@+ )?"`
 }
 
 func (r copyRule) build(p *parser) ast.Statement {
@@ -196,5 +201,22 @@ func (r copyRule) build(p *parser) ast.Statement {
 	if !ok {
 		query = queryOf(selectAll(at(r.Source.Pos), r.Source.build(p)))
 	}
-	return &ast.Copy{Pos: at(r.Pos), Query: query, Path: r.Path.build(p), Options: r.Options.build(p)}
+	return &ast.Copy{Pos: at(r.Pos), Query: query, Path: r.Path.build(p), Options: append(r.Options.build(p), buildAll(p, r.Bare)...)}
+}
+
+// bareOptionRule is one of PostgreSQL's older options of COPY, as in WITH CSV HEADER.
+type bareOptionRule struct {
+	Name    lexer.Token `parser:"( @('CSV' | 'HEADER')"`
+	Setting lexer.Token `parser:"| @('DELIMITER' | 'NULL' | 'QUOTE')"`
+	Value   *stringRule `parser:"  'AS'? @@ )"`
+}
+
+func (r bareOptionRule) build(p *parser) ast.Option {
+	switch r.Name.Value {
+	case "CSV":
+		return ast.Option{Pos: at(r.Name.Pos), Name: "format", Value: "csv"}
+	case "HEADER":
+		return ast.Option{Pos: at(r.Name.Pos), Name: "header", Value: "true"}
+	}
+	return ast.Option{Pos: at(r.Setting.Pos), Name: strings.ToLower(r.Setting.Value), Value: r.Value.build(p)}
 }

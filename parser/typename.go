@@ -59,7 +59,9 @@ func (p *parser) scalarType() types.Type {
 		p.accept("WITHOUT", "TIME", "ZONE")
 	}
 	if p.sees("WITH", "TIME", "ZONE") {
-		p.fail(at(p.peek().Pos), "WITH TIME ZONE is not supported; a TIMESTAMP has no zone, and an offset is converted to UTC")
+		p.fail(at(p.peek().Pos), "WITH TIME ZONE is not supported; %s", noZones)
+	} else if instead := unsupportedTypes[token.Value]; instead != "" {
+		p.fail(at(token.Pos), "the type %s is not supported; %s", token.Value, instead)
 	}
 	t, err := types.Named(token.Value, args...)
 	if err != nil {

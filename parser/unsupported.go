@@ -1,10 +1,13 @@
 package parser
 
+import "slices"
+
 const (
 	writeAnew      = "mrq never changes a file in place, so write the rows you want with COPY (SELECT ...) TO 'file'"
 	noTransactions = "each statement stands alone, and its output appears whole or not at all"
 	noUsers        = "access is that of the files themselves"
 	noDatabases    = "mrq has no databases, so name a file in FROM or use CREATE EXTERNAL TABLE"
+	noFunctions    = "only built-in functions can be called"
 	noProcedures   = "put the statements in a script and run it with mrq -f"
 )
 
@@ -18,25 +21,48 @@ var unsupportedStatements = map[string]string{
 	"ALTER":   "declare the table again with CREATE OR REPLACE",
 	"LOAD":    "mrq reads files where they are, so point CREATE EXTERNAL TABLE ... LOCATION at them",
 	"ANALYZE": "mrq samples its input for every query, and keeps no statistics",
-	"ADD":     "only built-in functions can be called",
+	"ADD":     noFunctions,
 	"PRAGMA":  "use SET",
-	"PIVOT":   "use an aggregate with FILTER for each column",
-	"UNPIVOT": "use UNION ALL",
+}
+
+// unsupportedObjects gives the nearest thing that works to what CREATE cannot make.
+var unsupportedObjects = map[string]string{
+	"MACRO": noFunctions, "FUNCTION": noFunctions, "PROCEDURE": noProcedures, "DATABASE": noDatabases, "SCHEMA": noDatabases,
+	"INDEX": "a filter skips the partitions and row groups that it can", "SEQUENCE": "use row_number()",
+}
+
+// refuseOtherObjects fails at a CREATE of one of those.
+func (p *parser) refuseOtherObjects() {
+	kind := 1
+	for slices.Contains([]string{"OR", "REPLACE", "TEMP", "TEMPORARY", "UNIQUE"}, p.ahead(kind).Value) {
+		kind++
+	}
+	if token := p.ahead(kind); unsupportedObjects[token.Value] != "" {
+		p.fail(at(token.Pos), "CREATE %s is not supported; %s", token.Value, unsupportedObjects[token.Value])
+	}
+}
+
+const noZones = "a TIMESTAMP has no zone, and an offset is converted to UTC"
+
+// unsupportedTypes gives the nearest thing that works to a type.
+var unsupportedTypes = map[string]string{
+	"TIMESTAMPTZ": noZones,
+	"TIME":        "keep a time of day as TEXT, which strftime(t, '%H:%M:%S') gives",
+	"INTERVAL":    "add one to a time, as in t + n * INTERVAL 1 DAY",
 }
 
 // unsupportedClauses gives the refusal for a word that the grammar stops at.
 var unsupportedClauses = map[string]string{
-	"ASOF":        "ASOF JOIN is not supported; join on the inequality and keep the nearest row with QUALIFY",
-	"POSITIONAL":  "POSITIONAL JOIN is not supported; join on row_number()",
-	"TABLESAMPLE": "TABLESAMPLE is not supported; end the SELECT with USING SAMPLE 1%",
-	"PIVOT":       "PIVOT is not supported; " + unsupportedStatements["PIVOT"],
-	"UNPIVOT":     "UNPIVOT is not supported; " + unsupportedStatements["UNPIVOT"],
-	"COLLATE":     "COLLATE is not supported; text compares by code point, and lower() ignores case",
-	"INTO":        "SELECT ... INTO is not supported; use CREATE TABLE ... AS or COPY",
-	"GROUPS":      "GROUPS frames are not supported; use a RANGE frame over dense_rank()",
-	"EXCLUDE":     "EXCLUDE is supported only after *",
-	"SKEWED":      "SKEWED BY is not needed; mrq finds hot keys by sampling",
-	"{":           "structs and maps are not supported; keep them as JSON text",
+	"ASOF":       "ASOF JOIN is not supported; join on the inequality and keep the nearest row with QUALIFY",
+	"POSITIONAL": "POSITIONAL JOIN is not supported; join on row_number()",
+	"REPEATABLE": "a sample takes no seed; for the same rows each time, filter on hash(key) % 100",
+	"BUCKET":     "a sample by BUCKET is not supported; filter on pmod(hash(key), n)",
+	"COLLATE":    "COLLATE is not supported; text compares by code point, and lower() ignores case",
+	"INTO":       "SELECT ... INTO is not supported; use CREATE TABLE ... AS or COPY",
+	"GROUPS":     "GROUPS frames are not supported; use a RANGE frame over dense_rank()",
+	"EXCLUDE":    "EXCLUDE is supported only after *",
+	"SKEWED":     "SKEWED BY is not needed; mrq finds hot keys by sampling",
+	"{":          "structs and maps are not supported; keep them as JSON text",
 }
 
 const noFrameExclusion = "EXCLUDE in a frame is not supported; use two frames, one on each side of the row"

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"mrq/internal/fault"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
@@ -13,6 +14,7 @@ import (
 type collection struct {
 	constants int  // how many; the last is Directions if there are keys
 	keepsNull bool // a row counts if its last constant is not NULL, whatever its value
+	joins     bool // the values become one text, so a group that is too long is refused before it is all held
 	// finish appends the answer for one group, whose rows are sorted by the keys.
 	finish func(c *collector, rows []int32, out *vector.Vector) error
 }
@@ -25,7 +27,7 @@ func (how collection) signature(params []types.Type, result types.Type) Signatur
 		state = append(state, types.ArrayOf(t))
 	}
 	return Signature{Params: params, State: append(state, constants...), Result: result, Grows: true, New: func() Accumulator {
-		c := &collector{collection: how, cells: cells[chain]{cellSize: 8}, rows: vector.NewBatch(varying), scratch: vector.New(params[0])}
+		c := &collector{collection: how, cells: cells[chain]{cellSize: 12}, rows: vector.NewBatch(varying), scratch: vector.New(params[0])}
 		for _, t := range constants {
 			c.known = append(c.known, types.NullOf(t))
 		}
@@ -34,7 +36,7 @@ func (how collection) signature(params []types.Type, result types.Type) Signatur
 }
 
 // chain is a group's rows, linked from the newest to the oldest.
-type chain struct{ last, length int32 }
+type chain struct{ last, length, joinedBytes int32 }
 
 // collector keeps the rows of all groups in one batch, so that a group costs no allocation.
 type collector struct {
@@ -69,6 +71,17 @@ func (c *collector) link(group int32, rows int) {
 	chain.length += int32(rows)
 }
 
+func (c *collector) measure(group int32, values *vector.Vector, from, to int) {
+	if !c.joins {
+		return
+	}
+	for _, s := range values.Spans[from:to] {
+		if c.of[group].joinedBytes += int32(s.Len()); c.of[group].joinedBytes > vector.MaxLength {
+			panic(fault.Refusal{Reason: errTooMany})
+		}
+	}
+}
+
 func (c *collector) learn(constants []*vector.Vector, row int) {
 	for k, constant := range constants {
 		if c.known[k].Null {
@@ -87,6 +100,7 @@ func (c *collector) Update(groups []int32, args []*vector.Vector) {
 		if !gate.IsNull(i) {
 			c.picked = append(c.picked, int32(i))
 			c.link(g, 1)
+			c.measure(g, args[0], i, i+1)
 		}
 	}
 	if len(c.picked) == 0 {
@@ -105,6 +119,7 @@ func (c *collector) Merge(groups []int32, state []*vector.Vector) {
 			continue
 		}
 		c.link(g, state[0].Spans[i].Len())
+		c.measure(g, state[0].Elems, state[0].Spans[i].Start(), state[0].Spans[i].End())
 		c.learn(state[len(c.rows.Cols):], i)
 		for k, column := range c.rows.Cols {
 			column.Append(state[k].Elems, state[k].Spans[i].Start(), state[k].Spans[i].End())
@@ -130,7 +145,7 @@ func (c *collector) State(groups []int32, out []*vector.Vector) {
 	c.picked = c.picked[:0]
 	for i, g := range groups {
 		if c.of[g].length > vector.MaxLength {
-			panic(errTooMany) // State has no other way to fail, and the task reports it
+			panic(fault.Refusal{Reason: errTooMany})
 		}
 		arrays[0].Spans[i] = vector.NewSpan(len(c.picked), int(c.of[g].length))
 		c.picked = c.appendRows(c.picked, g)

@@ -74,7 +74,7 @@ func resolveJoin(args []types.Type) (Signature, bool) {
 		return Signature{}, false
 	}
 	params := append([]types.Type{types.Text, types.Text}, args[2:]...)
-	return collection{constants: min(len(args)-1, 2), finish: appendJoined}.signature(params, types.Text), true
+	return collection{constants: min(len(args)-1, 2), joins: true, finish: appendJoined}.signature(params, types.Text), true
 }
 
 func appendJoined(c *collector, rows []int32, out *vector.Vector) error {

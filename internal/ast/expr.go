@@ -46,6 +46,7 @@ type Literal struct {
 type Column struct {
 	Pos
 	Table, Name string
+	Quoted      bool // so it may have been meant for text
 }
 
 // Star is * or table.*. It occurs only as a whole item of a select list.

@@ -150,10 +150,11 @@ type TableName struct {
 // TableFunction is a call in FROM, such as read_csv('f', header = false) or unnest(xs).
 type TableFunction struct {
 	Pos
-	Name    string // in lower case
-	Args    []Expr
-	Options []Option
-	Alias   Alias
+	Name     string // in lower case
+	Args     []Expr
+	Options  []Option
+	Numbered bool // WITH ORDINALITY
+	Alias    Alias
 }
 
 // Option is name = value. A name with no value has the value "true", and a list in brackets is

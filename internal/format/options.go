@@ -96,6 +96,9 @@ func applyOptions(t *source.Table, given []source.Option) (stated map[string]boo
 	stated = map[string]bool{}
 	for _, g := range given {
 		name := strings.ToLower(g.Name)
+		if isNeedless(name, g.Value) {
+			continue
+		}
 		i := slices.IndexFunc(options, func(o option) bool { return o.name == name || slices.Contains(o.aliases, name) })
 		if i < 0 {
 			return nil, unknownOption(g.Name)
@@ -121,7 +124,23 @@ func applyOptions(t *source.Table, given []source.Option) (stated map[string]boo
 	return stated, nil
 }
 
+// isNeedless reports an option of DuckDB's that asks for what is done anyway.
+func isNeedless(name, value string) bool {
+	on, _ := lexical.ParseBool([]byte(value))
+	return name == "sample_size" || name == "parallel" || on == 1 && slices.Contains([]string{"auto_detect", "union_by_name", "hive_partitioning"}, name)
+}
+
+// counterparts says what to use for others of DuckDB's options.
+var counterparts = map[string]string{
+	"ignore_errors": "use on_error = 'skip'", "null_padding": "use on_error = 'null'", "compression": "that is found from the file itself",
+	"names": "name the columns in an alias, as in AS t(a, b)", "auto_detect": "what is stated is never inferred",
+	"union_by_name": "columns are always matched by name", "hive_partitioning": "partition_by names the folders that are columns",
+}
+
 func unknownOption(name string) error {
+	if instead := counterparts[name]; instead != "" {
+		return fmt.Errorf("option %s is not supported; %s", name, instead)
+	}
 	var names []string
 	for _, o := range options {
 		names = append(names, o.name)

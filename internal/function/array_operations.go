@@ -208,13 +208,13 @@ func concatenation() overload {
 		params, t, ok := alike(args)
 		return params, t, ok && t.Kind == types.KindArray
 	}
-	return overload{arrays, sized(sumOfLengths, always(eachRow(func(args columns, i int, out column) error {
+	return overload{arrays, sized(sumOfLengths, copying(always(eachRow(func(args columns, i int, out column) error {
 		first := out.Elems.Len()
 		for _, arg := range args {
 			appendElements(out, arg, i)
 		}
 		return endArray(out, i, first)
-	})))}
+	}))))}
 }
 
 func flatten(args columns, i int, out column) error {

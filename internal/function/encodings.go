@@ -22,7 +22,8 @@ func encodings() []*Scalar {
 	return []*Scalar{
 		{Name: "hex", Aliases: []string{"to_hex"}, Usage: "hex(x)", Help: "A number's 64 bits, or the bytes of text, in hexadecimal.", Example: "hex(255)", Result: "FF",
 			overloads: []overload{
-				{takes(text, text), transform(func(dst, s []byte) []byte { return capitals(hex.AppendEncode(dst, s), len(dst)) })},
+				{takes(text, text), sized(func(args columns, i int) int64 { return 2 * spanLength(args, i) },
+					transform(func(dst, s []byte) []byte { return capitals(hex.AppendEncode(dst, s), len(dst)) }))},
 				{takes(text, integer), inBase(16)},
 			}},
 		{Name: "unhex", Aliases: []string{"from_hex"}, Usage: "unhex(s)", Help: "The text with those bytes; NULL if they are no UTF-8, or s is not hexadecimal.",

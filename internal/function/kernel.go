@@ -3,6 +3,7 @@ package function
 import (
 	"fmt"
 
+	"mrq/internal/limit"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
@@ -123,6 +124,9 @@ func textOf(f func(dst []byte, args columns, i int) ([]byte, error)) builder {
 func appending(f func(dst []byte, args columns, i int) ([]byte, error)) Kernel {
 	return eachRow(func(args columns, i int, out column) error {
 		grown, err := f(out.Bytes, args, i)
+		if err == nil && len(grown) > limit.BatchBytes {
+			err = checkBatch(args, int64(len(grown)))
+		}
 		if err != nil {
 			return err
 		}

@@ -53,10 +53,27 @@ func reserve(args columns, out column, total, longest int64) error {
 		return errTooLong
 	}
 	err := checkBatch(args, total)
-	if err == nil && longest > worthReserving {
+	if err == nil && total > worthReserving {
 		out.Bytes = slices.Grow(out.Bytes, int(total))
 	}
 	return err
+}
+
+// copying guards a kernel whose result holds a copy of every argument, with all that is inside it.
+func copying(b builder) builder {
+	return builder{safe: b.safe, kernel: func(known []Arg) (Kernel, error) {
+		kernel, err := b.kernel(known)
+		return func(args columns, out column) error {
+			var total int64
+			for _, arg := range args {
+				total += arg.Size(0, arg.Len())
+			}
+			if err := checkBatch(args, total); err != nil {
+				return err
+			}
+			return kernel(args, out)
+		}, err
+	}}
 }
 
 // checkBatch lets rows that are large already be worked on, and refuses only what multiplies them.
@@ -65,12 +82,15 @@ func checkBatch(args columns, bytes int64) error {
 		return nil
 	}
 	var given int64
-	for _, arg := range args {
+	for i, arg := range args {
+		if slices.Index(args, arg) < i {
+			continue // s || s is given s once
+		}
 		for ; arg != nil; arg = arg.Elems {
 			given += int64(len(arg.Bytes) + arg.Len()*elementBytes)
 		}
 	}
-	if bytes > limit.BatchGrowth*given {
+	if float64(bytes) > limit.BatchGrowth*float64(given) {
 		return errTooLarge
 	}
 	return nil

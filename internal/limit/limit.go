@@ -16,7 +16,7 @@ const (
 // at each level. The binder holds these.
 const (
 	Queries = 20_000
-	// Steps bounds what joins or regroups rows: joins, subqueries, set operations, windows and DISTINCT aggregates.
+	// Steps bounds what joins or regroups rows: joins, subqueries, groupings, sorts, set operations and windows.
 	Steps = 2500
 	// StepsOfSelect bounds those of one SELECT. Each carries the columns of all before it.
 	StepsOfSelect = 256
@@ -26,7 +26,7 @@ const (
 	Operations = 100_000
 	// Terms bounds all that is bound: literals and columns too, those of * and of tables among them.
 	Terms = 2_000_000
-	// Columns bounds one select list.
+	// Columns bounds one select list, and the keys or tables of one clause.
 	Columns = 20_000
 	// ConstantBytes bounds the text that is computed from literals while planning.
 	ConstantBytes = 256 << 20
@@ -36,9 +36,11 @@ const (
 const (
 	ArrayDepth = 32
 	// BatchBytes bounds what one call of a function makes of one batch of rows, unless that is at
-	// most BatchGrowth times what it is given.
+	// most BatchGrowth times what it is given. The growth is well under 2, so that a chain of calls cannot double.
 	BatchBytes  = 256 << 20
-	BatchGrowth = 4
+	BatchGrowth = 1.25
+	// PatternBytes bounds a regular expression, which takes a hundred times that to compile.
+	PatternBytes = 1 << 20
 	// EditCells bounds the product of the lengths that levenshtein compares.
 	EditCells = 1_000_000_000
 )

@@ -199,11 +199,14 @@ func count(field func(*Settings) *int64, most int64) access {
 	}, func(n int64) string { return strconv.FormatInt(n, 10) })
 }
 
+// largestSize leaves room to multiply a size.
+const largestSize = math.MaxInt64 >> 8
+
 func size(field func(*Settings) *int64, least uint64) access {
 	return number(field, func(value string) (int64, error) {
 		n, err := humanize.ParseBytes(value)
-		if err != nil || n < least || n > math.MaxInt64>>8 {
-			return 0, fmt.Errorf("use %s or a size such as 128MB, of at least %s", auto, humanize.Bytes(least))
+		if err != nil || n < least || n > largestSize {
+			return 0, fmt.Errorf("use %s or a size such as 128MB, from %s to %s", auto, humanize.Bytes(least), humanize.Bytes(largestSize))
 		}
 		// One byte forbids as much as none would, and leaves zero to mean auto.
 		return int64(max(n, 1)), nil

@@ -89,6 +89,17 @@ func TestRefusalsAreShort(t *testing.T) {
 		{"SELECT string_split(repeat(',', 40000000), ',')", "elements"},
 		{"SELECT levenshtein(repeat('a', 1000000), repeat('b', 1000000))", "levenshtein"},
 		{"SELECT " + strings.Repeat("a", 100_000), "unknown column"},
+		{"SELECT regexp_matches('a', repeat('(a|bc)*', 3000000))", "at most 1 MB"},
+		{"FROM t ORDER BY " + series(limit.Columns+1, "a", ","), "at most 20000 columns, keys or tables"},
+		{"FROM t" + strings.Repeat(" JOIN t", 100_000), "more than 2500 joins"},
+		{series(100_000, "SELECT 1", " UNION ALL "), "more than 20000 queries"},
+		{"WITH c0 AS (FROM t), " + series(limit.Steps+1, "c# AS (SELECT DISTINCT a FROM c@)", ",") + " FROM c2501", "groupings, sorts"},
+		{"SELECT " + nested(60, "(", "'a'", " LIKE ANY ('a', 'b'))::TEXT"), "columns and values"},
+		{"FROM '" + strings.Repeat("**/", 30) + "a.csv'", "at most 4 times"},
+		{"SELECT s || s FROM (SELECT repeat('a', 70000 + n) AS s FROM range(2000) r(n))", "one batch"},
+		{"SELECT [s, s] FROM (SELECT repeat('a', 70000 + n) AS s FROM range(2000) r(n))", "one batch"},
+		{"SELECT hex(repeat('a', 70000 + n)) FROM range(2000) r(n)", "one batch"},
+		{"SELECT string_agg(repeat('a', 1000) || n) FROM range(300000) r(n)", "a group has more"},
 		{"SELECT regexp_matches('a', repeat('(', 100000))", "bad regular expression"},
 	} {
 		_, err := sqltest.Run(t.Context(), newSession(t, "threads=1"), tenRows+test.sql)

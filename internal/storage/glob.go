@@ -13,7 +13,15 @@ import (
 func isPattern(s string) bool { return strings.ContainsAny(s, "*?[") }
 
 func checkPatterns(patterns []string) error {
+	// Each ** multiplies the ways in which a path can match.
+	const mostDescents = 4
+	descents := 0
 	for _, pattern := range patterns {
+		if pattern == "**" {
+			if descents++; descents > mostDescents {
+				return fmt.Errorf("a glob can have ** at most %d times", mostDescents)
+			}
+		}
 		if _, err := path.Match(pattern, ""); err != nil {
 			return fmt.Errorf("%s is not a file, nor a valid pattern", pattern)
 		}

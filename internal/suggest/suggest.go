@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -16,16 +17,28 @@ func Nearest(name string, candidates []string) string {
 		return ""
 	}
 	name = strings.ToLower(name)
-	best, bestDistance := "", min(len([]rune(name)), len([]rune(name))/3+3)
+	length := len([]rune(name))
+	best, bestDistance := "", min(length, length/4+3)
 	for _, candidate := range candidates {
 		if len(candidate) > longestName {
 			continue
 		}
-		if d := levenshtein.ComputeDistance(name, strings.ToLower(candidate)); d < bestDistance {
+		lower := strings.ToLower(candidate)
+		d := levenshtein.ComputeDistance(name, lower)
+		// body_mass is nearly "Body Mass (g)", however many letters apart they are.
+		if stem := words(name); len(stem) > 3 && strings.HasPrefix(words(lower)+" ", stem+" ") {
+			d = min(d, 2)
+		}
+		if d < bestDistance {
 			best, bestDistance = candidate, d
 		}
 	}
 	return best
+}
+
+// words keeps the runs of letters and digits, a space apart.
+func words(name string) string {
+	return strings.Join(strings.FieldsFunc(name, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }), " ")
 }
 
 // Hint returns "; did you mean x?" for the nearest candidate, or "" if none is close.

@@ -1,6 +1,9 @@
 package scan
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"mrq/internal/ast"
@@ -16,7 +19,7 @@ func (l *Lexer) Statement() (*lexer.PeekingLexer, []lexer.Token, error) {
 	}
 	tokens := cursor.Range(0, lexer.RawCursor(counted.count))
 	markTrailingCommas(tokens)
-	return cursor, tokens, markQueries(tokens)
+	return cursor, tokens, cmp.Or(markQueries(tokens), checkLengths(tokens))
 }
 
 // limited fails once a statement has grown past the limits.
@@ -99,6 +102,8 @@ func beginsQuery(tokens []lexer.Token) bool {
 		return true
 	case "VALUES":
 		return tokens[1].Value == "("
+	case "PIVOT", "UNPIVOT": // unless it names a column
+		return tokens[1].Value == "(" || tokens[1].Type == String || IsName(tokens[1]) && slices.Contains([]string{"ON", "(", "."}, tokens[2].Value)
 	}
 	return false
 }

@@ -36,7 +36,7 @@ const stepKinds = "joins, subqueries, set operations, windows and DISTINCT aggre
 func newBudget() budget {
 	return budget{
 		queries:    allowance{most: limit.Queries, of: "queries"},
-		steps:      allowance{most: limit.Steps, of: stepKinds},
+		steps:      allowance{most: limit.Steps, of: "joins, subqueries, groupings, sorts, set operations and windows"},
 		operations: allowance{most: limit.Operations, of: "operators and calls"},
 		terms:      allowance{most: limit.Terms, of: "columns and values"},
 		constants:  allowance{most: limit.ConstantBytes, of: "bytes of constant text"},
@@ -49,6 +49,14 @@ func (b *budget) step() error {
 		return fmt.Errorf("this query has over %d %s; compute some in a table of their own", limit.StepsOfSelect, stepKinds)
 	}
 	return b.steps.spend(1)
+}
+
+// payForShuffles counts a SELECT that groups or sorts as one step of the statement.
+func (k *block) payForShuffles(c clauses) error {
+	if k.isGrouped() || k.stmt.Distinct || len(c.order) > 0 {
+		return k.steps.spend(1)
+	}
+	return nil
 }
 
 // repeat pays for further copies of an expression.

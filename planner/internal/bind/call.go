@@ -29,7 +29,8 @@ var nearest = map[string]string{
 	"map": noMaps, "struct": noMaps, "named_struct": noMaps, "struct_pack": noMaps, "map_keys": noMaps, "map_values": noMaps,
 	"str_to_map": "use regexp_extract or parse_url", "histogram": "use GROUP BY with count(*)", "histogram_numeric": "group by width_bucket",
 	"list_transform": noLambdas, "list_filter": noLambdas, "list_aggregate": noLambdas,
-	"to_char": "use strftime or printf", "age": "use date_sub", "decode": "use CASE",
+	"mad": "use median(abs(x - m)), with the median m from a subquery", "product": "use exp(sum(ln(x)))", "geomean": "use exp(avg(ln(x)))",
+	"age": "use date_sub", "decode": "use CASE",
 	"json_tuple": "use it with LATERAL VIEW", "parse_url_tuple": "use it with LATERAL VIEW",
 	"reflect": "mrq runs no Java", "java_method": "mrq runs no Java",
 }
@@ -61,6 +62,10 @@ func (c exprContext) call(call *ast.Call) (*expr.Expr, error) {
 		return nil, err
 	case f.Name == "random" && len(args) <= 1:
 		return c.random(call, args)
+	case call.Name == "array_length" && len(args) == 2 && expr.Equal(args[1], integer(1)):
+		return c.function(f, args[:1])
+	case f.Name == "to_char" && len(args) == 2 && args[0].Type.IsNumber():
+		return nil, unsupported(call.Pos, "to_char of a number", "use format, as in format('{:,.2f}', x)")
 	case c.speaksHive():
 		return c.hiveFunction(call.Name, f, args)
 	}

@@ -25,7 +25,8 @@ type from struct {
 // readers are the table functions that read files, with the format that each states.
 var readers = map[string]string{
 	"read_csv": "csv", "read_csv_auto": "csv", "read_lines": "lines",
-	"read_json": "json", "read_json_auto": "json", "read_parquet": "parquet",
+	"read_json": "json", "read_json_auto": "json", "read_ndjson": "json", "read_ndjson_auto": "json", "parquet_scan": "parquet",
+	"read_parquet": "parquet",
 }
 
 func oneRow() logical.Node { return &logical.Values{Rows: [][]types.Value{{}}} }
@@ -42,7 +43,10 @@ func (f *from) item(t ast.Table) (logical.Node, *scope, error) {
 	switch t := t.(type) {
 	case *ast.TableName, *ast.TableFunction:
 		if call, ok := t.(*ast.TableFunction); ok && isExploder(call.Name) {
-			return f.lateral(oneRow(), &scope{}, &ast.Call{Pos: call.Pos, Name: call.Name, Args: call.Args}, call.Alias, false)
+			return f.exploded(oneRow(), &scope{}, call, false)
+		}
+		if call, ok := t.(*ast.TableFunction); ok && call.Numbered {
+			return nil, nil, ast.Errorf(call.Pos, "WITH ORDINALITY can follow only unnest")
 		}
 		if call, ok := t.(*ast.TableFunction); ok && isSeries(call.Name) {
 			return f.series(call)
@@ -93,11 +97,17 @@ func (b *binder) open(t ast.Table) (table *source.Table, name string, alias ast.
 
 func (b *binder) read(call *ast.TableFunction) (*source.Table, string, error) {
 	format, ok := readers[call.Name]
+	if call.Name == "read_text" {
+		return nil, "", unsupported(call.Pos, call.Name, "read_lines gives a row for each line")
+	}
 	if !ok {
 		return nil, "", ast.Errorf(call.Pos, "unknown table function %s%s", call.Name, suggest.Hint(call.Name, slices.Sorted(maps.Keys(readers))))
 	}
 	if len(call.Args) != 1 {
 		return nil, "", ast.Errorf(call.Pos, "%s takes one path, and then options as name = value", call.Name)
+	}
+	if list, ok := call.Args[0].(*ast.Operation); ok && list.Op == ast.Array {
+		return nil, "", unsupported(list.Pos, "a list of paths", "use a glob such as 'logs/*.csv', or UNION ALL BY NAME")
 	}
 	path, err := b.constant(call.Args[0], "the path of "+call.Name, types.Text)
 	if err != nil {
@@ -155,6 +165,32 @@ func aliased(cols []*expr.Expr, name string, alias ast.Alias) (*scope, error) {
 
 func isExploder(name string) bool {
 	return slices.Contains([]string{"unnest", "explode", "explode_outer", "posexplode", "posexplode_outer"}, name)
+}
+
+// exploded binds an exploder that stands as a table. WITH ORDINALITY is posexplode, with the position last and from 1.
+func (f *from) exploded(in logical.Node, left *scope, call *ast.TableFunction, outer bool) (logical.Node, *scope, error) {
+	if !call.Numbered {
+		return f.lateral(in, left, &ast.Call{Pos: call.Pos, Name: call.Name, Args: call.Args}, call.Alias, outer)
+	}
+	if call.Name != "unnest" {
+		return nil, nil, ast.Errorf(call.Pos, "WITH ORDINALITY can follow only unnest")
+	}
+	array, err := f.scalarContext(left, "FROM").array(&ast.Call{Pos: call.Pos, Name: call.Name, Args: call.Args})
+	if err != nil {
+		return nil, nil, err
+	}
+	element := logical.Def{Col: f.ids.New(array.Type.Elem(), cmp.Or(call.Alias.Name.Text, call.Name)), Expr: array}
+	node := &logical.Explode{Over: logical.Over{In: in}, Outer: outer, Arrays: []logical.Def{element}, Position: f.ids.New(types.BigInt, "pos")}
+	next, err := expr.NewCall("+", node.Position, integer(1))
+	if err != nil {
+		return nil, nil, err
+	}
+	number := f.ids.Define(next, "ordinality")
+	added, err := aliased([]*expr.Expr{element.Col, number.Col}, call.Name, call.Alias)
+	if err != nil {
+		return nil, nil, err
+	}
+	return logical.With(node, number), left.joined(added), nil
 }
 
 // lateral explodes arrays that are computed from the columns to the left.

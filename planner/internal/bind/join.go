@@ -123,7 +123,7 @@ func (f *from) finishJoin(pos ast.Pos, node *logical.Join, lateral bool, waiting
 // joinUnnest binds FROM t, unnest(t.xs), whose right side sees the columns of its left.
 func (f *from) joinUnnest(j *ast.Join, in logical.Node, left *scope, call *ast.TableFunction) (logical.Node, *scope, error) {
 	kind := joinKinds[j.Kind]
-	node, both, err := f.lateral(in, left, &ast.Call{Pos: call.Pos, Name: call.Name, Args: call.Args}, call.Alias, kind == plan.Left)
+	node, both, err := f.exploded(in, left, call, kind == plan.Left)
 	cond := expr.AllOf()
 	if err == nil && j.On != nil {
 		cond, err = f.scalarContext(both, "ON").condition(j.On)

@@ -119,8 +119,12 @@ func (s *scope) unknown(c *ast.Column, aliases []string) error {
 			names = append(names, column.name)
 		}
 	}
-	hint := suggest.Hint(c.Name, slices.Concat(names, aliases))
-	if hint == "" && len(names) > 0 {
+	hint := ""
+	if nearest := suggest.Nearest(c.Name, slices.Concat(names, aliases)); nearest != "" {
+		hint = "; did you mean " + ast.Quote(nearest) + "?"
+	} else if c.Quoted && c.Table == "" {
+		hint = "; text goes in single quotes, and a name in double quotes"
+	} else if len(names) > 0 {
 		hint = "; the columns are " + shortList(names)
 	}
 	return &ast.Error{Pos: c.Pos, Message: "unknown column " + ast.Format(c) + hint, UnknownColumn: c.Name}

@@ -99,6 +99,7 @@ func (k *block) bind(order []ast.Order) (r relation, err error) {
 	}
 	var cols []*expr.Expr
 	for _, stack := range []func() error{
+		func() error { return k.payForShuffles(c) },
 		func() error { return k.filter(c.where) },
 		func() error { return k.group(&c) },
 		func() error { return k.filter(c.having) },

@@ -41,7 +41,7 @@ func asUnnest(call *ast.TableFunction) *ast.TableFunction {
 	if alias.Name.Text = cmp.Or(alias.Name.Text, call.Name); alias.Columns == nil {
 		alias.Columns = []ast.Name{{Pos: call.Pos, Text: call.Name}}
 	}
-	return &ast.TableFunction{Pos: call.Pos, Name: "unnest", Args: []ast.Expr{&ast.Call{Pos: call.Pos, Name: call.Name, Args: call.Args}}, Alias: alias}
+	return &ast.TableFunction{Pos: call.Pos, Name: "unnest", Args: []ast.Expr{&ast.Call{Pos: call.Pos, Name: call.Name, Args: call.Args}}, Numbered: call.Numbered, Alias: alias}
 }
 
 func (c exprContext) integers(call *ast.TableFunction) (relation, error) {

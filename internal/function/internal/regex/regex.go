@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"mrq/internal/display"
+	"mrq/internal/limit"
 )
 
 // Regex is a compiled pattern. It keeps a buffer, so it serves one goroutine.
@@ -25,6 +26,9 @@ type Regex struct {
 
 // Compile compiles a pattern, set between two pieces of RE2 syntax.
 func Compile(pattern, before, after string) (*Regex, error) {
+	if len(pattern) > limit.PatternBytes {
+		return nil, fmt.Errorf("a regular expression can be at most %d MB long", limit.PatternBytes>>20)
+	}
 	_, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
 		return nil, explained(pattern, err)
@@ -71,24 +75,24 @@ func (r *Regex) Matches(text []byte) bool {
 	return r.general.Match(text)
 }
 
-// Find returns the offsets of the first limit matches, or of all if limit is negative, one match
+// Find returns the offsets of at most so many matches, or of all if most is negative, one match
 // after another. A group that took no part has -1. They are valid until the next call.
-func (r *Regex) Find(text []byte, limit int) []int {
-	if r.scan(text, limit) {
+func (r *Regex) Find(text []byte, most int) []int {
+	if r.scan(text, most) {
 		return r.found
 	}
 	// The library must find the groups anyway, and is quick to a match that starts with a literal.
 	if prefix, _ := r.general.LiteralPrefix(); (prefix == "" || r.general.NumSubexp() == 0) && r.isBusy(text) {
 		var done bool
-		if r.found, done = r.searcher.find(r.found[:0], text, limit); done {
+		if r.found, done = r.searcher.find(r.found[:0], text, most); done {
 			return r.found
 		}
 	}
-	if limit == 1 {
+	if most == 1 {
 		return r.general.FindSubmatchIndex(text)
 	}
 	r.found = r.found[:0]
-	for _, match := range r.general.FindAllSubmatchIndex(text, limit) {
+	for _, match := range r.general.FindAllSubmatchIndex(text, most) {
 		r.found = append(r.found, match...)
 	}
 	return r.found
@@ -103,9 +107,9 @@ func (r *Regex) isBusy(text []byte) bool {
 	return r.searcher != nil
 }
 
-func (r *Regex) scan(text []byte, limit int) (done bool) {
+func (r *Regex) scan(text []byte, most int) (done bool) {
 	if r.plain != nil {
-		r.found, done = r.plain.find(r.found[:0], text, limit)
+		r.found, done = r.plain.find(r.found[:0], text, most)
 	}
 	return done
 }

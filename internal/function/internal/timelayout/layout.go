@@ -1,4 +1,4 @@
-// Package timelayout writes and reads times by the patterns of C's strftime and of Java.
+// Package timelayout writes and reads times by the patterns of C's strftime, of Java and of PostgreSQL.
 package timelayout
 
 import (
@@ -19,6 +19,9 @@ type item struct {
 	field field
 	width int // the least digits of a number; for a name, its letters or 0 for all
 	text  string
+
+	padded int             // the least letters and spaces of a name
+	recase func(rune) rune // of a name; nil leaves it capitalised
 }
 
 type field uint8

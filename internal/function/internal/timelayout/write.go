@@ -2,6 +2,7 @@ package timelayout
 
 import (
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -12,11 +13,11 @@ func (l *Layout) Append(dst []byte, t time.Time) []byte {
 		case literal, offset:
 			dst = append(dst, it.text...)
 		case monthName:
-			dst = appendName(dst, t.Month().String(), it.width)
+			dst = it.appendName(dst, t.Month().String())
 		case dayName:
-			dst = appendName(dst, t.Weekday().String(), it.width)
+			dst = it.appendName(dst, t.Weekday().String())
 		case meridiem:
-			dst = append(dst, meridiems[t.Hour()/12]...)
+			dst = item{recase: it.recase}.appendName(dst, meridiems[t.Hour()/12])
 		case fraction:
 			dst = appendNumber(dst, t.Nanosecond(), 9)[:len(dst)+min(it.width, 9)]
 		default:
@@ -28,11 +29,18 @@ func (l *Layout) Append(dst []byte, t time.Time) []byte {
 
 var meridiems = []string{"AM", "PM"}
 
-func appendName(dst []byte, name string, letters int) []byte {
-	if letters > 0 {
-		name = name[:letters]
+func (it item) appendName(dst []byte, name string) []byte {
+	if it.width > 0 {
+		name = name[:it.width]
 	}
-	return append(dst, name...)
+	if it.recase != nil {
+		name = strings.Map(it.recase, name)
+	}
+	dst = append(dst, name...)
+	for range it.padded - len(name) {
+		dst = append(dst, ' ')
+	}
+	return dst
 }
 
 func appendNumber(dst []byte, n, width int) []byte {

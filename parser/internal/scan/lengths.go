@@ -1,0 +1,49 @@
+package scan
+
+import (
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"mrq/internal/ast"
+	"mrq/internal/limit"
+)
+
+// TooManyJoins is the error of a statement with more than the limit.
+func TooManyJoins(pos ast.Pos) error {
+	return ast.Errorf(pos, "this statement has more than %d joins and set operations", limit.Steps)
+}
+
+// checkLengths refuses from its tokens alone a statement that the grammars, which are slow beside
+// the parser of expressions, would spend long on before it was refused.
+func checkLengths(tokens []lexer.Token) error {
+	const unbounded = -1      // as are the lists of IN, VALUES, an array and a call
+	items := []int{unbounded} // of the list at hand in each open bracket
+	var joins, selects int
+	for _, token := range tokens {
+		pos, list := ast.Pos(token.Pos.Offset), &items[len(items)-1]
+		switch token.Value {
+		case "(", "[":
+			items = append(items, unbounded)
+		case ")", "]":
+			items = items[:max(len(items)-1, 1)]
+		case "VALUES":
+			*list = unbounded
+		case "FROM", "BY", "WITH":
+			*list = 1
+		case "SELECT":
+			if *list, selects = 1, selects+1; selects > limit.Queries {
+				return ast.Errorf(pos, "this statement has more than %d queries", limit.Queries)
+			}
+		case "JOIN":
+			if joins++; joins > limit.Steps {
+				return TooManyJoins(pos)
+			}
+		case ",":
+			if *list == limit.Columns {
+				return ast.Errorf(pos, "a clause can list at most %d columns, keys or tables", limit.Columns)
+			} else if *list != unbounded {
+				*list++
+			}
+		}
+	}
+	return nil
+}
