@@ -1,47 +1,104 @@
 // Package exec runs physical plans.
 //
+// Its parts, from the top down, under internal: coordinator takes a plan through its jobs, and
+// changes it where an estimate proves wrong; an engine, local or spark, runs its tasks; task runs one
+// of them; operator is what rows pass through on the way; and shuffle holds them between tasks.
+//
 // Running a plan writes into it what happened, for EXPLAIN ANALYZE, so a plan is run once.
 package exec
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 
 	"mrq/exec/internal/coordinator"
 	"mrq/exec/internal/local"
+	"mrq/exec/internal/spark"
+	"mrq/exec/internal/spark/driver"
+	"mrq/exec/internal/spark/worker"
 	"mrq/internal/output"
 	"mrq/internal/plan"
 	"mrq/internal/settings"
+	"mrq/internal/storage"
 	"mrq/internal/vector"
 )
 
 // Executor runs a session's plans, one at a time. The zero Executor is ready for use.
-type Executor struct{}
+type Executor struct{ cluster spark.Cluster }
 
 // Ready starts the engine that the settings name, and returns them with what that has to offer.
-func (e *Executor) Ready(_ context.Context, s settings.Settings) (settings.Settings, error) {
-	return s, nil
+func (e *Executor) Ready(ctx context.Context, s settings.Settings) (settings.Settings, error) {
+	if s.Engine != settings.Spark {
+		return s, nil
+	}
+	slots, err := e.cluster.Connect(ctx, driver.Config{
+		Master: s.SparkMaster, Worker: s.SparkWorker, Log: s.SparkLog, Wait: s.Patience(), Settings: s.SparkSettings})
+	s.Slots = slots
+	return s, err
 }
 
 // Close stops what Ready started.
-func (e *Executor) Close() error { return nil }
+func (e *Executor) Close() error {
+	e.cluster.Close()
+	return nil
+}
 
-// Encode runs p and writes its rows in order, encoding them inside the parallel tasks.
-// It returns notices for the user, such as a count of skipped rows.
+// Encode runs p and writes its rows in order. It returns notices for the user, such as a count of
+// skipped rows.
 func (e *Executor) Encode(ctx context.Context, p *plan.Plan, w output.Writer) (notices []string, err error) {
-	return run(ctx, p, coordinator.Result{Writer: w})
+	return e.run(ctx, p, coordinator.Result{Writer: w})
 }
 
 // Batches runs p and hands its rows in order to consume, or drops them if that is nil.
 func (e *Executor) Batches(ctx context.Context, p *plan.Plan, consume vector.Consumer) (notices []string, err error) {
-	return run(ctx, p, coordinator.Result{Consume: consume})
+	return e.run(ctx, p, coordinator.Result{Consume: consume})
 }
 
-func run(ctx context.Context, p *plan.Plan, result coordinator.Result) ([]string, error) {
+// partitionMemory is the most that a writer of partitions holds, and so about the size of their largest files.
+const partitionMemory = 256 << 20
+
+// Partition runs p into the files of a folder, which the caller commits. On a cluster the tasks
+// write them; one process makes fewer and larger files by gathering the rows.
+func (e *Executor) Partition(ctx context.Context, p *plan.Plan, folder *storage.Folder, how output.Partitioning) ([]string, error) {
+	how.Memory = min(partitionMemory, p.Resources.Memory/4)
+	sink, err := output.NewPartitioned(ctx, folder.Create, p.Columns, how)
+	if err != nil {
+		return nil, err
+	}
+	result := coordinator.Result{Consume: sink.Add}
+	if p.Resources.Cluster {
+		staging, err := folder.Stage()
+		if err != nil {
+			return nil, err
+		}
+		result = coordinator.Result{Files: &output.Staged{Staging: staging, Columns: p.Columns, How: how}, Adopt: folder.Adopt}
+	}
+	notices, err := e.run(ctx, p, result)
+	if err == nil {
+		err = cmp.Or(sink.Close(), ctx.Err())
+	}
+	return notices, err
+}
+
+func (e *Executor) run(ctx context.Context, p *plan.Plan, result coordinator.Result) ([]string, error) {
 	if p.Version != plan.Version {
 		return nil, fmt.Errorf("the plan has version %d, and this mrq runs version %d", p.Version, plan.Version)
 	}
-	engine := local.New(p.Resources)
+	if !p.Resources.Cluster {
+		engine := local.New(p.Resources)
+		defer engine.Close()
+		return coordinator.Run(ctx, p, engine, result)
+	}
+	if !e.cluster.Connected() {
+		return nil, errors.New("the Spark driver has stopped since the query was planned")
+	}
+	engine := e.cluster.NewEngine(p.Resources)
 	defer engine.Close()
 	return coordinator.Run(ctx, p, engine, result)
 }
+
+// ServeTask is the whole work of a process that a Spark task has started, with the task's pipes.
+func ServeTask(in io.Reader, out io.Writer) error { return worker.Serve(in, out) }

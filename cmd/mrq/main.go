@@ -8,9 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 
 	"golang.org/x/term"
 
+	"mrq/exec"
 	"mrq/internal/display"
 	"mrq/internal/heap"
 	"mrq/internal/output"
@@ -28,6 +30,12 @@ const (
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(arguments []string) int {
+	if slices.Equal(arguments, []string{"--task"}) { // as Spark's tasks start it
+		if err := exec.ServeTask(os.Stdin, os.Stdout); err != nil {
+			return complain(failed, err)
+		}
+		return succeeded
+	}
 	in, err := parseArguments(arguments)
 	switch {
 	case err != nil:

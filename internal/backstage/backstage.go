@@ -31,6 +31,8 @@ type Session interface {
 	SetScriptDir(dir string)
 	// MemoryLimit is the value of memory_limit, in bytes.
 	MemoryLimit() int64
+	// Reset forgets the tables, variables and settings, but keeps Spark's driver, which is slow to start.
+	Reset() error
 }
 
 // Table is a name that FROM knows.

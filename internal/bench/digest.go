@@ -14,9 +14,16 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// digest is a checksum of a CSV file's rows. Fractions are rounded, since the last bits of a
+// digest is a checksum of the rows of CSV files. Fractions are rounded, since the last bits of a
 // floating-point sum depend on its order.
-func digest(path string, ordered bool) (sum uint64, err error) {
+func digest(ordered bool, paths ...string) (sum uint64, err error) {
+	for i := 0; err == nil && i < len(paths); i++ {
+		sum, err = addRows(sum, paths[i], ordered)
+	}
+	return sum, err
+}
+
+func addRows(sum uint64, path string, ordered bool) (_ uint64, err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return 0, err

@@ -4,6 +4,8 @@
 // agree. It prints the tables of docs/performance.md. Run it from the project's root:
 //
 //	go run ./internal/bench [-scale 1] [-runs 3] [-duckdb path] [query ...]
+//
+// With -spark MASTER it times the Spark engine beside Spark SQL instead, for docs/cluster.md.
 package main
 
 import (
@@ -18,14 +20,13 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 )
 
 type bench struct {
-	dir, mrq, duckdb string
-	runs             int
+	dir, mrq, duckdb, master string
+	runs                     int
 }
 
 func main() {
@@ -35,6 +36,7 @@ func main() {
 	b := bench{}
 	flag.IntVar(&b.runs, "runs", 3, "of each query, of which the median counts")
 	flag.StringVar(&b.duckdb, "duckdb", "duckdb", "DuckDB's command line")
+	flag.StringVar(&b.master, "spark", "", "a Spark master, on which to race Spark SQL instead")
 	flag.Parse()
 	b.dir = filepath.Join(*dir, fmt.Sprintf("mrq-bench-%g", *scale))
 	b.mrq = filepath.Join(b.dir, "mrq")
@@ -51,6 +53,9 @@ func (b bench) run(scale float64, only []string) error {
 		return fmt.Errorf("%w: %s", err, out)
 	}
 	chosen := slices.DeleteFunc(slices.Clone(queries), func(q query) bool { return len(only) > 0 && !slices.Contains(only, q.name) })
+	if b.master != "" {
+		return b.raceOnSpark(chosen)
+	}
 	fmt.Print("| query | mrq | DuckDB | speed-up | mrq's peak | DuckDB's peak |\n| --- | --: | --: | --: | --: | --: |\n")
 	var logs float64
 	for _, q := range chosen {
@@ -105,7 +110,7 @@ func (b bench) race(q query, commands ...command) (medians [2]cost, err error) {
 		for i, c := range commands {
 			measured, err := b.measure(c)
 			if err == nil && run == 0 {
-				digests[i], err = digest(filepath.Join(b.dir, answerFile), strings.Contains(q.sql, "ORDER BY"))
+				digests[i], err = digest(q.ordered(), filepath.Join(b.dir, answerFile))
 			}
 			if costs[i] = append(costs[i], measured); err != nil {
 				return medians, fmt.Errorf("%s: %w", q.name, err)

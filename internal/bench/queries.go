@@ -2,10 +2,14 @@
 
 package main
 
+import "strings"
+
 type query struct {
 	name, sql string
 	contrasts []string // settings to time beside the plan that mrq picks
 }
+
+func (q query) ordered() bool { return strings.Contains(q.sql, "ORDER BY") }
 
 const tight = "memory_limit=128MB"
 

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"mrq/internal/display"
 	"mrq/internal/expr"
 	"mrq/internal/figure"
@@ -43,6 +45,9 @@ func Text(p *plan.Plan, analyze bool) string {
 		}
 	}
 	var out strings.Builder
+	if r := p.Resources; r.Cluster {
+		fmt.Fprintf(&out, "On Spark: %d tasks at once, with %s each\n\n", r.Tasks(), humanize.Bytes(uint64(r.Memory)))
+	}
 	for i, job := range p.Jobs {
 		out.WriteString(heading(job, analyze) + "\n")
 		for _, l := range jobs[i] {

@@ -16,7 +16,7 @@ import (
 // strings the cells together, and spells the values that got none. That beats
 // spelling each value at the end of the last, whose place is known only once that one is done.
 type delimited struct {
-	options
+	Spelling
 	delimiters, quotes uint64 // the delimiter's first byte, and the quote, in each byte of a word
 	cells              []cell // row by row
 	plain              bool   // both are ASCII, no number can need quotes, and no text be taken for NULL
@@ -34,12 +34,12 @@ const (
 	runCells = 512          // few enough to stay in the first-level cache
 )
 
-func delimitedDocument(columns []types.Column, o options) document {
-	if o.excel {
+func delimitedDocument(columns []types.Column, o Spelling) document {
+	if o.Excel {
 		return excelDocument(columns, o)
 	}
 	newEncoder := func() Encoder { return newDelimited(columns, o) }
-	if o.noHeader {
+	if o.NoHeader {
 		return document{newEncoder: newEncoder}
 	}
 	names := make([]string, len(columns))
@@ -47,22 +47,22 @@ func delimitedDocument(columns []types.Column, o options) document {
 	for i, column := range columns {
 		names[i] = string(speller.appendField(nil, []byte(column.Name)))
 	}
-	header := strings.Join(names, o.delimiter) + "\n"
+	header := strings.Join(names, o.Delimiter) + "\n"
 	return document{newEncoder: newEncoder, header: header, empty: header}
 }
 
-func newDelimited(columns []types.Column, o options) *delimited {
+func newDelimited(columns []types.Column, o Spelling) *delimited {
 	e := &delimited{
-		options: o, delimiters: lowBits * uint64(o.delimiter[0]), quotes: lowBits * uint64(o.quote),
+		Spelling: o, delimiters: lowBits * uint64(o.Delimiter[0]), quotes: lowBits * uint64(o.Quote),
 		cells: make([]cell, max(runCells/len(columns), 1)*len(columns)),
-		plain: len(o.delimiter) == 1 && o.delimiter[0]|o.quote < utf8.RuneSelf && o.null == "" &&
-			!strings.ContainsAny(o.delimiter+string(o.quote), "-.0123456789"),
+		plain: len(o.Delimiter) == 1 && o.Delimiter[0]|o.Quote < utf8.RuneSelf && o.Null == "" &&
+			!strings.ContainsAny(o.Delimiter+string(o.Quote), "-.0123456789"),
 	}
 	// With no header, one column is how plain lines are written, and they stay as they are.
-	e.lone = o.stored && len(columns) == 1 && !o.noHeader
+	e.lone = o.Stored && len(columns) == 1 && !o.NoHeader
 	e.plain = e.plain && (!e.lone || columns[0].Type != types.Text)
 	for i := range e.cells {
-		if e.cells[i][0] = o.delimiter[0]; i%len(columns) == 0 {
+		if e.cells[i][0] = o.Delimiter[0]; i%len(columns) == 0 {
 			e.cells[i][0] = '\n'
 		}
 	}
@@ -137,7 +137,7 @@ func (e *delimited) join(dst []byte, cells []cell, b *vector.Batch, from int) []
 		// The first value also comes this way, since no line feed goes before it.
 		row, column := uint32(i)/width, uint32(i)%width
 		if column > 0 {
-			dst = append(dst, e.delimiter...)
+			dst = append(dst, e.Delimiter...)
 		} else if row > 0 {
 			dst = append(dst, '\n')
 		}
@@ -178,7 +178,7 @@ func (e *delimited) suspect(word uint64) uint64 {
 func (e *delimited) appendValue(dst []byte, v *vector.Vector, row int) []byte {
 	switch {
 	case v.IsNull(row):
-		return append(dst, e.null...)
+		return append(dst, e.Null...)
 	case v.Type.Kind == types.KindText:
 		return e.appendField(dst, v.Text(row))
 	}
@@ -190,26 +190,26 @@ func (e *delimited) appendField(dst, text []byte) []byte {
 	if !e.needsQuotes(text) {
 		return append(dst, text...)
 	}
-	dst = append(dst, e.quote)
+	dst = append(dst, e.Quote)
 	for {
-		i := bytes.IndexByte(text, e.quote)
+		i := bytes.IndexByte(text, e.Quote)
 		if i < 0 {
-			return append(append(dst, text...), e.quote)
+			return append(append(dst, text...), e.Quote)
 		}
-		dst, text = append(append(dst, text[:i+1]...), e.quote), text[i+1:]
+		dst, text = append(append(dst, text[:i+1]...), e.Quote), text[i+1:]
 	}
 }
 
 func (e *delimited) needsQuotes(text []byte) bool {
 	// Unquoted, \N is NULL to Hadoop's tools, and to mrq in a file that may be theirs.
-	if len(text) == 0 || string(text) == e.null || string(text) == `\N` || e.lone && bytes.ContainsAny(text, ",;|\t\x01") {
+	if len(text) == 0 || string(text) == e.Null || string(text) == `\N` || e.lone && bytes.ContainsAny(text, ",;|\t\x01") {
 		return true
 	}
 	for e.plain && len(text) >= 8 && e.suspect(binary.LittleEndian.Uint64(text)) == 0 {
 		text = text[8:]
 	}
 	for _, c := range text {
-		if c == byte(e.delimiters) || c == e.quote || c == '\n' || c == '\r' {
+		if c == byte(e.delimiters) || c == e.Quote || c == '\n' || c == '\r' {
 			return true
 		}
 	}

@@ -10,16 +10,16 @@ import (
 
 // Excel has CSV and TSV written for a spreadsheet: with a byte order mark, without which Excel takes
 // UTF-8 for a legacy encoding; with CRLF; and with no text that would run as a formula.
-func Excel(on bool) Option { return func(o *options) { o.excel = on } }
+func Excel(on bool) Option { return func(o *Spelling) { o.Excel = on } }
 
 const byteOrderMark = "\ufeff"
 
-func excelDocument(columns []types.Column, o options) document {
+func excelDocument(columns []types.Column, o Spelling) document {
 	newEncoder := func() Encoder {
 		speller := newDelimited(columns, o)
 		e := &framed{end: "\r\n", before: make([]string, len(columns))}
 		for i := 1; i < len(columns); i++ {
-			e.before[i] = o.delimiter
+			e.before[i] = o.Delimiter
 		}
 		e.value = func(dst []byte, v *vector.Vector, row int) []byte {
 			if v.Type == types.Text && !v.IsNull(row) {
@@ -30,12 +30,12 @@ func excelDocument(columns []types.Column, o options) document {
 		return e
 	}
 	header := byteOrderMark
-	if !o.noHeader {
+	if !o.NoHeader {
 		names, speller := make([]string, len(columns)), newDelimited(columns, o)
 		for i, column := range columns {
 			names[i] = string(speller.appendField(nil, inert([]byte(column.Name))))
 		}
-		header += strings.Join(names, o.delimiter) + "\r\n"
+		header += strings.Join(names, o.Delimiter) + "\r\n"
 	}
 	return document{newEncoder: newEncoder, header: header, empty: header}
 }

@@ -9,7 +9,7 @@ import (
 	"mrq/internal/vector"
 )
 
-func markdownDocument(columns []types.Column, o options) document {
+func markdownDocument(columns []types.Column, o Spelling) document {
 	e := &framed{end: " |\n", value: appendMarkdown}
 	var names, rule strings.Builder
 	before := "| "
@@ -22,7 +22,7 @@ func markdownDocument(columns []types.Column, o options) document {
 		}
 		before = " | "
 	}
-	if o.noHeader {
+	if o.NoHeader {
 		return document{newEncoder: e.newEncoder}
 	}
 	header := names.String() + e.end + rule.String() + e.end

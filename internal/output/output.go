@@ -45,36 +45,42 @@ type Writer interface {
 }
 
 // Option changes how a format is spelled. Formats to which it doesn't apply ignore it.
-type Option func(*options)
+type Option func(*Spelling)
 
-type options struct {
-	noHeader, excel bool
-	stored          bool
-	delimiter, null string
-	quote           byte
+// Spelling is what some options come to.
+type Spelling struct {
+	NoHeader, Excel, Stored bool
+	Delimiter, Null         string
+	Quote                   byte
+}
+
+// Spell applies options to the defaults.
+func Spell(options ...Option) Spelling {
+	s := Spelling{Quote: '"'}
+	for _, set := range options {
+		set(&s)
+	}
+	return s
 }
 
 // Stored says that CSV or TSV goes to a file, whose delimiter will be inferred when it is read.
-func Stored(on bool) Option { return func(o *options) { o.stored = on } }
+func Stored(on bool) Option { return func(o *Spelling) { o.Stored = on } }
 
 // Header says whether CSV, TSV and Markdown begin with the columns' names, as they do by default.
-func Header(on bool) Option { return func(o *options) { o.noHeader = !on } }
+func Header(on bool) Option { return func(o *Spelling) { o.NoHeader = !on } }
 
 // Delimiter replaces the comma of CSV or the tab of TSV.
-func Delimiter(delimiter string) Option { return func(o *options) { o.delimiter = delimiter } }
+func Delimiter(delimiter string) Option { return func(o *Spelling) { o.Delimiter = delimiter } }
 
 // Null replaces the empty field as the NULL of CSV and TSV.
-func Null(null string) Option { return func(o *options) { o.null = null } }
+func Null(null string) Option { return func(o *Spelling) { o.Null = null } }
 
 // Quote replaces the double quote of CSV and TSV.
-func Quote(quote byte) Option { return func(o *options) { o.quote = quote } }
+func Quote(quote byte) Option { return func(o *Spelling) { o.Quote = quote } }
 
 // NewWriter returns a Writer of rows with the given columns, of which there is at least one.
 func NewWriter(w io.Writer, format Format, columns []types.Column, opts ...Option) Writer {
-	o := options{quote: '"'}
-	for _, set := range opts {
-		set(&o)
-	}
+	o := Spell(opts...)
 	var d document
 	switch format {
 	case JSON:
@@ -84,10 +90,10 @@ func NewWriter(w io.Writer, format Format, columns []types.Column, opts ...Optio
 	case Markdown:
 		d = markdownDocument(columns, o)
 	case TSV:
-		o.delimiter = cmp.Or(o.delimiter, "\t")
+		o.Delimiter = cmp.Or(o.Delimiter, "\t")
 		d = delimitedDocument(columns, o)
 	default:
-		o.delimiter = cmp.Or(o.delimiter, ",")
+		o.Delimiter = cmp.Or(o.Delimiter, ",")
 		d = delimitedDocument(columns, o)
 	}
 	return &writer{document: d, out: w}

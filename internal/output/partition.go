@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -42,16 +41,24 @@ func (s *encodingSink) Add(b *vector.Batch) error {
 type Partitioning struct {
 	By        []string
 	Extension string
-	NewSink   func(io.Writer, []types.Column) Sink
+	Layout    Layout
+	Series    string // goes before the number in each file's name
 	// Memory is the most bytes of rows to hold. A partition gets a further file each time that its
 	// rows have to be let go, so one file is open at a time however many partitions there are.
 	Memory int64
 }
 
+// Staged tells other processes how to write their shares of a folder.
+type Staged struct {
+	Staging storage.Staging
+	Columns []types.Column
+	How     Partitioning
+}
+
 type partitioned struct {
 	Partitioning
 	ctx        context.Context
-	folder     *storage.Folder
+	create     func(name string) (storage.Output, error)
 	columns    []types.Column
 	keys, kept []int
 	keptCols   []types.Column
@@ -71,9 +78,9 @@ type partition struct {
 	pending []int32
 }
 
-// NewPartitioned returns a Sink that writes rows into folder, without the columns that their folders spell.
-func NewPartitioned(ctx context.Context, folder *storage.Folder, columns []types.Column, how Partitioning) (Sink, error) {
-	p := &partitioned{Partitioning: how, ctx: ctx, folder: folder, columns: columns, byPath: map[string]*partition{}}
+// NewPartitioned returns a Sink that writes rows into the files of a folder, without the columns that their folders spell.
+func NewPartitioned(ctx context.Context, create func(name string) (storage.Output, error), columns []types.Column, how Partitioning) (Sink, error) {
+	p := &partitioned{Partitioning: how, ctx: ctx, create: create, columns: columns, byPath: map[string]*partition{}}
 	names := uniqueNames(columns)
 	for _, name := range how.By {
 		i := slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
@@ -164,12 +171,12 @@ func (p *partitioned) flushDownTo(held int64) error {
 }
 
 func (p *partitioned) write(part *partition) error {
-	file, err := createFile(fmt.Sprintf("%spart-%05d%s", part.path, p.files, p.Extension), p.folder.Create)
+	file, err := createFile(fmt.Sprintf("%spart-%s%05d%s", part.path, p.Series, p.files, p.Extension), p.create)
 	if p.files++; err != nil {
 		return err
 	}
 	defer file.Abort()
-	sink := p.NewSink(file, p.keptCols)
+	sink := p.Layout.NewSink(file, p.keptCols)
 	if err := part.rows.Each(0, part.rows.Rows, sink.Add); err != nil {
 		return err
 	}

@@ -10,6 +10,8 @@ type Resources struct {
 	BroadcastLimit int64  `json:"broadcast_limit"`
 	Reducers       int    `json:"reducers,omitempty"` // if the user stated them
 	TempDir        string `json:"temp_dir,omitempty"`
+	// Cluster is set where each task is in a process of its own, which has all of Memory.
+	Cluster bool `json:"cluster,omitempty"`
 }
 
 // MaxReducers bounds the reducers of a shuffle, each of which costs every map task an index entry.
@@ -23,11 +25,17 @@ const (
 	// reducerRowsWorthATask is the load below which a reducer costs more to start than it saves.
 	reducerRowsWorthATask = 20_000
 	// autoReducers is where more reducers would cut each map task's output too fine.
-	autoReducers = 512
+	autoReducers        = 512
+	autoReducersPerTask = 16 // where that is more, as on a cluster
 )
 
 // Tasks is how many tasks run at once.
-func (r Resources) Tasks() int { return max(min(r.Threads, int(r.Memory/leastTaskMemory)), 1) }
+func (r Resources) Tasks() int {
+	if r.Cluster {
+		return r.Threads
+	}
+	return max(min(r.Threads, int(r.Memory/leastTaskMemory)), 1)
+}
 
 // Workers is how many reducers the plan takes to run at once.
 func (r Resources) Workers() int {
@@ -44,7 +52,12 @@ func (r Resources) SharedMemory() int64 { return r.Memory / 2 }
 func (r Resources) BroadcastMemory() int64 { return r.Memory / 5 * 2 }
 
 // TaskMemory is for the operators of one task.
-func (r Resources) TaskMemory() int64 { return r.Memory / 5 * 2 / int64(r.Tasks()) }
+func (r Resources) TaskMemory() int64 {
+	if r.Cluster {
+		return r.Memory / 5 * 2
+	}
+	return r.Memory / 5 * 2 / int64(r.Tasks())
+}
 
 // ResultMemory is for results that wait for those before them to be written.
 func (r Resources) ResultMemory() int64 { return r.Memory / 10 }
@@ -57,8 +70,8 @@ func (r Resources) ReducersFor(rows, held float64) int {
 	}
 	// Several for each thread, so that the last to finish leaves the others idle only briefly.
 	busy := min(rows/reducerRowsWorthATask, float64(4*r.Tasks()))
-	fitting := min(held/float64(min(reducerBytes, r.TaskMemory()/4+1)), autoReducers, rows/1000)
-	return int(math.Ceil(max(busy, fitting, 1)))
+	fitting := min(held/float64(min(reducerBytes, r.TaskMemory()/4+1)), float64(max(autoReducers, autoReducersPerTask*r.Tasks())), rows/1000)
+	return int(math.Ceil(min(max(busy, fitting, 1), MaxReducers)))
 }
 
 // TableBytes is the size in memory of a hash table over rows that take so many bytes.

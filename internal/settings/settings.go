@@ -4,13 +4,11 @@ package settings
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"os"
 	"runtime"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
@@ -30,6 +28,15 @@ type Settings struct {
 	SplitSize         int64
 	TempDir           string
 	Dialect           Dialect
+
+	Engine        Engine
+	SparkMaster   string
+	SparkWorker   string
+	SparkLog      string
+	SparkWait     int64             // seconds
+	SparkSettings map[string]string // replaced, never changed, so that copies of the settings can share it
+	// Slots is no setting, but how many tasks Spark runs at once. It is set only to plan for Spark.
+	Slots int
 }
 
 // Dialect is the kind of SQL that statements are read as.
@@ -41,20 +48,30 @@ const (
 	Hive     Dialect = "hive"
 )
 
+// Engine is what runs the tasks.
+type Engine string
+
+// The engines.
+const (
+	Local Engine = "local"
+	Spark Engine = "spark"
+)
+
 // Setting is one setting.
 type Setting struct {
 	Name, Help string
 	access
 }
 
-type access struct {
-	set func(s *Settings, value string) error
-	get func(s *Settings) string
-}
-
 const (
 	auto       = "auto"
-	maxThreads = 1024
+	maxThreads = 10_000
+
+	// sparkPrefix begins the names of Spark's own settings, which are passed on as they are.
+	sparkPrefix       = "spark."
+	defaultSparkWait  = 30
+	longestSparkWait  = 86_400
+	defaultTaskMemory = humanize.GByte
 )
 
 // All lists every setting.
@@ -67,9 +84,9 @@ var All = []Setting{
 		count(func(s *Settings) *int64 { return &s.Reducers }, plan.MaxReducers)},
 	{"broadcast_limit", "The largest side, in memory, that auto may broadcast. By default a quarter of memory_limit.",
 		size(func(s *Settings) *int64 { return &s.BroadcastLimit }, 0)},
-	{"threads", "The tasks that run at once. By default the cores that the process may use.",
+	{"threads", "The tasks that run at once. By default the cores that the process may use, or that Spark has given it.",
 		count(func(s *Settings) *int64 { return &s.Threads }, maxThreads)},
-	{"memory_limit", "The memory for rows; what doesn't fit spills. By default 60% of the machine's, or its cgroup's.",
+	{"memory_limit", "The memory for rows; what doesn't fit spills. By default 60% of the machine's, or its cgroup's. On Spark it is for each task, and by default 1GB.",
 		size(func(s *Settings) *int64 { return &s.MemoryLimit }, humanize.KByte)},
 	{"temp_dir", "The folder for spill files. By default the system's temporary folder.",
 		access{
@@ -83,9 +100,25 @@ var All = []Setting{
 			oneOf(func(s *Settings) *Dialect { return &s.Dialect }, Standard, Hive).set,
 			func(s *Settings) string { return string(cmp.Or(s.Dialect, Standard)) },
 		}},
+	{"engine", "local, which runs tasks in this process, or spark.",
+		access{
+			oneOf(func(s *Settings) *Engine { return &s.Engine }, Local, Spark).set,
+			func(s *Settings) string { return string(cmp.Or(s.Engine, Local)) },
+		}},
+	{"spark_master", "The cluster, as spark://host:7077, yarn or local[4]. By default the one in Spark's own settings.",
+		text(func(s *Settings) *string { return &s.SparkMaster })},
+	{"spark_worker", "The mrq binary that the executors run, if they are of another platform. By default this one.",
+		text(func(s *Settings) *string { return &s.SparkWorker })},
+	{"spark_wait", "The seconds for which a query waits while Spark gives it no executor. By default 30.",
+		count(func(s *Settings) *int64 { return &s.SparkWait }, longestSparkWait)},
+	{"spark_log", "A file to which the output of Spark's driver is added. By default it is dropped.",
+		text(func(s *Settings) *string { return &s.SparkLog })},
 }
 
 func find(name string) (Setting, error) {
+	if strings.HasPrefix(name, sparkPrefix) {
+		return Setting{Name: name, access: passedToSpark(name)}, nil
+	}
 	var names []string
 	for _, setting := range All {
 		if strings.EqualFold(setting.Name, name) {
@@ -138,77 +171,25 @@ var defaultMemory = sync.OnceValue(func() int64 {
 // Resources returns what a plan may use, with the defaults filled in.
 func (s *Settings) Resources() plan.Resources {
 	r := plan.Resources{Threads: int(s.Threads), Memory: s.MemoryLimit, BroadcastLimit: s.BroadcastLimit,
-		Reducers: int(s.Reducers), TempDir: s.TempDir}
+		Reducers: int(s.Reducers), TempDir: s.TempDir, Cluster: s.Slots > 0}
 	if r.Threads == 0 {
-		r.Threads = runtime.GOMAXPROCS(0)
+		r.Threads = cmp.Or(s.Slots, runtime.GOMAXPROCS(0))
 	}
-	if r.Memory == 0 {
+	if r.Memory == 0 && r.Cluster {
+		r.Memory = defaultTaskMemory
+	} else if r.Memory == 0 {
 		r.Memory = defaultMemory()
 	}
 	if r.BroadcastLimit == 0 {
 		r.BroadcastLimit = r.Memory / 4
 	}
-	if r.TempDir == "" {
+	if r.TempDir == "" && !r.Cluster { // each worker has a default of its own
 		r.TempDir = os.TempDir()
 	}
 	return r
 }
 
-func oneOf[T ~string](field func(*Settings) *T, choices ...T) access {
-	return access{
-		func(s *Settings, value string) error {
-			choice := T(strings.ToLower(value))
-			if choice != "" && !slices.Contains(choices, choice) {
-				return fmt.Errorf("use %s or one of %v", auto, choices)
-			}
-			*field(s) = choice
-			return nil
-		},
-		func(s *Settings) string { return string(*field(s)) },
-	}
-}
-
-func number(field func(*Settings) *int64, parse func(string) (int64, error), spell func(int64) string) access {
-	return access{
-		func(s *Settings, value string) error {
-			n, err := parse(value)
-			if value == "" {
-				n, err = 0, nil
-			}
-			if err == nil {
-				*field(s) = n
-			}
-			return err
-		},
-		func(s *Settings) string {
-			if *field(s) == 0 {
-				return ""
-			}
-			return spell(*field(s))
-		},
-	}
-}
-
-func count(field func(*Settings) *int64, most int64) access {
-	return number(field, func(value string) (int64, error) {
-		n, err := strconv.ParseInt(value, 10, 64)
-		if err != nil || n < 1 || n > most {
-			return 0, fmt.Errorf("use %s or a number from 1 to %d", auto, most)
-		}
-		return n, nil
-	}, func(n int64) string { return strconv.FormatInt(n, 10) })
-}
-
-// largestSize leaves room to multiply a size.
-const largestSize = math.MaxInt64 >> 8
-
-func size(field func(*Settings) *int64, least uint64) access {
-	return number(field, func(value string) (int64, error) {
-		n, err := humanize.ParseBytes(value)
-		if err != nil || n < least || n > largestSize {
-			return 0, fmt.Errorf("use %s or a size such as 128MB, from %s to %s", auto, humanize.Bytes(least), humanize.Bytes(largestSize))
-		}
-		// One byte forbids as much as none would, and leaves zero to mean auto.
-		return int64(max(n, 1)), nil
-	}, func(n int64) string { return humanize.Bytes(uint64(n)) })
+// Patience is the value of spark_wait.
+func (s *Settings) Patience() time.Duration {
+	return time.Duration(cmp.Or(s.SparkWait, defaultSparkWait)) * time.Second
 }

@@ -14,6 +14,7 @@ import (
 
 	"mrq/internal/backstage"
 	"mrq/internal/sqltest"
+	"mrq/repl/session"
 )
 
 // matrix is the settings that each case runs under. None may change an answer.
@@ -56,26 +57,36 @@ func readCases(t testing.TB, path string) (cases []sqlCase) {
 }
 
 func TestCases(t *testing.T) {
-	folder := fromRoot("testdata/sql")
-	paths, err := filepath.Glob(filepath.Join(folder, "*.cases"))
+	eachCase(t, func(t *testing.T, c sqlCase) {
+		t.Helper()
+		for _, settings := range matrix {
+			c.check(t, newSession(t, ""), settings)
+		}
+	})
+}
+
+func eachCase(t *testing.T, check func(*testing.T, sqlCase)) {
+	t.Helper()
+	paths, err := filepath.Glob(fromRoot("testdata/sql/*.cases"))
 	if err != nil || paths == nil {
-		t.Fatalf("no cases in %s: %v", folder, err)
+		t.Fatalf("no cases in testdata/sql: %v", err)
 	}
 	for _, path := range paths {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".cases"), func(t *testing.T) {
 			for _, c := range readCases(t, path) {
-				t.Run(c.name, func(t *testing.T) {
-					for _, settings := range matrix {
-						t.Chdir(t.TempDir())
-						s := newSession(t, settings)
-						backstage.Of(s).SetScriptDir(folder)
-						if fault := c.fault(sqltest.Run(t.Context(), s, c.script)); fault != "" {
-							t.Fatalf("with settings %q: %s", settings, fault)
-						}
-					}
-				})
+				t.Run(c.name, func(t *testing.T) { check(t, c) })
 			}
 		})
+	}
+}
+
+func (c sqlCase) check(t *testing.T, s *session.Session, settings string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	configure(t, s, settings)
+	backstage.Of(s).SetScriptDir(fromRoot("testdata/sql"))
+	if fault := c.fault(sqltest.Run(t.Context(), s, c.script)); fault != "" {
+		t.Fatalf("with settings %q: %s", settings, fault)
 	}
 }
 

@@ -35,6 +35,9 @@ func (f folder) Files(ctx context.Context, location string, _ []source.Option) (
 
 func (folder) View(string) *ast.CreateAs { return nil }
 
+// executor keeps nothing between local plans, so parallel tests can share it.
+var executor exec.Executor
+
 func (f folder) plan(t *testing.T, changed, query string) *plan.Plan {
 	t.Helper()
 	var options settings.Settings
@@ -43,6 +46,10 @@ func (f folder) plan(t *testing.T, changed, query string) *plan.Plan {
 		if err := options.Set(name, value); err != nil {
 			t.Fatal(err)
 		}
+	}
+	options, err := executor.Ready(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
 	}
 	tree, _, err := parser.Parse(query, 0, parser.Standard)
 	if err != nil {
@@ -59,7 +66,7 @@ func (f folder) plan(t *testing.T, changed, query string) *plan.Plan {
 func execute(t *testing.T, p *plan.Plan) (string, explained) {
 	t.Helper()
 	var printed bytes.Buffer
-	if _, err := new(exec.Executor).Encode(t.Context(), p, output.NewWriter(&printed, output.JSONL, p.Columns)); err != nil {
+	if _, err := executor.Encode(t.Context(), p, output.NewWriter(&printed, output.JSONL, p.Columns)); err != nil {
 		t.Fatal(err)
 	}
 	text, err := printer.JSON(p, true)

@@ -20,15 +20,20 @@ func fromRoot(path string) string { return filepath.Join(root, path) }
 func newSession(t testing.TB, settings string) *session.Session {
 	t.Helper()
 	s := session.New()
-	if err := sqltest.Configure(s, settings); err != nil {
-		t.Fatal(err)
-	}
+	configure(t, s, settings)
 	t.Cleanup(func() {
 		if err := s.Close(); err != nil {
 			t.Error(err)
 		}
 	})
 	return s
+}
+
+func configure(t testing.TB, s *session.Session, settings string) {
+	t.Helper()
+	if err := sqltest.Configure(s, settings); err != nil {
+		t.Fatal(err)
+	}
 }
 
 // lines returns the lines of text that are not empty.

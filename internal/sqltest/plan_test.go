@@ -89,7 +89,7 @@ func TestImportRules(t *testing.T) {
 		{`mrq/parser`, `mrq/(exec|planner|repl)`},
 		{`mrq/repl/session`, terminal},
 		{`mrq/internal/sqltest/(reference|random)`, `mrq/(exec|planner|parser|repl|internal/(?:[^s]|s[^q]))`},
-		{`mrq/internal/(?:[^s]|s[^q])`, `mrq/(exec|planner|parser|repl)`},
+		{`mrq/internal/(?:[^sb]|s[^q]|b[^e])`, `mrq/(exec|planner|parser|repl)`},
 		{`mrq/cmd`, `mrq/internal/sqltest`},
 	} {
 		applies, never, matched := regexp.MustCompile("^"+rule.packages), regexp.MustCompile(" ("+rule.never+`)\S*`), false

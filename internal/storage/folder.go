@@ -49,6 +49,9 @@ type draft interface {
 	// mixes reports whether new files will at some time lie among old ones, and so need other names.
 	mixes() bool
 	create(name string) (Output, error)
+	// stage prepares for other processes' files, whose names will have tag, and adopt takes one of them in.
+	stage(tag string) (place string, err error)
+	adopt(Staged) error
 	publish(partitions []string) error
 	abort()
 }
@@ -81,9 +84,17 @@ func CreateFolder(ctx context.Context, path string, merging Merging) (_ *Folder,
 		}
 	}
 	if f.draft.mixes() {
-		f.tag = "-" + strings.ToLower(rand.Text()[:8])
+		f.tag = newTag()
 	}
 	return f, nil
+}
+
+func newTag() string { return "-" + strings.ToLower(rand.Text()[:8]) }
+
+func tagged(name, tag string) string {
+	partition, base := path.Split(name)
+	stem, _, _ := strings.Cut(base, ".")
+	return partition + stem + tag + base[len(stem):]
 }
 
 func (f *Folder) checkReplaceable(ctx context.Context, partition string) error {
@@ -104,10 +115,9 @@ func (f *Folder) checkReplaceable(ctx context.Context, partition string) error {
 
 // Create begins a file at a relative path, with slashes, inside f. Its name may get a tag before the extension.
 func (f *Folder) Create(name string) (Output, error) {
-	partition, base := path.Split(name)
+	partition, _ := path.Split(name)
 	f.partitions = append(f.partitions, partition)
-	stem, _, _ := strings.Cut(base, ".")
-	return f.draft.create(partition + stem + f.tag + base[len(stem):])
+	return f.draft.create(tagged(name, f.tag))
 }
 
 // Commit puts the new files in place. The partitions that it names count even if they got no file;

@@ -11,6 +11,7 @@ import (
 // localDraft is a hidden folder beside the target, whose partitions are each put in place in one step.
 type localDraft struct {
 	shown, target, draft string
+	staged               string // another such folder, for other processes; "" if there is none
 	merging              Merging
 }
 
@@ -50,6 +51,19 @@ func (d *localDraft) create(name string) (Output, error) {
 		return nil, describe("write", shown, err)
 	}
 	return createLocal(shown, path)
+}
+
+func (d *localDraft) stage(string) (place string, err error) {
+	d.staged = draftName(d.target)
+	return d.staged, os.Mkdir(d.staged, 0o777)
+}
+
+func (d *localDraft) adopt(file Staged) error {
+	path := filepath.Join(d.draft, file.Name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.Rename(filepath.Join(d.staged, file.Hidden), path)
 }
 
 func (d *localDraft) publish(partitions []string) error {
@@ -105,4 +119,4 @@ func replaceFolder(draft, target string, mode os.FileMode) error {
 	return nil
 }
 
-func (d *localDraft) abort() { _ = os.RemoveAll(d.draft) }
+func (d *localDraft) abort() { _, _ = os.RemoveAll(d.draft), os.RemoveAll(d.staged) }

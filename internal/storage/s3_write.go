@@ -73,6 +73,7 @@ type remoteDraft struct {
 	batch   *bucket.Batch
 	files   map[string]*bucket.Upload // by key
 	success *bucket.Upload
+	staged  string // the tag of other processes' uploads; "" if there are none
 }
 
 func (r remote) draft(ctx context.Context, folder string, merging Merging) (draft, error) {
@@ -100,22 +101,38 @@ func (d *remoteDraft) mixes() bool { return d.existed || d.merging == AddFiles }
 
 func (d *remoteDraft) create(name string) (Output, error) {
 	key := d.prefix(d.folder) + name
-	return draftOutput{remoteOutput{d.batch.Add(key), d.root + key}, d}, nil
+	return draftOutput{stagedOutput{remoteOutput{d.batch.Add(key), d.root + key}}, d}, nil
 }
 
-// draftOutput is a file that appears with its folder, and is still being sent while the next is written.
+// stagedOutput is a file that appears with its folder, and is still being sent while the next is written.
+type stagedOutput struct{ remoteOutput }
+
+func (o stagedOutput) Commit() error { return describe("write", o.path, o.upload.Flush()) }
+
+// Abort leaves the upload to be discarded along with its batch.
+func (stagedOutput) Abort() {}
+
+// draftOutput is one that needs no adopting.
 type draftOutput struct {
-	remoteOutput
+	stagedOutput
 	draft *remoteDraft
 }
 
 func (o draftOutput) Commit() error {
 	o.draft.files[o.draft.key(o.path)] = o.upload
-	return describe("write", o.path, o.upload.Flush())
+	return o.stagedOutput.Commit()
 }
 
-// Abort leaves the upload to be discarded along with the draft.
-func (o draftOutput) Abort() {}
+func (d *remoteDraft) stage(tag string) (place string, err error) {
+	d.staged = tag
+	return "", nil
+}
+
+func (d *remoteDraft) adopt(file Staged) error {
+	key := d.prefix(d.folder) + file.Name
+	d.files[key] = d.batch.TakeOver(key, file.Upload)
+	return nil
+}
 
 func (d *remoteDraft) publish(partitions []string) error {
 	if err := d.batch.Wait(); err != nil {
@@ -178,4 +195,10 @@ func (d *remoteDraft) swap(ctx context.Context, old []string) error {
 	return nil
 }
 
-func (d *remoteDraft) abort() { d.batch.Abort() }
+func (d *remoteDraft) abort() {
+	if d.staged != "" {
+		d.batch.TakeStrays(d.prefix(d.folder), d.staged)
+		d.staged = ""
+	}
+	d.batch.Abort()
+}

@@ -11,6 +11,7 @@ import (
 	"mrq/internal/backstage"
 	"mrq/internal/fault"
 	"mrq/internal/format"
+	"mrq/internal/settings"
 	"mrq/internal/source"
 	"mrq/internal/storage"
 	"mrq/internal/types"
@@ -78,4 +79,11 @@ func isAtHand(def source.Definition) bool {
 		info, err := os.Stat(storage.Resolve(dir, def.Location))
 		return err == nil && !info.IsDir() && !info.Mode().IsRegular()
 	})
+}
+
+func (in inside) Reset() error {
+	clear(in.s.tables)
+	clear(in.s.variables)
+	in.s.settings = settings.Settings{}
+	return in.s.removeScratch()
 }

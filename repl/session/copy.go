@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -14,9 +13,9 @@ import (
 	"mrq/internal/format"
 	"mrq/internal/lexical"
 	"mrq/internal/output"
+	"mrq/internal/plan"
 	"mrq/internal/storage"
 	"mrq/internal/suggest"
-	"mrq/internal/types"
 )
 
 // destination is where a COPY writes, and how.
@@ -145,15 +144,8 @@ func (s *Session) copy(ctx context.Context, statement *ast.Copy) error {
 	return result.Read(ctx, func() error { return write(ctx, result) }, func() bool { return d.undoable })
 }
 
-func (d *destination) newSink(w io.Writer, columns []types.Column) output.Sink {
-	if d.format == output.Parquet {
-		return output.NewParquet(w, columns, d.compression)
-	}
-	return output.AsSink(d.newWriter(w, columns))
-}
-
-func (d *destination) newWriter(w io.Writer, columns []types.Column) output.Writer {
-	return output.NewWriter(w, d.format, columns, append(slices.Clip(d.spelling), output.Stored(true))...)
+func (d *destination) layout() output.Layout {
+	return output.Layout{Format: d.format, Compression: d.compression, Spelling: output.Spell(append(d.spelling, output.Stored(true))...)}
 }
 
 // Drain runs the query into a sink, and closes that.
@@ -175,9 +167,9 @@ func (d *destination) writeFile(ctx context.Context, result *outcome) error {
 		return err
 	}
 	if d.format == output.Parquet {
-		err = result.Drain(ctx, d.newSink(file, result.columns))
+		err = result.Drain(ctx, d.layout().NewSink(file, result.columns))
 	} else {
-		w := d.newWriter(file, result.columns)
+		w := d.layout().NewWriter(file, result.columns)
 		if err = result.Encode(ctx, w); err == nil {
 			err = w.Close()
 		}
@@ -198,7 +190,7 @@ func (d *destination) writeFolder(ctx context.Context, result *outcome) error {
 		return err
 	}
 	defer folder.Abort()
-	how := output.Partitioning{By: d.partitionBy, Extension: "." + string(d.format), NewSink: d.newSink}
+	how := output.Partitioning{By: d.partitionBy, Extension: "." + string(d.format), Layout: d.layout()}
 	if c := codec.Named(d.compression); c != nil && d.format != output.Parquet {
 		how.Extension += c.Extensions[0]
 	}
@@ -211,15 +203,7 @@ func (d *destination) writeFolder(ctx context.Context, result *outcome) error {
 	return folder.Commit()
 }
 
-// partitionMemory is the most that the writing of partitions holds, and so about the size of their largest files.
-const partitionMemory = 256 << 20
-
 // partition runs the query into the partitions of a folder.
 func (r *outcome) partition(ctx context.Context, folder *storage.Folder, how output.Partitioning) error {
-	how.Memory = min(partitionMemory, r.session.memoryLimit()/4)
-	sink, err := output.NewPartitioned(ctx, folder, r.columns, how)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(r.Drain(ctx, sink), ctx.Err())
+	return r.run(func(p *plan.Plan) ([]string, error) { return r.session.executor.Partition(ctx, p, folder, how) })
 }

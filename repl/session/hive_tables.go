@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -15,7 +14,6 @@ import (
 	"mrq/internal/output"
 	"mrq/internal/source"
 	"mrq/internal/storage"
-	"mrq/internal/types"
 )
 
 // layout is how a table of Hive's DDL lies in its folder, which is all that INSERT needs to know.
@@ -62,19 +60,19 @@ func (l *layout) options() []source.Option {
 	return options
 }
 
-// newSink writes what options reads.
-func (l *layout) newSink(w io.Writer, columns []types.Column) output.Sink {
+// files is how to write what options reads.
+func (l *layout) files() output.Layout {
 	switch l.Format {
 	case ast.StoredAsParquet:
-		return output.NewParquet(w, columns, "")
+		return output.Layout{Format: output.Parquet}
 	case ast.StoredAsJSON:
-		return output.AsSink(output.NewWriter(w, output.JSONL, columns))
+		return output.Layout{Format: output.JSONL}
 	case ast.StoredAsCSV:
-		return output.AsSink(output.NewWriter(w, output.CSV, columns,
-			output.Header(l.SkipLines > 0), output.Delimiter(l.Delimiter), output.Quote(l.Quote[0]), output.Null(*l.Null)))
+		return output.Layout{Format: output.CSV, Spelling: output.Spell(
+			output.Header(l.SkipLines > 0), output.Delimiter(l.Delimiter), output.Quote(l.Quote[0]), output.Null(*l.Null))}
 	}
-	return output.NewHiveText(w, columns, output.HiveText{
-		Delimiter: l.Delimiter, ItemDelimiter: l.ItemDelimiter, Escape: l.Escape, Null: *l.Null, HeaderLines: l.SkipLines})
+	return output.Layout{Hive: &output.HiveText{
+		Delimiter: l.Delimiter, ItemDelimiter: l.ItemDelimiter, Escape: l.Escape, Null: *l.Null, HeaderLines: l.SkipLines}}
 }
 
 func (l *layout) extension() string {

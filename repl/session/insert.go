@@ -50,7 +50,7 @@ func (s *Session) write(ctx context.Context, in *insertion, result *outcome) err
 		return err
 	}
 	defer folder.Abort()
-	if err := result.partition(ctx, folder, output.Partitioning{By: in.partitions, Extension: in.extension(), NewSink: in.newSink}); err != nil {
+	if err := result.partition(ctx, folder, output.Partitioning{By: in.partitions, Extension: in.extension(), Layout: in.files()}); err != nil {
 		return err
 	}
 	stated, err := s.statedPartition(ctx, in)

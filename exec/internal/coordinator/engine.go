@@ -8,6 +8,7 @@ import (
 	"mrq/internal/output"
 	"mrq/internal/plan"
 	"mrq/internal/source"
+	"mrq/internal/storage"
 	"mrq/internal/vector"
 )
 
@@ -64,6 +65,14 @@ type Wave struct {
 	Note func(string)
 }
 
+// Files is what the tasks write themselves, or nil.
+func (w *Wave) Files() *output.Staged {
+	if w.Result == nil {
+		return nil
+	}
+	return w.Result.Files
+}
+
 // Input is what one task reads: a split of the wave's scan, stored rows, or else the wave's values.
 type Input struct {
 	Split     source.Split
@@ -79,8 +88,11 @@ func (in Input) Count() (rows int64) {
 	return rows
 }
 
-// Result receives a query's rows in order. Where both fields are nil, they are dropped.
+// Result receives a query's rows in order. Where all fields are nil, they are dropped.
 type Result struct {
 	Writer  output.Writer
 	Consume vector.Consumer
+	// Files has the tasks of a cluster write the rows, and Adopt is given the files of each that is committed.
+	Files *output.Staged
+	Adopt func([]storage.Staged) error
 }

@@ -31,12 +31,9 @@ type encoder struct {
 
 // spill writes rows, which are in the order of run.starts, and records where they went.
 func (e *encoder) spill(run *Run, rows *vector.Batch, file *spillFile) error {
-	blockRows := int(max(min(int64(rows.Rows)*blockBytes/(run.bytes+1), vector.BatchRows), 1))
-	run.file, run.offsets, e.out = file, make([]int64, len(run.starts)), e.out[:0]
+	run.blocks, run.offsets, e.out = file, make([]int64, len(run.starts)), e.out[:0]
 	for p, end := range run.starts[1:] {
-		for from := int(run.starts[p]); from < int(end); from += blockRows {
-			e.block(rows, from, min(from+blockRows, int(end)))
-		}
+		e.blocks(rows, int(run.starts[p]), int(end), run.bytes)
 		run.offsets[p+1] = int64(len(e.out))
 	}
 	base, err := file.write(e.out)
@@ -44,6 +41,14 @@ func (e *encoder) spill(run *Run, rows *vector.Batch, file *spillFile) error {
 		run.offsets[p] += base
 	}
 	return err
+}
+
+// blocks encodes some of the rows, all of which take so many bytes.
+func (e *encoder) blocks(rows *vector.Batch, from, to int, bytes int64) {
+	blockRows := int(max(min(int64(rows.Rows)*blockBytes/(bytes+1), vector.BatchRows), 1))
+	for ; from < to; from += blockRows {
+		e.block(rows, from, min(from+blockRows, to))
+	}
 }
 
 func (e *encoder) block(rows *vector.Batch, from, to int) {
@@ -122,7 +127,7 @@ type decoder struct {
 }
 
 // read decodes the block at an offset, and returns its size in the file.
-func (d *decoder) read(file *spillFile, at, end int64, columns []types.Type) (*vector.Batch, int64, error) {
+func (d *decoder) read(file blockReader, at, end int64, columns []types.Type) (*vector.Batch, int64, error) {
 	d.compressed = vector.Sized(d.compressed, int(min(end-at, readAhead)))
 	if err := file.read(d.compressed, at); err != nil {
 		return nil, 0, err
@@ -141,7 +146,7 @@ func (d *decoder) read(file *spillFile, at, end int64, columns []types.Type) (*v
 		d.rest, err = s2.Decode(d.plain, block)
 	}
 	if err != nil {
-		return nil, 0, fmt.Errorf("a spill file in temp_dir (%s) is damaged: %w", file.dir, err)
+		return nil, 0, fmt.Errorf("rows that were spilled to temp_dir, or shuffled, are damaged: %w", err)
 	}
 	if d.batch == nil || len(d.batch.Cols) != len(columns) {
 		d.batch = vector.NewBatch(columns)

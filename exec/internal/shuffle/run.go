@@ -16,8 +16,12 @@ type Run struct {
 	taken  map[int]bool
 
 	batch   *vector.Batch // nil once spilled
-	file    *spillFile
+	blocks  blockReader
 	offsets []int64 // of each partition's blocks, and then the end
+}
+
+type blockReader interface {
+	read(data []byte, at int64) error
 }
 
 func (r *Run) count(p int) int {
@@ -115,7 +119,7 @@ func (c *Cursor) Next(ctx context.Context) (*vector.Batch, error) {
 		}
 	}
 	if c.run.batch == nil {
-		batch, size, err := c.decoder.read(c.run.file, c.at, c.end, c.run.types)
+		batch, size, err := c.decoder.read(c.run.blocks, c.at, c.end, c.run.types)
 		c.at += size
 		return batch, err
 	}

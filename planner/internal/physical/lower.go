@@ -35,7 +35,7 @@ func Lower(q *logical.Query, estimator *estimate.Estimator, options settings.Set
 	}
 	p.selectRows(nil, logical.Pass(q.Columns), p.rows)
 	if p.job == nil {
-		if scan := p.input.Scan; scan != nil {
+		if scan := p.input.Scan; scan != nil && !l.plan.Resources.Cluster {
 			scan.Splits = l.splits(scan.Table, largestStreamedSplit)
 		}
 		p.job = l.plan.Add(&plan.Job{Inputs: []*plan.Input{p.input}})
@@ -104,7 +104,7 @@ func (l *lowerer) lower(n logical.Node, need logical.Set) (*pipe, error) {
 }
 
 // Bounds on a split where split_size is auto. A large one lets a combiner shrink more. One that
-// streams to the result is small, because its rows wait in memory for their turn.
+// streams to a local result is small, because its rows wait in memory for their turn.
 const (
 	splitsPerThread      = 4
 	smallestSplit        = 1 << 20

@@ -1,0 +1,139 @@
+package driver
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"mrq/exec/internal/spark/wire"
+)
+
+// cancelWait is how long Spark has to give up a job, before the driver is stopped instead.
+const cancelWait = 3 * time.Second
+
+type request struct {
+	Verb   string `json:"verb"`
+	Frames int    `json:"frames"`
+
+	Settings map[string]string `json:"settings"`
+	Patience float64           `json:"patience"`
+
+	ID      int      `json:"id"`
+	Lanes   int      `json:"lanes"`
+	Reads   [][]Read `json:"reads"`
+	Tables  []int    `json:"tables"`
+	Windows []int    `json:"windows"`
+}
+
+// Read is some lanes of a shuffle.
+type Read struct {
+	Shuffle int   `json:"shuffle"`
+	Lanes   []int `json:"lanes"`
+}
+
+// Stage is a Spark stage whose tasks each run a worker.
+type Stage struct {
+	Shuffle, Lanes int      // that it writes
+	Tables         []int    // that Broadcast has sent
+	Orders         []byte   // for every worker
+	Bundles        [][]byte // one for each
+	Reads          [][]Read // and what each is fed
+}
+
+// Run runs a stage. It hands report each worker's outcome as it comes, and also that of any task of
+// an earlier stage that Spark runs again. If report fails, the stage is cancelled.
+func (d *Driver) Run(ctx context.Context, s Stage, report func([]byte) error) error {
+	r := request{Verb: "stage", ID: s.Shuffle, Lanes: s.Lanes, Reads: s.Reads, Tables: append([]int{}, s.Tables...)}
+	return d.call(ctx, r, append([][]byte{s.Orders}, s.Bundles...), nil, report)
+}
+
+// Fetch hands receive the records that are in one window of each of the reads, in any order.
+// It hands report the outcomes of the tasks that Spark has to run again for them.
+func (d *Driver) Fetch(ctx context.Context, reads []Read, windows []int, receive, report func([]byte) error) error {
+	r := request{Verb: "fetch", Windows: windows}
+	for _, read := range reads {
+		r.Reads = append(r.Reads, []Read{read})
+	}
+	return d.call(ctx, r, nil, receive, report)
+}
+
+// Broadcast offers records to the executors, each of which fetches them once.
+func (d *Driver) Broadcast(ctx context.Context, table int, records [][]byte) error {
+	return d.call(ctx, request{Verb: "broadcast", ID: table}, records, nil, nil)
+}
+
+// Forget frees all the shuffles and tables.
+func (d *Driver) Forget(ctx context.Context) error {
+	return d.call(ctx, request{Verb: "forget"}, nil, nil, nil)
+}
+
+// Cluster is what Spark has to offer.
+type Cluster struct {
+	Master string
+	Slots  int // for tasks, on the executors that there are now
+}
+
+// Cluster asks what Spark has to offer.
+func (d *Driver) Cluster(ctx context.Context) (c Cluster, err error) {
+	err = d.call(ctx, request{Verb: "slots"}, nil, func(data []byte) error { return json.Unmarshal(data, &c) }, nil)
+	return c, err
+}
+
+// call makes a request. An error of Spark's own stops the driver, whose state is then unknown.
+func (d *Driver) call(ctx context.Context, r request, frames [][]byte, receive, report func([]byte) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	r.Frames = len(frames)
+	head, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	for _, frame := range append([][]byte{head}, frames...) {
+		if wire.WriteFrame(d.socket, frame) != nil {
+			return d.lost()
+		}
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			d.cancel()
+			return context.Cause(ctx)
+		case frame, open := <-d.answers:
+			switch {
+			case !open:
+				return d.lost()
+			case frame[0] == 'E' && len(frame) == 1:
+				return nil
+			case frame[0] == 'E':
+				d.Close()
+				return errors.New(string(frame[1:]))
+			case frame[0] == 'D':
+				err = receive(frame[1:])
+			case report != nil:
+				err = report(frame[1:])
+			}
+			if err != nil {
+				d.cancel()
+				return err
+			}
+		}
+	}
+}
+
+// cancel ends the request that is running, and drops what is left of its answer.
+func (d *Driver) cancel() {
+	_ = wire.WriteFrame(d.socket) // if the driver has gone, its answers end
+	for patience := time.After(cancelWait); ; {
+		select {
+		case frame, open := <-d.answers:
+			if !open || frame[0] == 'E' {
+				return
+			}
+		case <-patience:
+			d.kill()
+			return
+		}
+	}
+}

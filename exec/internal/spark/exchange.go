@@ -1,0 +1,88 @@
+package spark
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"mrq/exec/internal/coordinator"
+	"mrq/exec/internal/spark/wire"
+)
+
+// exchange knows where its rows are in Spark's shuffles, and how many they are.
+type exchange struct {
+	pile       bool
+	partitions []rows
+}
+
+type rows []part
+
+// part is what one shuffle holds of one partition. In a pile, that is what one bundle wrote.
+type part struct {
+	wire.Part
+	bytes   int64
+	outlet  wire.Outlet
+	windows int
+	inline  [][]byte
+}
+
+func (*Engine) NewExchange(partitions int, _ *atomic.Int64) coordinator.Exchange {
+	return &exchange{partitions: make([]rows, partitions)}
+}
+
+func (*Engine) NewPile(*atomic.Int64) coordinator.Exchange {
+	return &exchange{pile: true, partitions: make([]rows, 1)}
+}
+
+func (e *exchange) Partition(p int) coordinator.Rows { return slices.Clone(e.partitions[p]) }
+
+func (e *exchange) Take(p int) coordinator.Rows {
+	taken := e.partitions[p]
+	e.partitions[p] = nil
+	return taken
+}
+
+func (e *exchange) Close() { clear(e.partitions) }
+
+// commit adds what a bundle wrote through an outlet.
+func (e *exchange) commit(outcome *wire.Outcome, outlet wire.Outlet, loads wire.Loads, strays bool) {
+	for load := range loads.All() {
+		address, into := wire.Address{Shuffle: outcome.Shuffle, Strays: strays, Partition: load.Partition}, &e.partitions[0]
+		fresh := part{Part: wire.Part{Address: address}, outlet: outlet, windows: 1}
+		at := -1
+		if e.pile {
+			fresh.windows, fresh.inline = outcome.Windows, outcome.Inline
+		} else {
+			into = &e.partitions[load.Partition]
+			at = slices.IndexFunc(*into, func(p part) bool { return p.Address == address })
+		}
+		if at < 0 {
+			at, *into = len(*into), append(*into, fresh)
+		}
+		(*into)[at].Rows += load.Rows
+		(*into)[at].bytes += load.Bytes
+	}
+}
+
+func (r rows) Count() (count int64) {
+	for _, p := range r {
+		count += p.Rows
+	}
+	return count
+}
+
+func (r rows) Bytes() (bytes int64) {
+	for _, p := range r {
+		bytes += p.bytes
+	}
+	return bytes
+}
+
+// Cut keeps a part whole, since Spark hands a task all of a lane or none of it.
+func (r rows) Cut(parts int) []coordinator.Rows {
+	parts = min(parts, len(r))
+	cut := make([]coordinator.Rows, parts)
+	for i := range cut {
+		cut[i] = r[i*len(r)/parts : (i+1)*len(r)/parts]
+	}
+	return cut
+}

@@ -1,0 +1,127 @@
+package spark
+
+import (
+	"context"
+	"slices"
+
+	"mrq/exec/internal/coordinator"
+	"mrq/exec/internal/shuffle"
+	"mrq/exec/internal/spark/driver"
+	"mrq/exec/internal/spark/wire"
+	"mrq/internal/plan"
+	"mrq/internal/progress"
+	"mrq/internal/vector"
+)
+
+// fetchBytes is about the most that Spark's driver holds of a pile at one time.
+const fetchBytes = 4 * wire.WindowBytes
+
+// arrival is a record, and the bytes that it was read from.
+type arrival struct {
+	wire.Record
+	data []byte
+}
+
+// fetcher brings a pile to this process, a few windows at a time.
+type fetcher struct {
+	*Engine
+	use      func(arrival) error
+	reads    []driver.Read
+	windows  []int
+	bytes    int64 // at most, of those
+	arrivals []arrival
+	rows     int64
+}
+
+// fetch hands use the records of a pile, in order.
+func (e *Engine) fetch(ctx context.Context, pile rows, use func(arrival) error) error {
+	f := &fetcher{Engine: e, use: use}
+	for _, p := range pile {
+		for _, data := range p.inline {
+			if err := f.receive(data); err != nil {
+				return err
+			}
+		}
+		for window := 0; p.inline == nil && window < p.windows; window++ {
+			f.reads = append(f.reads, driver.Read{Shuffle: p.Shuffle, Lanes: []int{p.outlet.Lane(p.Partition, window)}})
+			f.windows, f.bytes = append(f.windows, window), f.bytes+min(p.bytes, wire.WindowBytes)
+			if f.bytes >= fetchBytes {
+				if err := f.flush(ctx); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	err := f.flush(ctx)
+	if err == nil && f.rows != pile.Count() {
+		return wire.Miscount(f.rows, pile.Count())
+	}
+	return err
+}
+
+func (f *fetcher) receive(data []byte) error {
+	record, err := wire.ParseRecord(data)
+	for _, packet := range record.Packets {
+		f.rows += int64(packet.Rows)
+	}
+	f.arrivals = append(f.arrivals, arrival{record, data})
+	return err
+}
+
+func (f *fetcher) flush(ctx context.Context) error {
+	if len(f.reads) > 0 {
+		repeated := func(text []byte) error { return f.sift(text, 0, nil) }
+		if err := f.driver.Fetch(ctx, f.reads, f.windows, f.receive, repeated); err != nil {
+			return err
+		}
+	}
+	slices.SortFunc(f.arrivals, func(a, b arrival) int { return a.Compare(b.Origin) })
+	for _, a := range f.arrivals {
+		if err := f.use(a); err != nil {
+			return err
+		}
+	}
+	f.reads, f.windows, f.bytes, f.arrivals = nil, nil, 0, nil
+	return nil
+}
+
+func (e *Engine) Broadcast(ctx context.Context, join *plan.Join, side coordinator.Rows) (release func(), err error) {
+	var records [][]byte
+	err = e.fetch(ctx, side.(rows), func(a arrival) error {
+		records = append(records, a.data)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	e.serial++
+	e.tables[join] = e.serial
+	return func() {}, e.driver.Broadcast(ctx, e.serial, records)
+}
+
+// deliver streams a pile to the result.
+func (e *Engine) deliver(ctx context.Context, pile rows, result *coordinator.Result) error {
+	consume := result.Consume
+	if result.Writer != nil {
+		encoder := result.Writer.NewEncoder()
+		var text []byte
+		consume = func(b *vector.Batch) error {
+			text = encoder.Append(text[:0], b)
+			_, err := result.Writer.Write(text)
+			return err
+		}
+	}
+	if consume == nil {
+		return nil
+	}
+	meter := progress.From(ctx)
+	meter.Begin(progress.Phase{Name: "fetching the result", Total: pile.Count()})
+	return e.fetch(ctx, pile, func(a arrival) error {
+		runs := make([]*shuffle.Run, len(a.Packets))
+		for i, packet := range a.Packets {
+			runs[i] = packet.Run(a.Types)
+			meter.Add(int64(packet.Rows))
+		}
+		return shuffle.RowsOf(runs).Read(ctx, consume)
+	})
+}

@@ -1,0 +1,146 @@
+package spark
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"mrq/exec/internal/coordinator"
+	"mrq/exec/internal/spark/wire"
+	"mrq/exec/internal/task"
+	"mrq/internal/source"
+)
+
+// waveRun commits a wave's bundles in order, as their outcomes come in.
+//
+// The first split of a bundle may have to guess where its rows begin. If that is not where the bundle
+// before ended, it is run again from there, in another stage, and its first rows are made void.
+type waveRun struct {
+	*Engine
+	wave     *coordinator.Wave
+	out      *exchange
+	stage    *wire.Stage
+	bundles  []bundle
+	outcomes []*wire.Outcome // the latest of each bundle that is not committed
+	next     int             // the first of those
+	ended    int64           // where the bundle before it did
+	given    int64           // rows, by the committed bundles
+}
+
+func (e *Engine) Run(ctx context.Context, w *coordinator.Wave) error {
+	out := w.Out
+	if out == nil {
+		out = e.NewPile(nil)
+	}
+	r := &waveRun{Engine: e, wave: w, out: out.(*exchange), bundles: bundles(w, e.resources.Tasks())}
+	if err := r.run(ctx); err != nil {
+		return err
+	}
+	if w.Result != nil {
+		if err := e.deliver(ctx, r.out.partitions[0], w.Result); err != nil {
+			return err
+		}
+	}
+	if e.repeats > 0 {
+		w.Note("Spark ran " + english.Plural(e.repeats, "finished task", "") + " again")
+		e.repeats = 0
+	}
+	return nil
+}
+
+func (r *waveRun) run(ctx context.Context) error {
+	stage, tables, err := r.stageOf(r.wave, r.out, len(r.bundles))
+	if err != nil {
+		return err
+	}
+	r.stage, r.outcomes = stage, make([]*wire.Outcome, len(r.bundles))
+	for r.next < len(r.bundles) && !r.satisfied() {
+		// A stage can't be left half run, so a wave that may stop early goes in growing rounds.
+		end := len(r.bundles)
+		if r.wave.StopAfter > 0 {
+			end = min(4*r.next+1, end)
+		}
+		err := r.launch(ctx, stage, tables, r.due(end), func(outcome *wire.Outcome) error {
+			r.discard(outcome.Bundle)
+			r.outcomes[outcome.Bundle] = outcome
+			return r.commitReady()
+		})
+		if err != nil {
+			return err
+		}
+	}
+	for i := range r.outcomes {
+		r.discard(i)
+	}
+	return nil
+}
+
+func (r *waveRun) satisfied() bool { return r.wave.StopAfter > 0 && r.given >= r.wave.StopAfter }
+
+// due returns the bundles before end that have not run, or began elsewhere than they now seem to.
+func (r *waveRun) due(end int) (due []bundle) {
+	for i := r.next; i < end; i++ {
+		ended, known := r.ended, i == r.next
+		if !known && r.outcomes[i-1] != nil && r.outcomes[i-1].Failure == nil {
+			ended, known = endOf(r.outcomes[i-1]), true
+		}
+		if r.outcomes[i] != nil && (!known || r.beganAt(i, ended)) {
+			continue
+		}
+		b := r.bundles[i]
+		if first := (task.Spec{Split: b.Tasks[0].Split}); known && first.Guesses() {
+			first.BeginAt(ended)
+			b.Tasks = slices.Clone(b.Tasks)
+			b.Tasks[0].Split = first.Split
+		}
+		due = append(due, b)
+	}
+	return due
+}
+
+func endOf(outcome *wire.Outcome) int64 { return outcome.Reports[len(outcome.Reports)-1].Read.Ended }
+
+func (r *waveRun) beganAt(bundle int, offset int64) bool {
+	first := task.Spec{Split: r.bundles[bundle].Tasks[0].Split}
+	return !first.Guesses() || r.outcomes[bundle].Began == offset
+}
+
+func (r *waveRun) discard(bundle int) {
+	if outcome := r.outcomes[bundle]; outcome != nil {
+		r.void[outcome.Shuffle] = append(r.void[outcome.Shuffle], bundle)
+	}
+}
+
+func (r *waveRun) commitReady() error {
+	for ; r.next < len(r.bundles) && !r.satisfied() && r.outcomes[r.next] != nil && r.beganAt(r.next, r.ended); r.next++ {
+		outcome, first := r.outcomes[r.next], r.bundles[r.next].Tasks[0].ID-r.wave.Shared.ID
+		r.outcomes[r.next] = nil
+		for i, report := range outcome.Reports {
+			r.ended, r.given = report.Read.Ended, r.given+report.Given()
+			r.wave.Committed(r.wave.Inputs[first+i], report)
+		}
+		if outcome.Failure != nil && !r.satisfied() {
+			return r.errorOf(outcome.Failure)
+		}
+		if outcome.Files != nil {
+			if err := r.wave.Result.Adopt(outcome.Files); err != nil {
+				return err
+			}
+		}
+		r.wave.Spilled.Add(outcome.Spilled)
+		if r.out.commit(outcome, r.stage.Out, outcome.Out, false); r.wave.Strays != nil {
+			r.wave.Strays.(*exchange).commit(outcome, r.stage.Strays, outcome.Strays, true)
+		}
+	}
+	return nil
+}
+
+func (r *waveRun) errorOf(failure *wire.Failure) error {
+	err := errors.New(failure.Message)
+	if failure.Wider != nil {
+		return &source.Misfit{Table: r.wave.Shared.Scan.Table, Wider: *failure.Wider, NewKey: failure.NewKey, Cause: err}
+	}
+	return err
+}
