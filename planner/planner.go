@@ -19,11 +19,8 @@ import (
 	"mrq/planner/internal/rewrite"
 )
 
-// Catalog finds the tables that a query names.
-type Catalog = bind.Catalog
-
 // Plan plans a query. It samples the tables, but runs nothing.
-func Plan(ctx context.Context, query *ast.Query, catalog Catalog, options settings.Settings) (*plan.Plan, error) {
+func Plan(ctx context.Context, query *ast.Query, catalog bind.Catalog, options settings.Settings) (*plan.Plan, error) {
 	bound, err := bind.Query(ctx, query, catalog)
 	if err != nil {
 		return nil, err
@@ -36,6 +33,6 @@ func Plan(ctx context.Context, query *ast.Query, catalog Catalog, options settin
 }
 
 // Describe returns the columns of an item of FROM, and its files if it is not a subquery.
-func Describe(ctx context.Context, table ast.Table, catalog Catalog) ([]types.Column, *source.Table, error) {
+func Describe(ctx context.Context, table ast.Table, catalog bind.Catalog) ([]types.Column, *source.Table, error) {
 	return bind.Describe(ctx, table, catalog)
 }

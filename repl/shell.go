@@ -1,5 +1,5 @@
 // Package repl reads statements from scripts and from the prompt, and prints their results.
-// Package session runs them.
+// Package session runs them, and is the one for other programs: this one serves only cmd/mrq.
 package repl
 
 import (
