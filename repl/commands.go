@@ -72,7 +72,7 @@ func splitCommand(line string) (name, argument string) {
 
 func isCommand(line string) bool {
 	name, _ := splitCommand(line)
-	return strings.HasPrefix(name, ".")
+	return strings.IndexAny(name, `.\`) == 0
 }
 
 func (sh *Shell) command(ctx context.Context, line string) error {

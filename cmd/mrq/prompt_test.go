@@ -135,6 +135,7 @@ func TestDotCommands(t *testing.T) {
 	p.types(".read 'a b.sql'\r.tables\r", "sevens", ready)
 	p.types("SELECT n FROM sevens;\r", "⋮", "40 of 10,000 rows shown", ready)
 	p.types(".maxrows 2\rSELECT n FROM sevens;\r", "2 of 10,000 rows shown", ready)
+	p.types("\\x\r", `unknown command \x`, ready)
 	p.types(".tiemr off\r", "did you mean .timer?", ready)
 	p.types(".timer off\r.mode jsonl\rSELECT 1 AS a;\r", "{\"a\":1}\r\n"+asksForBrackets+ready)
 	p.leaves(".quit\r")

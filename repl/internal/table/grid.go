@@ -114,6 +114,7 @@ func (g grid) render(out io.Writer, layout Layout) error {
 	}
 	var page bytes.Buffer
 	writer := tablewriter.NewTable(&page,
+		tablewriter.WithEastAsian(tw.Off), // or in such a locale, the borders are taken for twice their width
 		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithHeaderAutoWrap(tw.WrapNone),
 		tablewriter.WithRowAutoWrap(tw.WrapNone), tablewriter.WithTrimSpace(tw.Off), tablewriter.WithTrimLine(tw.Off),
 		tablewriter.WithHeaderAlignmentConfig(alignment), tablewriter.WithRowAlignmentConfig(alignment))
