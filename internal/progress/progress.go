@@ -8,8 +8,9 @@ import (
 	"time"
 )
 
-// Phase is the tasks that are running now, and what those that have finished came to.
+// Phase is the tasks that are running now, and how much of their input they have read.
 type Phase struct {
+	Step      string // of a statement that runs several queries
 	Job, Jobs int    // Job is 0 before any task runs
 	Name      string // "map" or "reduce", or what is being waited for
 	Began     time.Time
@@ -20,8 +21,9 @@ type Phase struct {
 
 // Meter holds the current Phase. A nil Meter ignores what it is told.
 type Meter struct {
-	mu    sync.Mutex
-	phase Phase
+	mu       sync.Mutex
+	phase    Phase
+	underway int64 // the sum of the Parts that have not ended
 }
 
 type key struct{}
@@ -42,7 +44,18 @@ func (m *Meter) Begin(p Phase) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.phase, m.phase.Began = p, time.Now()
+	p.Step, p.Began = m.phase.Step, time.Now()
+	m.phase = p
+}
+
+// Step names the query that is about to be planned, and its phases.
+func (m *Meter) Step(name string) {
+	if m == nil {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.phase = Phase{Step: name}
 }
 
 // Add counts work that is done.
@@ -59,5 +72,7 @@ func (m *Meter) Add(done int64) {
 func (m *Meter) Read() Phase {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.phase
+	p := m.phase
+	p.Done = min(p.Done+m.underway, p.Total)
+	return p
 }

@@ -48,15 +48,16 @@ const (
 	sketchExactBelow = 500
 )
 
-// Runner runs a query. It calls begin with the query's columns, and gives the rows to the consumer
-// that begin returns; if the query has to start again, it calls begin again.
-type Runner func(query *ast.Query, begin func([]types.Column) vector.Consumer) error
+// Runner runs a query, and may show its purpose to whoever waits. It calls begin with the query's
+// columns, and gives the rows to the consumer that begin returns; if the query has to start again, it
+// calls begin again.
+type Runner func(purpose string, query *ast.Query, begin func([]types.Column) vector.Consumer) error
 
 // Of profiles an item of FROM, which was written in Hive's dialect if hive is set.
 func Of(from ast.Table, hive bool, run Runner) (*Table, error) {
 	q := queries{from.Position(), from, hive}
 	var drawn *sample
-	if err := run(q.sample(), func(columns []types.Column) vector.Consumer {
+	if err := run("sampling", q.sample(), func(columns []types.Column) vector.Consumer {
 		drawn = newSample(columns)
 		return drawn.add
 	}); err != nil {
@@ -70,7 +71,7 @@ func Of(from ast.Table, hive bool, run Runner) (*Table, error) {
 		t.Columns = append(t.Columns, c)
 	}
 	var totals []types.Value
-	if err := run(q.totals(t.Columns), func([]types.Column) vector.Consumer {
+	if err := run("counting", q.totals(t.Columns), func([]types.Column) vector.Consumer {
 		return func(b *vector.Batch) error {
 			if b.Rows > 0 {
 				totals = b.Values(0)
@@ -128,8 +129,12 @@ func (q queries) totals(columns []Column) *ast.Query {
 			mean = q.call("avg", &ast.Cast{Pos: q.pos, Value: x, Type: types.Double})
 		}
 		values = append(values, q.call("count", x), q.call("approx_count_distinct", x), q.call("min", x), q.call("max", x), mean)
+		same := ast.Equal // which is quicker, but is NULL for arrays that hold a NULL
+		if column.Type.Kind == types.KindArray {
+			same = ast.NotDistinct
+		}
 		for _, hot := range column.Hottest {
-			values = append(values, q.call("count_if", &ast.Operation{Pos: q.pos, Op: ast.NotDistinct, Args: []ast.Expr{x, q.literal(hot.Value)}}))
+			values = append(values, q.call("count_if", &ast.Operation{Pos: q.pos, Op: same, Args: []ast.Expr{x, q.literal(hot.Value)}}))
 		}
 	}
 	return q.selecting(rows, values...)

@@ -6,6 +6,7 @@ import (
 
 	"mrq/internal/ast"
 	"mrq/internal/format"
+	"mrq/internal/progress"
 	"mrq/internal/settings"
 	"mrq/internal/summary"
 	"mrq/internal/types"
@@ -61,7 +62,8 @@ func (s *Session) describe(ctx context.Context, statement *ast.Describe) (*outco
 
 func (s *Session) summarize(ctx context.Context, statement *ast.Summarize) (*outcome, error) {
 	tables := s.newCatalog()
-	profile, err := summary.Of(statement.Table, s.speaksHive(), func(query *ast.Query, begin func([]types.Column) vector.Consumer) error {
+	profile, err := summary.Of(statement.Table, s.speaksHive(), func(purpose string, query *ast.Query, begin func([]types.Column) vector.Consumer) error {
+		progress.From(ctx).Step(purpose)
 		result, err := tables.prepare(ctx, query)
 		if err != nil {
 			return err

@@ -36,3 +36,15 @@ func TestSummarizeCountsHotValuesExactly(t *testing.T) {
 		}
 	}
 }
+
+func TestSummarizeCountsValuesThatAreHardToCompare(t *testing.T) {
+	for _, value := range []string{"'NaN'::DOUBLE", "[1, NULL]", "true", "1.50", "DATE '2020-01-02'", "''"} {
+		row, err := firstRow(t.Context(), open(t), "SUMMARIZE SELECT CASE WHEN n > 0 THEN "+value+" END FROM range(4) r(n)")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if v := row.Values(); fmt.Sprint(v[2:5], v[9]) != "[4 1 1] [0.75]" {
+			t.Errorf("%s: got %v", value, v)
+		}
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"mrq/exec/internal/task"
 	"mrq/internal/fault"
 	"mrq/internal/format"
+	"mrq/internal/progress"
 	"mrq/internal/vector"
 )
 
@@ -18,6 +19,7 @@ import (
 type attempt struct {
 	spec   *task.Spec
 	env    task.Env
+	read   *progress.Part
 	cancel context.CancelFunc
 	chunks chan chunk // of the result; closed when the attempt has ended
 	report *task.Report
@@ -92,9 +94,10 @@ func (r *waveRun) launch(attempts chan<- *attempt) {
 }
 
 func (r *waveRun) start(spec *task.Spec, env task.Env, done func()) *attempt {
-	ctx, cancel := context.WithCancel(r.ctx)
+	ctx, read := progress.WithPart(r.ctx)
+	ctx, cancel := context.WithCancel(ctx)
 	waiting := min(r.resources.ResultMemory()/int64(2*r.resources.Tasks())/chunkBytes, mostChunksWaiting)
-	a := &attempt{spec: spec, env: env, cancel: cancel, chunks: make(chan chunk, waiting)}
+	a := &attempt{spec: spec, env: env, read: read, cancel: cancel, chunks: make(chan chunk, waiting)}
 	r.running.Go(func() {
 		defer close(a.chunks)
 		defer done()
@@ -115,6 +118,7 @@ func (r *waveRun) discard(a *attempt) {
 	a.cancel()
 	for range a.chunks { // until the attempt has ended
 	}
+	a.read.End()
 	if a.env.Out != nil && a.report != nil {
 		a.env.Out.Discard(a.report.Out)
 	}
@@ -150,6 +154,7 @@ func (r *waveRun) commit(a *attempt) (err error) {
 			return err
 		}
 	}
+	defer a.read.End()
 	if a.err != nil {
 		return a.err
 	}

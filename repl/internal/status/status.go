@@ -123,6 +123,9 @@ func describe(p progress.Phase, began, now time.Time, width int, style display.S
 	if p.Job > 0 {
 		label = fmt.Sprintf("job %d of %d, %s", p.Job, p.Jobs, label)
 	}
+	if p.Step != "" {
+		label = p.Step + ": " + label
+	}
 	if p.Total == 0 {
 		return display.Head(label+"  "+clock(now.Sub(began).Seconds()), width)
 	}

@@ -20,6 +20,7 @@ func TestTheLineGivesTheJobTheRateAndTheTimeLeft(t *testing.T) {
 		want  string
 	}{
 		{progress.Phase{}, 79, "planning  25 s"},
+		{progress.Phase{Step: "counting"}, 79, "counting: planning  25 s"},
 		{mapping, 79, "job 1 of 2, map [█████               ]  25%  10 MB/s  1 min 15 s left"},
 		{mapping, 50, "job 1 of 2, map  25%  10 MB/s  1 min 15 s left"},
 		{mapping, 20, "job 1 of 2, map  25…"},

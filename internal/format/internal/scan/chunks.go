@@ -7,6 +7,7 @@ import (
 	"math"
 	"sync"
 
+	"mrq/internal/progress"
 	"mrq/internal/source"
 	"mrq/internal/storage"
 )
@@ -56,6 +57,7 @@ func (r *Request) Chunks(ctx context.Context, take func(Chunk) (int, error)) err
 	defer buffers.Put(pooled)
 
 	buffer, held, last := pooled[:], 0, false
+	part, counted := progress.PartOf(ctx), offset
 	for offset < end && (held > 0 || !last) {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -94,6 +96,12 @@ func (r *Request) Chunks(ctx context.Context, take func(Chunk) (int, error)) err
 			return err
 		}
 		offset, held = offset+int64(used), copy(buffer, buffer[used:held])
+		reached := offset
+		if f.Streamed() {
+			reached = t.consumed()
+		}
+		part.Add(reached - counted)
+		counted = reached
 	}
 	switch {
 	case last && held == 0:
