@@ -10,7 +10,8 @@ import (
 type createRule struct {
 	Pos         lexer.Position
 	OrReplace   bool          `parser:"'CREATE' (@'OR' 'REPLACE')?"`
-	Temp        bool          `parser:"@('TEMP' | 'TEMPORARY')? 'EXTERNAL'?"`
+	Temp        bool          `parser:"@('TEMP' | 'TEMPORARY')?"`
+	External    bool          `parser:"@'EXTERNAL'?"`
 	Kind        string        `parser:"@('TABLE' | 'VIEW')"`
 	IfNotExists bool          `parser:"((?= 'IF' 'NOT') @'IF' 'NOT' 'EXISTS')?"`
 	Name        dottedRule    `parser:"@@"`
@@ -43,8 +44,10 @@ func (r createRule) build(p *parser) ast.Statement {
 		p.fail(at(p.peek().Pos), "CREATE TABLE ... LIKE is not supported; list the columns")
 	case r.Location != nil && create.Location == "":
 		p.fail(at(r.Location.Token.Pos), "LOCATION needs a file, a folder or a glob")
-	case r.Location == nil && (r.Columns == nil || !p.source.Hive):
+	case r.Location == nil && (r.Columns == nil || !p.source.Hive && (r.External || r.Options != nil)):
 		p.unexpected(p.peek(), "LOCATION 'path' or AS SELECT")
+	case r.Location == nil && !p.source.Hive && storage == nil:
+		create.Storage = &ast.Storage{Format: ast.StoredAsParquet} // which keeps every value, as Hive's text would not
 	}
 	return create
 }

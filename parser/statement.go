@@ -98,7 +98,7 @@ func (r explainRule) build(p *parser) *ast.Explain {
 type describeRule struct {
 	Pos       lexer.Position
 	Summarize bool        `parser:"('DESCRIBE' | 'DESC' | @'SUMMARIZE')"`
-	Query     nestedQuery `parser:"( (?= 'SELECT' | 'WITH' | 'FROM' | 'VALUES') @@"`
+	Query     nestedQuery `parser:"( (?= 'SELECT' | 'WITH' | 'FROM' | 'VALUES' | ('PIVOT' | 'UNPIVOT') (Word | String | Quoted | '(')) @@"`
 	Source    *factorRule `parser:"| ((?= ('TABLE' | 'FORMATTED' | 'EXTENDED') ~'.') Word)? @@ )"`
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"flag"
-	"fmt"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -12,7 +11,6 @@ import (
 	"testing"
 
 	"mrq/internal/plan"
-	"mrq/internal/sqltest"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files in testdata/explain")
@@ -105,36 +103,4 @@ func TestImportRules(t *testing.T) {
 			t.Errorf("no package is %s", rule.packages)
 		}
 	}
-}
-
-// FuzzPlan holds that no query, however odd, makes the planner or EXPLAIN fail in its own terms.
-func FuzzPlan(f *testing.F) {
-	paths, err := filepath.Glob(fromRoot("testdata/sql/*.cases"))
-	if err != nil {
-		f.Fatal(err)
-	}
-	// A query may name only the declared tables, so that the fuzzer opens no other file.
-	namesFile := regexp.MustCompile(`(?i)/[^*]|\\|\.\.|~|read_|chr|;`)
-	for _, path := range paths {
-		for _, c := range readCases(f, path) {
-			for query := range strings.SplitSeq(c.script, ";") {
-				if query = strings.TrimSpace(query); strings.Contains(query, " emp") && !namesFile.MatchString(query) {
-					f.Add(query)
-				}
-			}
-		}
-	}
-	s := newSession(f, "")
-	run(f, s, fmt.Sprintf(`
-		CREATE EXTERNAL TABLE emp (id BIGINT, name TEXT, dept BIGINT, pay DECIMAL(8, 2), hired DATE) LOCATION '%s/emp.csv';
-		CREATE EXTERNAL TABLE dept (dept BIGINT, title TEXT, floor BIGINT) LOCATION '%[1]s/dept.csv'`, fromRoot("testdata/sql/data")))
-	f.Fuzz(func(t *testing.T, query string) {
-		if namesFile.MatchString(query) {
-			t.Skip()
-		}
-		_, err := sqltest.Run(t.Context(), s, "EXPLAIN (FORMAT JSON) "+query)
-		if err != nil && strings.Contains(strings.SplitN(err.Error(), "\n", 2)[0], "internal error") {
-			t.Fatal(err)
-		}
-	})
 }

@@ -18,7 +18,7 @@ func Nearest(name string, candidates []string) string {
 	}
 	name = strings.ToLower(name)
 	length := len([]rune(name))
-	best, bestDistance := "", min(length, length/4+3)
+	best, bestDistance := "", min(length, max(length/4+2, 3))
 	for _, candidate := range candidates {
 		if len(candidate) > longestName {
 			continue

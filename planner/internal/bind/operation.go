@@ -93,7 +93,9 @@ func (c exprContext) logic(o *ast.Operation) (_ *expr.Expr, err error) {
 
 func compare(op string, x, y *expr.Expr) (*expr.Expr, error) {
 	e, err := expr.NewCall(op, narrowedTo(y, x), narrowedTo(x, y))
-	if err != nil {
+	if err != nil && x.Type.IsTime() && y.Op == expr.Literal && y.Type.IsNumber() {
+		return nil, fmt.Errorf("cannot compare %s with %s; a date goes in quotes, as in '2025-01-31'", x.Type, y.Type)
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot compare %s with %s; CAST converts a value", x.Type, y.Type)
 	}
 	return e, nil
