@@ -3,6 +3,7 @@ package expr
 import (
 	"math"
 
+	"mrq/internal/lanes"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
@@ -79,18 +80,17 @@ func (t test) compile() (selector, error) {
 		operands = append(operands, t.against)
 	}
 	evaluators, err := CompileAll(operands)
-	s := &tester{operands: evaluators, low: t.low, span: uint64(t.high - t.low)}
+	s := &tester{operands: evaluators, passing: lanes.Range{Low: t.low, Span: uint64(t.high - t.low)}}
 	if t.negated {
 		// What is outside a range is a range too, since integers wrap round.
-		s.low, s.span = t.high+1, ^s.span-1
+		s.passing = lanes.Range{Low: t.high + 1, Span: ^s.passing.Span - 1}
 	}
 	return s, err
 }
 
 type tester struct {
 	operands []Evaluator
-	low      int64
-	span     uint64
+	passing  lanes.Range
 	values   vector.Batch
 	places   []int32
 }
@@ -102,9 +102,9 @@ func (t *tester) pick(b *vector.Batch, rows []int32) ([]int32, error) {
 	t.places = vector.Sized(t.places, t.values.Rows)
 	var places []int32
 	if cols := t.values.Cols; len(cols) == 1 {
-		places = placesWithin(t.places, cols[0].Ints, t.low, t.span)
+		places = lanes.Within(t.places, cols[0].Ints, t.passing)
 	} else {
-		places = placesOrdered(t.places, cols[0].Ints, cols[1].Ints, t.low, t.span)
+		places = lanes.Ordered(t.places, cols[0].Ints, cols[1].Ints, t.passing)
 	}
 	for _, col := range t.values.Cols {
 		if col.HasNulls() {
@@ -119,26 +119,7 @@ func (t *tester) pick(b *vector.Batch, rows []int32) ([]int32, error) {
 	return places, nil
 }
 
-// The loops below write every place, and move on only from those that pass, so nothing branches.
-
-func placesWithin(places []int32, values []int64, low int64, span uint64) []int32 {
-	kept := 0
-	for i, n := range values[:len(places)] {
-		places[kept] = int32(i)
-		kept += bit(uint64(n-low) <= span)
-	}
-	return places[:kept]
-}
-
-func placesOrdered(places []int32, xs, ys []int64, low int64, span uint64) []int32 {
-	kept, ys := 0, ys[:len(places)]
-	for i, x := range xs[:len(ys)] {
-		places[kept] = int32(i)
-		kept += bit(uint64(int64(bit(x > ys[i])-bit(x < ys[i]))-low) <= span)
-	}
-	return places[:kept]
-}
-
+// withoutNulls writes every place, and moves on only from those that pass, so nothing branches.
 func withoutNulls(places []int32, nulls []bool) []int32 {
 	kept := 0
 	for _, place := range places {

@@ -11,26 +11,26 @@ var hasKernel = cpu.X86.HasAVX2
 //go:noescape
 func decodeShort(dst, src []byte, d, s int) (nextD, nextS int)
 
-// tagTable describes each tag. With the two bytes after it as w, (w & mask) + slack is the
-// element's offset less its length, and is negative unless one move of 16 bytes decodes it.
-type tagTable struct{ mask, slack, length [256]int32 }
+// tagTable describes each tag. With the two bytes after it as w, (w & mask) + high is the offset of
+// a copy, and -1 for a short literal. One move of 16 bytes decodes the element unless that is below
+// its move, unsigned: which is its length, or else more than any offset.
+type tagTable struct{ mask, high, move, length [256]int64 }
 
 var tags = func() (t tagTable) {
-	for tag := range int32(256) {
-		length, longest := tag>>2+1, int32(16)
+	for tag := range int64(256) {
+		length, longest := tag>>2+1, int64(16)
 		switch tag & 3 {
 		case literal:
-			longest = 15 // so that, with its tag, it ends within the next vector
+			longest, t.high[tag] = 15, -1 // so that, with its tag, it ends within the next vector
 		case copy1:
-			length = 4 + tag>>2&7
-			t.mask[tag], t.slack[tag] = 0xff, tag>>5<<8-length
+			length, t.mask[tag], t.high[tag] = 4+tag>>2&7, 0xff, tag>>5<<8
 		case copy2:
-			t.mask[tag], t.slack[tag] = 0xffff, -length
+			t.mask[tag] = 0xffff
 		case copy4:
 			longest = 0
 		}
-		if t.length[tag] = length; length > longest {
-			t.slack[tag] = -1 << 16
+		if t.length[tag], t.move[tag] = length, length; length > longest {
+			t.high[tag], t.move[tag] = 0, 1<<16
 		}
 	}
 	return t

@@ -25,24 +25,21 @@
 	VPADDB   Y4, y, y;    \
 	VPSUBB   Y11, y, y
 
-// ELEMENT decodes the one at p with a single move, or else jumps to other.
+// ELEMENT decodes the one whose tag is before p with a single move, or else jumps to other.
 #define ELEMENT(p, other) \
-	MOVBLZX (p), BX;                         \
-	MOVWLZX 1(p), AX;                        \
-	ANDL    tagTable_mask(R11)(BX*4), AX;    \
-	MOVL    tagTable_length(R11)(BX*4), CX;  \
-	ADDL    tagTable_slack(R11)(BX*4), AX;   \
-	JS      other;                           \
-	ADDL    CX, AX;                          \
-	MOVQ    DI, DX;                          \
-	SUBQ    AX, DX;                          \
-	CMPQ    DX, R8;                          \
-	JLT     other;                           \
-	LEAQ    1(p), AX;                        \
-	TESTB   $3, BX;                          \
-	CMOVQEQ AX, DX;                          \
-	VMOVDQU (DX), X0;                        \
-	VMOVDQU X0, (DI);                        \
+	MOVBLZX -1(R8)(p*1), BX;              \
+	MOVWLZX (R8)(p*1), AX;                \
+	ANDQ    tagTable_mask(R11)(BX*8), AX; \
+	ADDQ    tagTable_high(R11)(BX*8), AX; \
+	MOVQ    tagTable_move(R11)(BX*8), CX; \
+	MOVQ    DI, DX;                       \
+	SUBQ    AX, DX;                       \
+	JLT     other;                        \
+	CMPQ    AX, CX;                       \
+	JB      other;                        \
+	CMOVQLT p, DX;                        \
+	VMOVDQU (R8)(DX*1), X0;               \
+	VMOVDQU X0, (R8)(DI*1);               \
 	ADDQ    CX, DI
 
 #define MOVE(at) \
@@ -59,7 +56,8 @@
 TEXT ·decodeShort(SB), 0, $2048-80
 	MOVQ dst_base+0(FP), R8
 	MOVQ dst_len+8(FP), R10
-	LEAQ -const_margin(R8)(R10*1), R10
+	LEAQ -const_margin(R10), R15
+	LEAQ (R8)(R15*1), R10
 	MOVQ d+48(FP), DI
 	ADDQ R8, DI
 	MOVQ src_base+24(FP), SI
@@ -103,25 +101,49 @@ measure:
 
 	ADDQ SI, R14 // the end of the window
 	MOVQ SP, R13
-	SUBQ SI, R13 // from a position to its place in the frame
+	SUBQ SI, R13
+	LEAQ -1(R13)(R8*1), R13 // from a position in the loop to its place in the frame
+	SUBQ R8, R14
 
+	// In this loop SI is after its tag, and both positions count from R8, as do their limits R14 and
+	// R15. The subtraction of an offset then also checks it.
 pair:
-	CMPQ    SI, R14
-	JAE     window
-	CMPQ    DI, R10
-	JAE     done
+	SUBQ R8, DI
+	SUBQ R8, SI
+	INCQ SI
+	JMP  limits
+	PCALIGN $32
+
+loop:
 	ELEMENT(SI, other)
 	MOVBLZX SIZES(R13)(SI*1), R12
 	ADDQ    SI, R12
 	ELEMENT(R12, second)
 	MOVBLZX PAIRS(R13)(SI*1), R12
 	ADDQ    R12, SI
-	JMP     pair
+
+	PCALIGN $8 // some Intel cores decode a jump slowly if it touches a 32-byte boundary
+
+limits:
+	CMPQ DI, R15
+	JGE  full
+	CMPQ SI, R14
+	JLE  loop
+
+full:
+	LEAQ -1(R8)(SI*1), SI
+	ADDQ R8, DI
+	CMPQ DI, R10
+	JB   window
+	JMP  done
 
 second:
 	MOVQ R12, SI
 
 other: // BX is the tag and CX the length; R12 becomes the bytes after the tag
+	LEAQ -1(R8)(SI*1), SI
+	ADDQ R8, DI
+	MOVQ tagTable_length(R11)(BX*8), CX
 	MOVL BX, R12
 	ANDL $3, R12
 	JNZ  copy

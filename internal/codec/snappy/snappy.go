@@ -32,30 +32,55 @@ func Decode(dst, src []byte) bool {
 		_, err := s2.Decode(dst, src)
 		return err == nil
 	}
-	d, ok := 0, true
-	for ok && s < len(src) {
+	for d := 0; ; {
 		if d < len(dst)-margin && s < len(src)-margin {
 			d, s = decodeShort(dst, src, d, s)
 		}
-		d, s, ok = decodeOne(dst, src, d, s)
+		if s == len(src) {
+			return d == len(dst)
+		}
+		e, ok := elementAt(src[s:])
+		if s += e.head; !ok || e.length > int64(len(dst)-d) {
+			return false
+		}
+		end := d + int(e.length)
+		if !e.literal {
+			ok = repeat(dst[:end], d, e.offset)
+		} else if ok = copy(dst[d:end], src[s:]) == end-d; ok {
+			s += end - d
+		}
+		if d = end; !ok {
+			return false
+		}
 	}
-	return ok && d == len(dst)
 }
 
 // margin is how far short of the ends of both buffers the kernel stops, since it moves whole
 // vectors: more than two elements and their overshoot.
 const margin = 128
 
-// decodeOne decodes the element at src[s], of any kind, to dst[d:], and returns the positions after it.
-func decodeOne(dst, src []byte, d, s int) (nextD, nextS int, ok bool) {
-	tag := int64(src[s])
+// element is the head of a literal, whose bytes follow that, or a copy.
+type element struct {
+	literal        bool
+	head           int // its bytes, at most longestHead
+	length, offset int64
+}
+
+const longestHead = 5
+
+// elementAt reads the element that src begins with, if src has all of its head.
+func elementAt(src []byte) (e element, ok bool) {
+	if len(src) == 0 {
+		return e, false
+	}
+	tag := int64(src[0])
 	kind, length, offset := tag&3, tag>>2+1, int64(0)
 	extra := [...]int64{literal: max(length-longestShortLiteral, 0), copy1: 1, copy2: 2, copy4: 4}[kind]
-	if s++; extra > int64(len(src)-s) {
-		return d, s, false
+	if extra >= int64(len(src)) {
+		return e, false
 	}
 	for i := range extra {
-		offset, s = offset|int64(src[s])<<(8*i), s+1
+		offset |= int64(src[1+i]) << (8 * i)
 	}
 	switch {
 	case kind == copy1:
@@ -63,18 +88,16 @@ func decodeOne(dst, src []byte, d, s int) (nextD, nextS int, ok bool) {
 	case kind == literal && extra > 0:
 		length = offset + 1
 	}
-	if length > int64(len(dst)-d) {
-		return d, s, false
-	}
-	end := d + int(length)
-	if kind == literal {
-		return end, s + int(length), copy(dst[d:end], src[s:]) == int(length)
-	}
+	return element{kind == literal, 1 + int(extra), length, offset}, true
+}
+
+// repeat fills dst from d on with the bytes that are offset before, if there are such.
+func repeat(dst []byte, d int, offset int64) bool {
 	if offset == 0 || offset > int64(d) {
-		return d, s, false
+		return false
 	}
-	for from := d - int(offset); d < end; {
-		d += copy(dst[d:end], dst[from:d])
+	for from := d - int(offset); d < len(dst); {
+		d += copy(dst[d:], dst[from:d])
 	}
-	return end, s, true
+	return true
 }

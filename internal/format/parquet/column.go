@@ -111,6 +111,8 @@ func (c *column) decode() (err error) {
 	leaf := c.cursors[0]
 	switch err = leaf.load(); {
 	case err != nil:
+	case leaf.stream.open:
+		c.all, err = leaf.streamed(c.from, c.to)
 	case leaf.raw != nil:
 		c.all, err = leaf.decodeInto(&leaf.page, c.to-c.from, format.Plain, leaf.raw[c.from*leaf.width:])
 	case len(leaf.rows) > 0:

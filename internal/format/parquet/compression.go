@@ -63,12 +63,14 @@ func inflateHadoopLZ4(dst, src []byte) bool {
 	return len(src) == 0 && len(dst) == 0
 }
 
+var errInflating = damaged("a page can't be decompressed")
+
 func inflate(codec format.CompressionCodec, dst, src []byte) error {
 	switch inflater := inflaters[codec]; {
 	case inflater == nil:
 		return fmt.Errorf("it is compressed with %s, which mrq doesn't read; it reads Snappy, zstd, gzip and LZ4", codec)
 	case len(dst) > 0 && !inflater(dst, src):
-		return damaged("a page can't be decompressed")
+		return errInflating
 	}
 	return nil
 }

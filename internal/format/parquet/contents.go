@@ -17,7 +17,8 @@ func (c *cursor) inflate(into *values, data []byte, size int) ([]byte, error) {
 	if c.meta.Codec == format.Uncompressed && into != &c.dictionary && size <= len(data) {
 		return data[:size], nil
 	}
-	into.bytes = vector.Sized(into.bytes, size)
+	// Spare room lets even the last text be read as words.
+	into.bytes = vector.Sized(into.bytes, size+vector.WordText)[:size]
 	return into.bytes, inflate(c.meta.Codec, into.bytes, data)
 }
 
@@ -75,6 +76,12 @@ func (c *cursor) load() error {
 	c.coded = encoding == format.RLEDictionary || encoding == format.PlainDictionary //nolint:staticcheck // older files have it
 	if c.coded && c.indexed == nil && c.dictionaryPage.Type == format.DictionaryPage {
 		if err := c.readDictionary(); err != nil {
+			return err
+		}
+	}
+	if c.streams() {
+		if err := c.openStream(); err != nil || c.stream.open {
+			c.loaded = err == nil
 			return err
 		}
 	}

@@ -28,6 +28,8 @@ type cursor struct {
 	unread      int64 // the entries in them
 	window      []byte
 	windowAt    int64
+	piece       int  // the bytes that a stream reads at once
+	sampling    bool // so a stream may be left unfinished
 
 	dictionary, page values
 	dictionaryPage   page
@@ -37,6 +39,7 @@ type cursor struct {
 	dataPage      page
 	entries, next int
 	loaded        bool
+	stream        stream
 	// What load finds. Levels are empty where the schema allows only one, or a flat page has no NULL.
 	defs, reps   []uint8
 	raw          []byte // values of one width, left to be decoded a batch at a time; or else
@@ -71,6 +74,7 @@ func (c *cursor) open(file io.ReaderAt, size int64, n *node, flat bool, chunk *c
 		c.offset = at
 	}
 	c.window, c.indexed, c.dictionaryPage, c.entries, c.next = c.window[:0], nil, page{}, 0, 0
+	c.piece, c.sampling, c.stream.open = pieceBytes, false, false
 	if chunk.FilePath != "" || meta.Type != n.leaf.physical || c.offset < 0 || c.offset > size {
 		return damaged("its place is wrong, or it is encrypted or in another file")
 	}
@@ -80,7 +84,7 @@ func (c *cursor) open(file io.ReaderAt, size int64, n *node, flat bool, chunk *c
 // peek returns at least the n bytes at offset, or all that the file has.
 func (c *cursor) peek(offset int64, n int) ([]byte, error) {
 	n = int(min(int64(n), c.end-offset))
-	if at := offset - c.windowAt; at < 0 || at+int64(n) > int64(len(c.window)) {
+	if !c.holds(offset, n) {
 		// A little more brings the next page's header too.
 		c.window, c.windowAt = vector.Sized(c.window, int(min(int64(n)+headerBytes, c.end-offset))), offset
 		if err := readAt(c.file, c.window, offset); err != nil {
@@ -88,6 +92,10 @@ func (c *cursor) peek(offset int64, n int) ([]byte, error) {
 		}
 	}
 	return c.window[offset-c.windowAt:], nil
+}
+
+func (c *cursor) holds(offset int64, n int) bool {
+	return offset >= c.windowAt && offset+int64(n) <= c.windowAt+int64(len(c.window))
 }
 
 // headerBytes holds most page headers, which are longer only by their statistics.
@@ -133,6 +141,9 @@ func (c *cursor) advance(skip int64) error {
 		if c.unread <= 0 {
 			return damaged("a column has fewer values than its row group has rows")
 		}
+		if err := c.leavePage(); err != nil {
+			return err
+		}
 		p, err := c.nextPage()
 		if err != nil {
 			return err
@@ -151,6 +162,11 @@ func (c *cursor) advance(skip int64) error {
 	}
 	c.next += int(skip)
 	return nil
+}
+
+func (c *cursor) leavePage() error {
+	c.stream.open = c.stream.open && !c.sampling
+	return c.stream.finish()
 }
 
 func (c *cursor) done() bool { return c.next == c.entries && c.unread <= 0 }

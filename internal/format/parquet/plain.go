@@ -6,6 +6,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"mrq/internal/lanes"
 	"mrq/internal/vector"
 )
 
@@ -18,9 +19,9 @@ func (d *decoder) plain(dst *vector.Vector, data []byte) error {
 	case format.Boolean:
 		unpack(dst.Ints, data, 1)
 	case format.Int32:
-		d.bits = plainInt32s(dst.Ints, data)
+		d.bits = lanes.Load32(dst.Ints, data)
 	case format.Int64:
-		d.bits = plainInt64s(dst.Ints, data)
+		d.bits = lanes.Load64(dst.Ints, data)
 	case format.Float:
 		for i := range dst.Floats {
 			dst.Floats[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:])))
@@ -39,33 +40,6 @@ func (d *decoder) plain(dst *vector.Vector, data []byte) error {
 	return nil
 }
 
-// plainInt32s returns the OR of the values, which most often shows that all are in range.
-func plainInt32s(dst []int64, data []byte) (bits uint64) {
-	for len(dst) > 4 && len(data) > 16 {
-		a, b, c, d := int32At(data), int32At(data[4:]), int32At(data[8:]), int32At(data[12:])
-		dst[0], dst[1], dst[2], dst[3] = a, b, c, d
-		dst, data, bits = dst[4:], data[16:], bits|uint64(a|b|c|d)
-	}
-	for i := range dst {
-		dst[i] = int32At(data[4*i:])
-		bits |= uint64(dst[i])
-	}
-	return bits
-}
-
-func plainInt64s(dst []int64, data []byte) (bits uint64) {
-	for len(dst) > 4 && len(data) > 32 {
-		a, b, c, d := int64At(data), int64At(data[8:]), int64At(data[16:]), int64At(data[24:])
-		dst[0], dst[1], dst[2], dst[3] = a, b, c, d
-		dst, data, bits = dst[4:], data[32:], bits|uint64(a|b|c|d)
-	}
-	for i := range dst {
-		dst[i] = int64At(data[8*i:])
-		bits |= uint64(dst[i])
-	}
-	return bits
-}
-
 func plainDoubles(dst []float64, data []byte) {
 	for len(dst) > 4 && len(data) > 32 {
 		dst[0], dst[1], dst[2], dst[3] = doubleAt(data), doubleAt(data[8:]), doubleAt(data[16:]), doubleAt(data[24:])
@@ -76,8 +50,6 @@ func plainDoubles(dst []float64, data []byte) {
 	}
 }
 
-func int32At(data []byte) int64    { return int64(int32(binary.LittleEndian.Uint32(data))) }
-func int64At(data []byte) int64    { return int64(binary.LittleEndian.Uint64(data)) }
 func doubleAt(data []byte) float64 { return math.Float64frombits(binary.LittleEndian.Uint64(data)) }
 
 // plainTexts locates values that each follow four bytes of length.

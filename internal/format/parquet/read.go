@@ -71,7 +71,16 @@ func (r *reader) readGroup(ctx context.Context, group *groupMeta) error {
 		return r.sampleGroup(ctx, group.NumRows)
 	}
 	r.file.Expect(chunks...)
-	if err := r.readRows(ctx, group.NumRows); err != nil {
+	err := r.readRows(ctx, group.NumRows)
+	// The consumer's error may only say that it has had enough, of rows that must yet prove sound.
+	for _, c := range r.columns {
+		if c.flat() && ctx.Err() == nil {
+			if err := c.cursors[0].leavePage(); err != nil {
+				return c.fail(err)
+			}
+		}
+	}
+	if err != nil {
 		return err
 	}
 	for _, c := range r.columns {
@@ -82,16 +91,35 @@ func (r *reader) readGroup(ctx context.Context, group *groupMeta) error {
 	return nil
 }
 
-// placesInGroup is how many runs of rows are sampled from a row group.
-const placesInGroup = 16
+const (
+	// placesInGroup is how many runs of rows are sampled from a row group.
+	placesInGroup = 16
+	// A page is decompressed from its start, so places all over one that is a whole group cost as much
+	// as scanning it. In a file of manyGroups, each is near enough to one place that a part of it will do.
+	manyGroups, sampledPart = 8, 8
+)
 
 // sampleGroup reads evenly spread runs of rows. Only flat columns can be skipped through cheaply.
 func (r *reader) sampleGroup(ctx context.Context, rows int64) error {
-	run := r.SampleRows / placesInGroup
+	run, reach := r.SampleRows/placesInGroup, rows
 	if run == 0 || slices.ContainsFunc(r.columns, func(c *column) bool { return !c.flat() }) {
 		return r.readRows(ctx, r.SampleRows)
 	}
-	gap := rows/placesInGroup - run
+	for _, c := range r.columns {
+		leaf := c.cursors[0]
+		if err := leaf.advance(0); err != nil {
+			return c.fail(err)
+		}
+		if int64(leaf.entries) == rows && leaf.streams() && len(r.File().Groups) >= manyGroups {
+			reach = max(rows/sampledPart, r.SampleRows)
+		}
+	}
+	for _, c := range r.columns {
+		// Nothing is fetched ahead for a sample, so each piece of a remote file is a request.
+		leaf := c.cursors[0]
+		leaf.sampling, leaf.piece = true, max(pieceBytes, int(float64(leaf.meta.TotalCompressedSize)*float64(reach)/float64(rows)))
+	}
+	gap := reach/placesInGroup - run
 	for place := range placesInGroup {
 		for _, c := range r.columns {
 			if err := c.cursors[0].advance(gap >> (1 - min(place, 1))); err != nil {
