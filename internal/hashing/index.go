@@ -1,7 +1,6 @@
 package hashing
 
 import (
-	"math/bits"
 	"sync"
 
 	"mrq/internal/types"
@@ -17,6 +16,8 @@ type Index struct {
 	bitmap *bitmap
 	table  *Table
 	filter func() *bloom
+	// integers is nil unless the key is one integer.
+	integers func() integerBloom
 }
 
 // NewIndex indexes the keys of a batch, which it does not keep.
@@ -39,8 +40,12 @@ func NumberKeys(keys *vector.Batch) (*Index, []int32) {
 	return x, numbers
 }
 
+func oneInteger(keys *vector.Batch) bool {
+	return len(keys.Cols) == 1 && keys.Cols[0].Type.Layout() == types.Ints
+}
+
 func indexDense(keys *vector.Batch) *Index {
-	if len(keys.Cols) == 1 && keys.Cols[0].Type.Layout() == types.Ints {
+	if oneInteger(keys) {
 		if b := newBitmap(keys.Cols[0]); b != nil {
 			return &Index{bitmap: b}
 		}
@@ -59,7 +64,11 @@ func indexHashed(keys *vector.Batch) (*Index, []int32) {
 		hashes = Rows(hashes, &view)
 		table.Insert(numbers[from:], &view, hashes)
 	}
-	return &Index{table: table, filter: sync.OnceValue(table.bloom)}, numbers
+	x := &Index{table: table, filter: sync.OnceValue(table.bloom)}
+	if oneInteger(keys) {
+		x.integers = sync.OnceValue(func() integerBloom { return newIntegerBloom(table.Keys.Cols[0].Ints) })
+	}
+	return x, numbers
 }
 
 // Len is the number of keys.
@@ -97,15 +106,16 @@ func (p *Probe) Match(x *Index, keys *vector.Batch) (rows, numbers []int32) {
 		return rows, p.numbers
 	}
 	total := keys.Rows
-	if p.hashes = Rows(p.hashes, keys); p.mostlyMissed {
-		p.rows, p.hashes = x.filter().sieve(vector.Sized(p.rows, total), p.hashes)
-		if p.sieved == nil {
-			p.sieved = vector.NewBatch(keys.Types())
-		}
-		p.sieved.Gather(keys, p.rows)
-		keys = p.sieved
-	} else {
-		p.rows = vector.Sequence(p.rows, total)
+	switch p.rows = vector.Sized(p.rows, total); {
+	case !p.mostlyMissed:
+		p.rows, p.hashes = vector.Sequence(p.rows, total), Rows(p.hashes, keys)
+	case x.integers != nil && !keys.Cols[0].HasNulls():
+		p.rows = x.integers().sieve(p.rows, keys.Cols[0].Ints)
+		keys = p.sievedOf(keys)
+		p.hashes = Rows(p.hashes, keys)
+	default:
+		p.rows, p.hashes = x.filter().sieve(p.rows, Rows(p.hashes, keys))
+		keys = p.sievedOf(keys)
 	}
 	p.numbers = x.table.Find(p.numbers, keys, p.hashes)
 	rows, numbers = p.rows, p.numbers
@@ -118,39 +128,10 @@ func (p *Probe) Match(x *Index, keys *vector.Batch) (rows, numbers []int32) {
 	return rows[:kept], numbers[:kept]
 }
 
-// bloom is a Bloom filter that keeps the three bits of a key in one word. It is made from the half
-// of each hash that a table's slots hold. A miss costs no mispredicted branch, as it does there.
-type bloom struct {
-	words []uint64
-	shift uint
-}
-
-const keysPerBloomWord = 4
-
-func (t *Table) bloom() *bloom {
-	size := bits.Len(uint(t.Len()/keysPerBloomWord) | 1)
-	b := &bloom{make([]uint64, 1<<size), uint(64 - size)}
-	for _, slot := range t.slots {
-		if slot != 0 {
-			b.words[slot>>b.shift] |= bloomBits(slot)
-		}
+func (p *Probe) sievedOf(keys *vector.Batch) *vector.Batch {
+	if p.sieved == nil {
+		p.sieved = vector.NewBatch(keys.Types())
 	}
-	return b
-}
-
-func bloomBits(hash uint64) uint64 {
-	mixed := hash >> 32 * spreadB
-	return 1<<(mixed>>58) | 1<<(mixed>>52&63) | 1<<(mixed>>46&63)
-}
-
-// sieve returns the rows that may be present, and their hashes.
-func (b *bloom) sieve(rows []int32, hashes []uint64) ([]int32, []uint64) {
-	words, shift, kept := b.words, b.shift&63, 0
-	for i, hash := range hashes {
-		rows[kept], hashes[kept] = int32(i), hash
-		if bloomBits(hash)&^words[hash>>shift] == 0 {
-			kept++
-		}
-	}
-	return rows[:kept], hashes[:kept]
+	p.sieved.Gather(keys, p.rows)
+	return p.sieved
 }
