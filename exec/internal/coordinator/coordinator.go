@@ -89,7 +89,7 @@ type wave struct {
 	divert *task.Divert
 	strays Exchange
 
-	reduces, anyOrder bool
+	reduces, anyOrder, lastRead bool
 }
 
 func (s *stream) add(ops ...*plan.Op) {

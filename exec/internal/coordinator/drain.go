@@ -47,7 +47,7 @@ func (c *coordinator) run(w *wave, out *sink) error {
 	err := c.engine.Run(c.ctx, &Wave{
 		Shared: task.Spec{ID: c.taskIDs + 1, Scan: w.scan, Values: w.values, Stride: w.stride, Ops: w.ops,
 			Route: out.route, Divert: w.divert, Memory: c.plan.Resources.TaskMemory()},
-		Inputs: inputs, AnyOrder: w.anyOrder, Out: out.exchange, Strays: w.strays, Result: out.result,
+		Inputs: inputs, AnyOrder: w.anyOrder, LastRead: w.lastRead, Out: out.exchange, Strays: w.strays, Result: out.result,
 		StopAfter: max(out.stopAfter-out.rows, 0), Spilled: c.spillCounter(w.job),
 		Committed: func(in Input, report *task.Report) {
 			meter.Add(w.size(in))

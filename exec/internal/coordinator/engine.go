@@ -54,6 +54,8 @@ type Wave struct {
 	Inputs []Input
 	// AnyOrder is set where the inputs may be run, and committed, in another order.
 	AnyOrder bool
+	// LastRead is set where the inputs are parts of a pile, each of which may be freed once its task is committed.
+	LastRead bool
 
 	Out, Strays Exchange
 	Result      *Result // takes the rows if Out is nil

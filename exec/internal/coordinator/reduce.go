@@ -152,5 +152,7 @@ func (c *coordinator) sampleBounds(job *plan.Job, s *stream) (*stream, *task.Rou
 		return nil, nil, err
 	}
 	bounds, err := task.ChooseBounds(c.ctx, waiting.samples, job.Reducers)
-	return c.stored(job, waiting.exchange), &task.Route{Order: job.Shuffle.Order, Bounds: bounds}, err
+	s = c.stored(job, waiting.exchange)
+	s.waves[0].lastRead = true // or the rows would be held twice
+	return s, &task.Route{Order: job.Shuffle.Order, Bounds: bounds}, err
 }

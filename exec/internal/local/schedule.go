@@ -165,6 +165,9 @@ func (r *waveRun) commit(a *attempt) (err error) {
 	if a.env.Strays != nil {
 		a.env.Strays.Commit(a.report.Strays)
 	}
+	if r.wave.LastRead {
+		r.store.Free(a.env.Stored[0])
+	}
 	r.wave.Committed(r.wave.Inputs[a.spec.ID-r.wave.Shared.ID], a.report)
 	return nil
 }

@@ -69,6 +69,7 @@ type Exchange struct {
 	partitions int
 	runs       []*Run
 	file       spillFile
+	spare      sync.Pool // of *staging
 }
 
 // NewExchange returns an empty exchange, which adds the bytes that it spills to a counter.
@@ -89,10 +90,7 @@ func (e *Exchange) Commit(runs []*Run) { e.runs = append(e.runs, runs...) }
 // Discard frees runs that will not be committed.
 func (e *Exchange) Discard(runs []*Run) {
 	for _, run := range runs {
-		if run.batch != nil {
-			e.store.Release(run.bytes)
-			run.batch = nil
-		}
+		e.store.discard(run)
 	}
 }
 
@@ -130,4 +128,18 @@ func (e *Exchange) Take(p int) Rows {
 		s.run.taken[p] = true
 	}
 	return rows
+}
+
+// Free gives back the memory of rows that are all of their runs, and will not be read again.
+func (s *Store) Free(rows Rows) {
+	for _, segment := range rows {
+		s.discard(segment.run)
+	}
+}
+
+func (s *Store) discard(run *Run) {
+	if run.batch != nil {
+		s.Release(run.bytes)
+		run.batch = nil
+	}
 }

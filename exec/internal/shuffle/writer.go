@@ -3,6 +3,7 @@ package shuffle
 import (
 	"slices"
 
+	"mrq/internal/types"
 	"mrq/internal/vector"
 )
 
@@ -20,12 +21,25 @@ type Writer struct {
 	runBytes int64
 	only     int // the partition of every row, or -1
 
+	staging
+	sorted  *vector.Batch
+	encoder encoder
+	runs    []*Run
+}
+
+// staging is where rows wait to become a run. Its memory passes from one writer of an exchange to
+// the next, since growing it afresh would cost a short task more than filling it does.
+type staging struct {
 	staged     *vector.Batch
 	partitions []int32 // of the staged rows
-	sorted     *vector.Batch
 	order      []int32
-	encoder    encoder
-	runs       []*Run
+}
+
+func (e *Exchange) stagingFor(columns []types.Type) staging {
+	if spare, ok := e.spare.Get().(*staging); ok && slices.Equal(spare.staged.Types(), columns) {
+		return *spare
+	}
+	return staging{staged: vector.NewBatch(columns)}
 }
 
 // NewWriter returns a writer whose buffers take about so much memory at most.
@@ -45,7 +59,7 @@ func (w *Writer) Push(b *vector.Batch) error { return w.Add(b, nil, nil) }
 // Add adds the given rows of b, or all if rows is nil, each to its partition.
 func (w *Writer) Add(b *vector.Batch, rows, partitions []int32) error {
 	if w.staged == nil {
-		w.staged = vector.NewBatch(b.Types())
+		w.staging = w.exchange.stagingFor(b.Types())
 	}
 	if rows == nil {
 		w.staged.Append(b, 0, b.Rows)
@@ -62,6 +76,10 @@ func (w *Writer) Add(b *vector.Batch, rows, partitions []int32) error {
 // Finish returns the runs written. They must be committed or discarded, even after an error.
 func (w *Writer) Finish() ([]*Run, error) {
 	err := w.flush()
+	if w.staged != nil {
+		w.exchange.spare.Put(new(w.staging))
+		w.staging, w.sorted = staging{}, nil
+	}
 	return w.Abandon(), err
 }
 
