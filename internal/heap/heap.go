@@ -31,11 +31,15 @@ var (
 // Tune readies the heap for statements that run under a memory_limit.
 func Tune(memoryLimit int64) {
 	prepare.Do(func() {
+		// Nothing is collected until the pages are marked: a slice that began on a freed page would be cleared, all of it.
+		percent := debug.SetGCPercent(-1)
 		if os.Getenv("GOGC") == "" {
-			ballast = make([]byte, ballastBytes)
-			debug.SetGCPercent(gcPercent)
+			ballast, percent = make([]byte, ballastBytes), gcPercent
 		}
-		time.AfterFunc(hugePagesAfter, func() { preferHugePages(min(memoryLimit, mostHugeBytes)) })
+		time.AfterFunc(hugePagesAfter, func() {
+			preferHugePages(min(memoryLimit, mostHugeBytes))
+			debug.SetGCPercent(percent)
+		})
 	})
 	debug.SetMemoryLimit(memoryLimit + max(memoryLimit/4, leastHeadroom) + int64(len(ballast)))
 }

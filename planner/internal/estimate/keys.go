@@ -66,6 +66,14 @@ type tallied struct {
 	// changing is the share of rows whose key is not that of the row before, at the same place.
 	changing float64
 	span     float64
+	// estimates has what the tally says of each relation that has asked, which many do again and again.
+	estimates map[population]Keys
+}
+
+// population is all that an estimate of keys needs to know of a relation.
+type population struct {
+	rows  float64
+	exact bool
 }
 
 // tallyCache holds tallies by their key's columns, which pass unchanged through many relations.
@@ -87,7 +95,7 @@ func (r *Relation) tally(keys *vector.Batch) *tallied {
 }
 
 func newTallied(keys *vector.Batch, places []int32) *tallied {
-	t := &tallied{keys: keys, hashes: hashing.Rows(nil, keys), table: hashing.NewTable(keys.Types())}
+	t := &tallied{keys: keys, hashes: hashing.Rows(nil, keys), table: hashing.NewTable(keys.Types()), estimates: map[population]Keys{}}
 	t.numbers = t.table.Insert(nil, keys, t.hashes)
 	t.tallies = make([]tally, t.table.Len())
 	var neighbours, changes int
@@ -140,7 +148,19 @@ func (r *Relation) Keys(exprs []*expr.Expr) Keys {
 }
 
 func (r *Relation) keysOf(t *tallied) Keys {
+	keys, known := t.estimates[population{r.Rows, r.Exact}]
+	if !known {
+		keys = r.estimateKeys(t)
+		t.estimates[population{r.Rows, r.Exact}] = keys
+	}
+	return keys
+}
+
+func (r *Relation) estimateKeys(t *tallied) Keys {
 	keys := Keys{Rows: r.Rows, Distinct: float64(len(t.tallies)), Span: t.span}
+	if r.Exact {
+		keys.Frequent = make([]Key, 0, len(t.tallies))
+	}
 	var once, twice float64
 	for _, seen := range t.tallies {
 		switch seen.places {
