@@ -14,6 +14,8 @@ var statements = []statementHelp{
 		"A table is a declared name, a file's name without its extension, a path or glob in quotes, or a query in brackets."},
 	{"FROM table ...", "Short for SELECT * FROM table."},
 	{"WITH name AS (query) [, ...] query", "Names queries for one statement."},
+	{"PIVOT table ON column IN (value, ...) [USING aggregate] [GROUP BY columns]", "Gives a column for each value that is listed."},
+	{"UNPIVOT table ON column, ... [INTO NAME name VALUE name]", "Gives a row for each column that is listed."},
 	{"DESCRIBE table | query", "Lists the columns, and says how the files are read."},
 	{"SUMMARIZE table | query", "Gives each column's NULLs, distinct count, range and hottest values."},
 	{"EXPLAIN [ANALYZE] query", "Shows the jobs, and why each strategy was chosen. ANALYZE runs them, and adds what happened."},

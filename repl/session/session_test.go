@@ -86,9 +86,9 @@ func TestHoweverALoopEndsTheSessionIsFreeAgain(t *testing.T) {
 	s := open(t)
 	for name, loop := range map[string]func(){
 		"break": func() {
-			for range s.Query(t.Context(), endless) {
-				if s.Exec(t.Context(), "SELECT 1") == nil {
-					t.Error("a second statement ran inside the loop")
+			for _, err := range s.Query(t.Context(), endless) {
+				if err != nil || s.Exec(t.Context(), "SELECT 1") == nil {
+					t.Errorf("a second statement ran inside the loop, or the first failed: %v", err)
 				}
 				break
 			}
@@ -110,8 +110,10 @@ func TestHoweverALoopEndsTheSessionIsFreeAgain(t *testing.T) {
 					t.Errorf("the panic became %v", cause)
 				}
 			}()
-			for range s.Query(t.Context(), endless) {
-				panic("the caller's")
+			for _, err := range s.Query(t.Context(), endless) {
+				if err == nil {
+					panic("the caller's")
+				}
 			}
 		},
 	} {

@@ -59,6 +59,7 @@ func TestOnlyWhatFitsThePlaceIsOffered(t *testing.T) {
 		{"SELECT 1 FROM orders UNION SELECT pn| FROM products", "pname"},
 		{"SELECT sum(amount) AS takings FROM orders ORDER BY tak|", "takings"},
 		{"SELECT extract(year FROM orde|) FROM orders", "order_id"},
+		{"PIVOT orders ON pi|", "pid pi("},
 		{"SELECT dense|", "dense_rank("},
 		{"SELECT CAST(1 AS DO|", "DOUBLE"},
 		{"SET mem|", "memory_limit"},

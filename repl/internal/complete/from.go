@@ -17,7 +17,7 @@ func (s *statement) beginsTable(i int) bool {
 		return !s.at(i-2).is("DISTINCT") && (s.at(i-2).is("(") || !s.clause(i-1).is("("))
 	case previous.is(","):
 		return s.clause(i).is("FROM")
-	case previous.is("DESCRIBE", "DESC", "SUMMARIZE", "COPY"):
+	case previous.is("DESCRIBE", "DESC", "SUMMARIZE", "COPY", "PIVOT", "UNPIVOT"):
 		return i == 1
 	default:
 		return previous.is("JOIN", "INTO") || previous.is("TABLE", "VIEW") && s.at(i-2).is("DROP", "INTO", "OVERWRITE", "DESCRIBE")

@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"mrq/exec/internal/spark/wire"
+	"mrq/internal/fault"
 )
 
 //go:embed driver.py
@@ -165,6 +166,7 @@ func (d *Driver) accept(ctx context.Context, listener net.Listener) (err error) 
 
 func (d *Driver) listen(socket io.Reader) {
 	defer close(d.answers)
+	defer fault.Catch(new(error)) // whoever waits then finds the driver lost
 	for {
 		frame, err := wire.ReadFrame(socket, nil)
 		if err != nil {
