@@ -75,6 +75,11 @@ func (c *collector) measure(group int32, values *vector.Vector, from, to int) {
 	if !c.joins {
 		return
 	}
+	// Grown a quarter at a time, as append would, long text leaves five times its size in garbage.
+	const long = 32 << 20
+	if held := c.values(); len(held.Bytes) > long && cap(held.Bytes)-len(held.Bytes) < long/4 {
+		held.Bytes = slices.Grow(held.Bytes, len(held.Bytes))
+	}
 	for _, s := range values.Spans[from:to] {
 		if c.of[group].joinedBytes += int32(s.Len()); c.of[group].joinedBytes > vector.MaxLength {
 			panic(fault.Refusal{Reason: errTooMany})
