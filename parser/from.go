@@ -13,6 +13,8 @@ type fromRule struct {
 	Tables tablesRule `parser:"'FROM' @@"`
 }
 
+func (r fromRule) build(p *parser) ast.Table { return r.Tables.build(p) }
+
 // tablesRule is a list with commas, which bind less tightly than JOIN.
 type tablesRule struct {
 	Tables []joinedRule `parser:"@@ (',' @@)*"`

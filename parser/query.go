@@ -107,12 +107,10 @@ func (r cteRule) build(p *parser) ast.CTE {
 }
 
 type termRule struct {
-	Select  *selectRule  `parser:"  @@"`
-	Values  *valuesRule  `parser:"| @@"`
-	Query   nestedQuery  `parser:"| '(' @@ ')'"`
-	Table   *sourceRule  `parser:"| 'TABLE' @@"`
-	Pivot   *pivotRule   `parser:"| @@"`
-	Unpivot *unpivotRule `parser:"| @@"`
+	Select *selectRule `parser:"  @@"`
+	Values *valuesRule `parser:"| @@"`
+	Query  nestedQuery `parser:"| '(' @@ ')'"`
+	Table  tableTerm   `parser:"| @@"`
 }
 
 func (r termRule) build(p *parser) ast.Body {
@@ -122,13 +120,31 @@ func (r termRule) build(p *parser) ast.Body {
 	case r.Values != nil:
 		return r.Values.build(p)
 	case r.Table != nil:
+		return r.Table.build(p)
+	}
+	return r.Query
+}
+
+// tableTerm and fromClause are grammars of their own, which are large, and so are built only when met.
+type (
+	tableTerm  interface{ rule[ast.Body] }
+	fromClause interface{ rule[ast.Table] }
+)
+
+type tableTermRule struct {
+	Table   *sourceRule  `parser:"  'TABLE' @@"`
+	Pivot   *pivotRule   `parser:"| @@"`
+	Unpivot *unpivotRule `parser:"| @@"`
+}
+
+func (r tableTermRule) build(p *parser) ast.Body {
+	switch {
+	case r.Table != nil:
 		return selectAll(at(r.Table.Pos), r.Table.build(p))
 	case r.Pivot != nil:
 		return r.Pivot.build(p)
-	case r.Unpivot != nil:
-		return r.Unpivot.build(p)
 	}
-	return r.Query
+	return r.Unpivot.build(p)
 }
 
 type setRule struct {

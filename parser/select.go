@@ -12,8 +12,8 @@ import (
 type selectRule struct {
 	Pos       lexer.Position
 	List      *listRule         `parser:"( @@"`
-	From      *fromRule         `parser:"  @@?"`
-	FromFirst *fromRule         `parser:"| @@"`
+	From      fromClause        `parser:"  @@?"`
+	FromFirst fromClause        `parser:"| @@"`
 	ListAfter *listRule         `parser:"  @@? )"`
 	Where     ast.Expr          `parser:"('WHERE' @@)?"`
 	GroupBy   *groupByRule      `parser:"@@?"`
@@ -35,7 +35,7 @@ func (r selectRule) build(p *parser) *ast.Select {
 		s.Distinct, s.DistinctOn = list.Distinct, list.DistinctOn
 	}
 	if from := cmp.Or(r.From, r.FromFirst); from != nil {
-		s.From = from.Tables.build(p)
+		s.From = from.build(p)
 	}
 	if r.GroupBy != nil {
 		s.GroupBy = r.GroupBy.build(p)

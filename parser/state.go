@@ -2,6 +2,7 @@ package parser
 
 import (
 	"reflect"
+	"slices"
 	"sync"
 	"unicode/utf8"
 
@@ -59,6 +60,14 @@ type rule[Node any] interface{ build(*parser) Node }
 
 // read matches the rule R at the cursor and builds its node, or returns the zero Node after a fault.
 func read[R rule[Node], Node any](p *parser) (node Node) {
+	if matched := match[R](p); p.fault == nil {
+		node = matched.build(p)
+	}
+	return node
+}
+
+// match is read without the building.
+func match[R any](p *parser) (none R) {
 	grammar, built := p.grammars[reflect.TypeFor[R]()].(*participle.Parser[R])
 	if !built {
 		grammar = participle.MustBuild[R](
@@ -66,6 +75,8 @@ func read[R rule[Node], Node any](p *parser) (node Node) {
 			participle.UseLookahead(0),
 			production(p, p.expression),
 			production(p, func() nestedQuery { return p.query() }),
+			production(p, func() fromClause { return match[fromRule](p) }, "FROM"),
+			production(p, func() tableTerm { return match[tableTermRule](p) }, "TABLE", "PIVOT", "UNPIVOT"),
 			production(p, func() valueRows { return p.rows() }),
 			production(p, func() typeName { return p.typeName() }),
 		)
@@ -76,14 +87,18 @@ func read[R rule[Node], Node any](p *parser) (node Node) {
 		p.mismatch(err)
 	}
 	if p.fault != nil {
-		return node
+		return none
 	}
-	return (*matched).build(p)
+	return *matched
 }
 
-// production lets grammars fill a field of the interface type T by calling parse.
-func production[T any](p *parser, parse func() T) participle.Option {
-	return participle.ParseTypeWith(func(branch *lexer.PeekingLexer) (T, error) {
+// production lets grammars fill a field of the interface type T by calling parse. If it is given
+// words, it matches only where one of them is next.
+func production[T any](p *parser, parse func() T, words ...string) participle.Option {
+	return participle.ParseTypeWith(func(branch *lexer.PeekingLexer) (none T, _ error) {
+		if words != nil && !slices.Contains(words, branch.Peek().Value) {
+			return none, participle.NextMatch
+		}
 		trunk := p.cursor
 		p.cursor = branch
 		node := parse()

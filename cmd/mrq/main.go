@@ -36,6 +36,7 @@ func run(arguments []string) int {
 		}
 		return succeeded
 	}
+	heap.Start()
 	in, err := parseArguments(arguments)
 	switch {
 	case err != nil:

@@ -21,24 +21,33 @@ const (
 	mostHugeBytes = 2 << 30
 	// hugePagesAfter spares a run that is over sooner the cost of clearing them.
 	hugePagesAfter = 20 * time.Millisecond
+	// collectAfter is for a process that has run no statement by then.
+	collectAfter = 100 * time.Millisecond
 )
 
 var (
 	prepare sync.Once
 	ballast []byte
+	// collect ends the time without collections that Start begins.
+	collect = func() {}
 )
+
+// Start readies the heap of a new process. Nothing is collected at first, so a short run never is.
+func Start() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	debug.SetGCPercent(-1)
+	ballast, collect = make([]byte, ballastBytes), func() { debug.SetGCPercent(gcPercent) }
+	time.AfterFunc(collectAfter, collect)
+}
 
 // Tune readies the heap for statements that run under a memory_limit.
 func Tune(memoryLimit int64) {
 	prepare.Do(func() {
-		// Nothing is collected until the pages are marked: a slice that began on a freed page would be cleared, all of it.
-		percent := debug.SetGCPercent(-1)
-		if os.Getenv("GOGC") == "" {
-			ballast, percent = make([]byte, ballastBytes), gcPercent
-		}
 		time.AfterFunc(hugePagesAfter, func() {
 			preferHugePages(min(memoryLimit, mostHugeBytes))
-			debug.SetGCPercent(percent)
+			collect()
 		})
 	})
 	debug.SetMemoryLimit(memoryLimit + max(memoryLimit/4, leastHeadroom) + int64(len(ballast)))

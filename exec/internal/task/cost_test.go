@@ -115,6 +115,7 @@ func (b costBench) aggregate(rows shuffle.Rows, sums int) float64 {
 
 // BenchmarkCosts measures the constants of the planner's cost model, and reports each by its name.
 func BenchmarkCosts(tb *testing.B) {
+	heap.Start()
 	heap.Tune(benchMemory)
 	b := costBench{tb, shuffle.NewStore(benchMemory, tb.TempDir())}
 	defer b.store.Close()

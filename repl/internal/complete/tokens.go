@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // token is a piece of a statement that is still being typed, so a quote or comment may be unclosed.
@@ -12,16 +13,21 @@ type token struct {
 	start int
 }
 
-var tokenPattern = regexp.MustCompile(
+var tokenPattern = pattern(
 	`--[^\n]*|/\*(?s:.*?)(?:\*/|\z)|'(?:[^']|'')*'?|"(?:[^"]|"")*"?|` + "`[^`]*`?" + `|[\pL\pN\pM_$]+|\S`)
 
-var wordPattern = regexp.MustCompile(`^[\pL_]`)
+var wordPattern = pattern(`^[\pL_]`)
+
+// pattern compiles on first use, which most runs of the command never come to.
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
+}
 
 func (t token) end() int { return t.start + len(t.text) }
 
 func (t token) is(words ...string) bool { return slices.Contains(words, strings.ToUpper(t.text)) }
 
-func (t token) isWord() bool   { return wordPattern.MatchString(t.text) }
+func (t token) isWord() bool   { return wordPattern().MatchString(t.text) }
 func (t token) isString() bool { return strings.HasPrefix(t.text, "'") }
 func (t token) isQuoted() bool { return strings.IndexAny(t.text, "\"`") == 0 }
 func (t token) isComment() bool {
@@ -52,7 +58,7 @@ type statement struct {
 
 func newStatement(before, after string) *statement {
 	s := &statement{text: before + after, cursor: -1, typed: token{start: len(before)}}
-	for _, span := range tokenPattern.FindAllStringIndex(s.text, -1) {
+	for _, span := range tokenPattern().FindAllStringIndex(s.text, -1) {
 		t := token{s.text[span[0]:span[1]], span[0]}
 		if s.cursor < 0 && t.start >= len(before) {
 			s.cursor, s.tokens = len(s.tokens), append(s.tokens, s.typed)

@@ -85,7 +85,7 @@ func settingValues(name string) (values []string) {
 			continue
 		}
 		values = []string{"auto"}
-		for _, word := range tokenPattern.FindAllString(setting.Help, -1) {
+		for _, word := range tokenPattern().FindAllString(setting.Help, -1) {
 			if (token{text: word}).isWord() && word != "default" && accepts(word) && !accepts(word+word) {
 				values = append(values, word)
 			}
