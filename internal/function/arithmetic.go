@@ -227,7 +227,13 @@ func multiplyDecimals(args columns, out column) error {
 		}
 		return nil
 	}
-	for i := range out.Wides {
+	from := 0
+	if xs.Type.Layout() == types.Ints {
+		from = multiplyWhileNarrow(out.Wides, ys.Wides, xs.Ints)
+	} else if ys.Type.Layout() == types.Ints {
+		from = multiplyWhileNarrow(out.Wides, xs.Wides, ys.Ints)
+	}
+	for i := from; i < len(out.Wides); i++ {
 		// A wide type seldom holds a wide value, and two of 64 bits make fewer than 38 digits.
 		x, y := xs.Unscaled(i), ys.Unscaled(i)
 		a, narrowX := x.Int64()
@@ -242,6 +248,19 @@ func multiplyDecimals(args columns, out column) error {
 		out.Wides[i] = product
 	}
 	return nil
+}
+
+// multiplyWhileNarrow stops at the first of xs that needs more than 64 bits, and returns its row.
+func multiplyWhileNarrow(products, xs []int128.Int, ys []int64) int {
+	xs, ys = xs[:len(products)], ys[:len(products)]
+	for i := range products {
+		x, narrow := xs[i].Int64()
+		if !narrow {
+			return i
+		}
+		products[i] = int128.Product(x, ys[i])
+	}
+	return len(products)
 }
 
 func divideDecimals(remainder bool) Kernel {

@@ -183,26 +183,32 @@ func intMismatch(numbers []int32, values, keys []int64, i int) int {
 
 // textMismatch skips the rows whose text is plainly that of their key.
 func textMismatch(numbers []int32, col, stored *vector.Vector, i int) int {
-	a, b, xs, ys := col.Bytes, stored.Bytes, col.Spans[:len(numbers)], stored.Spans
 	nulls := col.HasNulls() || stored.HasNulls()
 	for ; i < len(numbers); i++ {
+		if !nulls && col.Spans[i].Len() <= vector.WordText {
+			if i = shortMismatch(numbers, col, stored, i); i == len(numbers) {
+				break
+			}
+		}
 		n := int(numbers[i])
+		if n >= 0 && (nulls && col.IsNull(i) != stored.IsNull(n) || !vector.EqualText(col.Bytes, col.Spans[i], stored.Bytes, stored.Spans[n])) {
+			break
+		}
+	}
+	return i
+}
+
+// shortMismatch is textMismatch while the texts are words. Its loop makes no call, and so stays in registers.
+func shortMismatch(numbers []int32, col, stored *vector.Vector, i int) int {
+	a, b, xs, ys := col.Bytes, stored.Bytes, col.Spans[:len(numbers)], stored.Spans
+	for ; uint(i) < uint(len(numbers)); i++ {
+		n := numbers[i]
 		if n < 0 {
 			continue
 		}
 		x, y := xs[i], ys[n]
-		if nulls && col.IsNull(i) != stored.IsNull(n) {
-			break
-		}
-		if !vector.HasWords(a, x) || !vector.HasWords(b, y) {
-			if string(a[x.Start():x.End()]) != string(b[y.Start():y.End()]) {
-				break
-			}
-			continue
-		}
-		aLo, aHi := vector.Words(a, x)
-		bLo, bHi := vector.Words(b, y)
-		if (aLo^bLo)|(aHi^bHi)|uint64(x.Len()^y.Len()) != 0 {
+		if x.Len() != y.Len() || !vector.HasWords(a, x) || y.Start()+vector.WordText > cap(b) ||
+			!vector.SameWords(vector.WordsAt(a, x), vector.WordsAt(b, y), x) {
 			break
 		}
 	}

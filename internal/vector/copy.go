@@ -46,11 +46,19 @@ func gather[T any](dst, src []T, rows []int32) {
 	for len(rows) > 0 {
 		some := rows[:min(len(rows), BatchRows)]
 		prefetch.Items(src, some)
-		to := dst[:len(some)]
-		for i, row := range some {
-			to[i] = src[row]
-		}
+		Pick(dst, src, some)
 		dst, rows = dst[len(some):], rows[len(some):]
+	}
+}
+
+// Pick sets the first of dst to the given items of src.
+func Pick[T any](dst, src []T, rows []int32) {
+	dst = dst[:len(rows)]
+	for ; len(rows) > 4 && len(dst) > 4; dst, rows = dst[4:], rows[4:] {
+		dst[0], dst[1], dst[2], dst[3] = src[rows[0]], src[rows[1]], src[rows[2]], src[rows[3]]
+	}
+	for i, row := range rows {
+		dst[i] = src[row]
 	}
 }
 

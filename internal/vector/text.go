@@ -20,8 +20,19 @@ func HasWords(bytes []byte, s Span) bool {
 // Words returns a short text as two little-endian words, padded with zeros. Hashing and comparing
 // those needs no loop and no branch on the length.
 func Words(bytes []byte, s Span) (lo, hi uint64) {
-	text, mask := bytes[s.Start():s.Start()+WordText], &wordMasks[s%(2*WordText)]
-	return binary.LittleEndian.Uint64(text) & mask[0], binary.LittleEndian.Uint64(text[8:]) & mask[1]
+	text, mask := WordsAt(bytes, s), &wordMasks[s%(2*WordText)]
+	return binary.LittleEndian.Uint64(text[:]) & mask[0], binary.LittleEndian.Uint64(text[8:]) & mask[1]
+}
+
+// WordsAt returns a short text, and whatever follows it.
+func WordsAt(bytes []byte, s Span) *[WordText]byte {
+	return (*[WordText]byte)(bytes[s.Start() : s.Start()+WordText])
+}
+
+// SameWords reports whether a and b agree for the length of s.
+func SameWords(a, b *[WordText]byte, s Span) bool {
+	order, mask := binary.LittleEndian, &wordMasks[s%(2*WordText)]
+	return (order.Uint64(a[:])^order.Uint64(b[:]))&mask[0]|(order.Uint64(a[8:])^order.Uint64(b[8:]))&mask[1] == 0
 }
 
 // EqualText reports whether span x of a and span y of b hold the same text.
@@ -30,9 +41,7 @@ func EqualText(a []byte, x Span, b []byte, y Span) bool {
 		return false
 	}
 	if HasWords(a, x) && HasWords(b, y) {
-		aLo, aHi := Words(a, x)
-		bLo, bHi := Words(b, y)
-		return (aLo^bLo)|(aHi^bHi) == 0
+		return SameWords(WordsAt(a, x), WordsAt(b, y), x)
 	}
 	return string(a[x.Start():x.End()]) == string(b[y.Start():y.End()])
 }

@@ -78,9 +78,7 @@ func (c *column) Take(rows []int32) (*vector.Vector, error) {
 		}
 		if coded.Dictionary != nil {
 			c.codes = vector.Sized(c.codes, len(rows))
-			for i, row := range rows {
-				c.codes[i] = coded.Codes[row]
-			}
+			vector.Pick(c.codes, coded.Codes, rows)
 			return c.lookUp(c.picked, c.codes), nil
 		}
 	}
