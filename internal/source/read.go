@@ -12,6 +12,16 @@ type Split struct {
 	Ranges []Range `json:"ranges"` // several only when whole small files are packed together
 }
 
+// Guesses reports whether a reader must guess where the split's first row begins.
+func (s Split) Guesses() bool { return len(s.Ranges) > 0 && s.Ranges[0].Guess }
+
+// From returns a split that guesses as one that need not, given where the split before it ended.
+func (s Split) From(offset int64) Split {
+	s.Ranges = slices.Clone(s.Ranges)
+	s.Ranges[0].Start, s.Ranges[0].Guess = offset, false
+	return s
+}
+
 // Range is the rows of one file that begin in [Start, End). Those are offsets in bytes, except in
 // Parquet, where they are positions in File.Groups.
 type Range struct {

@@ -131,7 +131,7 @@ var errProbed = errors.New("probed")
 // it has ended.
 func (r *waveRun) verified(a *attempt) *attempt {
 	spec := *a.spec
-	if !spec.Guesses() {
+	if !spec.Split.Guesses() {
 		return a
 	}
 	// Began is valid whatever the error, and the attempt meets any real one itself.
@@ -140,7 +140,7 @@ func (r *waveRun) verified(a *attempt) *attempt {
 		return a
 	}
 	r.discard(a)
-	spec.BeginAt(r.ended)
+	spec.Split = spec.Split.From(r.ended)
 	return r.start(&spec, a.env, func() {})
 }
 

@@ -1,7 +1,6 @@
 package spark
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 
@@ -77,7 +76,7 @@ func taskOf(id int, in coordinator.Input) (task wire.Task, lanes []lane) {
 }
 
 func encodeStage(stage *wire.Stage, bundles []bundle) (driver.Stage, error) {
-	orders, err := json.Marshal(stage)
+	orders, err := wire.Encode(stage)
 	request := driver.Stage{Shuffle: stage.Shuffle, Lanes: stage.Strays.FirstLane + stage.Strays.Lanes, Orders: orders}
 	for i := 0; err == nil && i < len(bundles); i++ {
 		byShuffle, reads := map[int][]int{}, []driver.Read{}
@@ -87,7 +86,7 @@ func encodeStage(stage *wire.Stage, bundles []bundle) (driver.Stage, error) {
 		for _, shuffle := range slices.Sorted(maps.Keys(byShuffle)) {
 			reads = append(reads, driver.Read{Shuffle: shuffle, Lanes: byShuffle[shuffle]})
 		}
-		orders, err = json.Marshal(bundles[i].Bundle)
+		orders, err = wire.Encode(bundles[i].Bundle)
 		request.Bundles, request.Reads = append(request.Bundles, orders), append(request.Reads, reads)
 	}
 	return request, err

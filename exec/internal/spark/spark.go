@@ -14,6 +14,7 @@ import (
 	"os"
 	"reflect"
 	"strings"
+	"time"
 
 	"mrq/exec/internal/spark/driver"
 	"mrq/exec/internal/spark/wire"
@@ -93,16 +94,21 @@ func (c *Cluster) NewEngine(resources plan.Resources) *Engine {
 	return &Engine{Cluster: c, resources: resources, tables: map[*plan.Join]int{}, void: map[int][]int{}, reported: map[[2]int]bool{}}
 }
 
+// forgetWait bounds a wait that Ctrl-C can't end.
+const forgetWait = 30 * time.Second
+
 // Close frees the query's shuffles and tables. Until then any may be needed to replace lost rows.
 func (e *Engine) Close() {
 	if e.Connected() {
-		_ = e.driver.Forget(context.Background()) // a failure stops the driver, which frees them too
+		ctx, cancel := context.WithTimeout(context.Background(), forgetWait)
+		defer cancel()
+		_ = e.driver.Forget(ctx) // a failure stops the driver, which frees them too
 	}
 }
 
 func (e *Engine) newStage() *wire.Stage {
 	dir, _ := os.Getwd()
-	return &wire.Stage{Version: wire.Version, Void: e.void, Resources: e.resources, Dir: dir}
+	return &wire.Stage{Sender: wire.ThisBuild(), Void: e.void, Resources: e.resources, Dir: dir}
 }
 
 // launch runs bundles as one Spark stage with a new shuffle, and hands report their outcomes.
@@ -111,7 +117,7 @@ func (e *Engine) launch(ctx context.Context, stage *wire.Stage, tables []int, bu
 	stage.Shuffle = e.serial
 	request, err := encodeStage(stage, bundles)
 	if err != nil {
-		return fmt.Errorf("internal error: a stage cannot be sent to Spark: %w", err)
+		return err
 	}
 	request.Tables = tables
 	return e.driver.Run(ctx, request, func(text []byte) error { return e.sift(text, stage.Shuffle, report) })

@@ -9,7 +9,6 @@ import (
 
 	"mrq/exec/internal/coordinator"
 	"mrq/exec/internal/spark/wire"
-	"mrq/exec/internal/task"
 	"mrq/internal/source"
 )
 
@@ -24,7 +23,8 @@ type waveRun struct {
 	stage    *wire.Stage
 	bundles  []bundle
 	outcomes []*wire.Outcome // the latest of each bundle that is not committed
-	next     int             // the first of those
+	told     map[int]int64   // where each bundle that need not guess was last told to begin
+	next     int             // the first bundle that is not committed
 	ended    int64           // where the bundle before it did
 	given    int64           // rows, by the committed bundles
 }
@@ -34,7 +34,7 @@ func (e *Engine) Run(ctx context.Context, w *coordinator.Wave) error {
 	if out == nil {
 		out = e.NewPile(nil)
 	}
-	r := &waveRun{Engine: e, wave: w, out: out.(*exchange), bundles: bundles(w, e.resources.Tasks())}
+	r := e.newWaveRun(w, out.(*exchange))
 	if err := r.run(ctx); err != nil {
 		return err
 	}
@@ -50,24 +50,24 @@ func (e *Engine) Run(ctx context.Context, w *coordinator.Wave) error {
 	return nil
 }
 
+func (e *Engine) newWaveRun(w *coordinator.Wave, out *exchange) *waveRun {
+	all := bundles(w, e.resources.Tasks())
+	return &waveRun{Engine: e, wave: w, out: out, bundles: all, outcomes: make([]*wire.Outcome, len(all)), told: map[int]int64{}}
+}
+
 func (r *waveRun) run(ctx context.Context) error {
 	stage, tables, err := r.stageOf(r.wave, r.out, len(r.bundles))
 	if err != nil {
 		return err
 	}
-	r.stage, r.outcomes = stage, make([]*wire.Outcome, len(r.bundles))
+	r.stage = stage
 	for r.next < len(r.bundles) && !r.satisfied() {
 		// A stage can't be left half run, so a wave that may stop early goes in growing rounds.
 		end := len(r.bundles)
 		if r.wave.StopAfter > 0 {
 			end = min(4*r.next+1, end)
 		}
-		err := r.launch(ctx, stage, tables, r.due(end), func(outcome *wire.Outcome) error {
-			r.discard(outcome.Bundle)
-			r.outcomes[outcome.Bundle] = outcome
-			return r.commitReady()
-		})
-		if err != nil {
+		if err := r.launch(ctx, stage, tables, r.due(end), r.take); err != nil {
 			return err
 		}
 	}
@@ -90,10 +90,9 @@ func (r *waveRun) due(end int) (due []bundle) {
 			continue
 		}
 		b := r.bundles[i]
-		if first := (task.Spec{Split: b.Tasks[0].Split}); known && first.Guesses() {
-			first.BeginAt(ended)
+		if delete(r.told, i); known && b.Tasks[0].Split.Guesses() {
 			b.Tasks = slices.Clone(b.Tasks)
-			b.Tasks[0].Split = first.Split
+			b.Tasks[0].Split, r.told[i] = b.Tasks[0].Split.From(ended), ended
 		}
 		due = append(due, b)
 	}
@@ -103,8 +102,18 @@ func (r *waveRun) due(end int) (due []bundle) {
 func endOf(outcome *wire.Outcome) int64 { return outcome.Reports[len(outcome.Reports)-1].Read.Ended }
 
 func (r *waveRun) beganAt(bundle int, offset int64) bool {
-	first := task.Spec{Split: r.bundles[bundle].Tasks[0].Split}
-	return !first.Guesses() || r.outcomes[bundle].Began == offset
+	return !r.bundles[bundle].Tasks[0].Split.Guesses() || r.outcomes[bundle].Began == offset
+}
+
+// take replaces any earlier outcome of the same bundle, and commits those whose turn has come.
+func (r *waveRun) take(outcome *wire.Outcome) error {
+	// A bundle that fails before it reads can't say where it began, and would be run again for ever.
+	if offset, told := r.told[outcome.Bundle]; told {
+		outcome.Began = offset
+	}
+	r.discard(outcome.Bundle)
+	r.outcomes[outcome.Bundle] = outcome
+	return r.commitReady()
 }
 
 func (r *waveRun) discard(bundle int) {

@@ -7,7 +7,6 @@ package task
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync/atomic"
 
 	"mrq/exec/internal/operator"
@@ -31,15 +30,6 @@ type Spec struct {
 	Route     *Route // nil if the rows are the query's result
 	Divert    *Divert
 	Memory    int64
-}
-
-// Guesses reports whether the task must guess where the first row of its split begins.
-func (s *Spec) Guesses() bool { return len(s.Split.Ranges) > 0 && s.Split.Ranges[0].Guess }
-
-// BeginAt tells a task that guesses where the split before its own ended.
-func (s *Spec) BeginAt(offset int64) {
-	s.Split.Ranges = slices.Clone(s.Split.Ranges)
-	s.Split.Ranges[0].Start, s.Split.Ranges[0].Guess = offset, false
 }
 
 // Divert says which operator of a reducer sees split keys, and where it sends their rows.

@@ -188,7 +188,10 @@ func (d *Driver) lost() error {
 
 // lastWords is the last line of a log that is no part of a stack trace.
 func lastWords(path string) string {
-	text, _ := os.ReadFile(path)
+	var text []byte
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() { // to read /dev/stderr would wait for keys
+		text, _ = os.ReadFile(path)
+	}
 	for _, line := range slices.Backward(strings.Split(string(text), "\n")) {
 		if line != "" && line[0] != '\t' && line[0] != ' ' && !strings.Contains(line, " INFO ") && !strings.Contains(line, " WARN ") {
 			return line[:min(len(line), 400)]

@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"io"
 
 	"mrq/internal/vector"
@@ -35,6 +36,22 @@ func ReadFrame(r io.Reader, buffer []byte) ([]byte, error) {
 	buffer = vector.Sized(buffer, int(binary.BigEndian.Uint32(size[:])))
 	_, err := io.ReadFull(r, buffer)
 	return buffer, err
+}
+
+// Encode refuses text that is not UTF-8, which JSON would change without a word: a path would then
+// name another file, and a delimiter be another.
+func Encode(value any) ([]byte, error) {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return nil, fmt.Errorf("internal error: a stage cannot be sent to Spark: %w", err)
+	}
+	// Marshal writes a true U+FFFD as it is, and this escape only for a byte that it has replaced.
+	before, _, changed := bytes.Cut(bytes.ReplaceAll(text, []byte(`\\`), []byte("/")), []byte(`\ufffd`))
+	if changed {
+		return nil, fmt.Errorf("a path, name or delimiter is not UTF-8, and so cannot be sent to Spark (it begins %.200q); change it, or SET engine = local",
+			before[bytes.LastIndexByte(before, '"')+1:])
+	}
+	return text, nil
 }
 
 // Decode refuses fields that it doesn't know: to ignore one from another version could change an answer.

@@ -11,7 +11,7 @@ import (
 	"mrq/internal/types"
 )
 
-// Record is what Spark shuffles: about a megabyte of one task's rows, for the partitions of one lane.
+// Record is what Spark shuffles: some of one task's rows, for the partitions of one lane.
 type Record struct {
 	Origin
 	Window  int `json:"-"` // of a pile: which part of its bundle's rows it is in

@@ -9,12 +9,9 @@ import (
 	"mrq/internal/types"
 )
 
-// Version changes with anything that a worker and the mrq that sent it must agree on.
-const Version = 1
-
 // Stage is a wave of tasks, or some of one, that Spark runs as the map side of one shuffle.
 type Stage struct {
-	Version   int
+	Sender    Build
 	Shuffle   int
 	Spec      task.Spec // what the tasks have in common
 	Tables    []int     // the operators whose broadcast tables follow

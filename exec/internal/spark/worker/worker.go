@@ -45,14 +45,14 @@ func Serve(in io.Reader, out io.Writer) error {
 	if err := w.readOrders(frames); err != nil {
 		return fmt.Errorf("it cannot read its orders (%w); spark_worker must be the same version of mrq", err)
 	}
-	resources := w.stage.Resources
+	resources, tempDir := w.stage.Resources, cmp.Or(w.stage.Resources.TempDir, os.TempDir())
 	heap.Tune(resources.Memory)
-	w.store = shuffle.NewStore(resources.SharedMemory(), cmp.Or(resources.TempDir, os.TempDir()))
+	w.store = shuffle.NewStore(resources.SharedMemory(), tempDir)
 	defer w.store.Close()
 	_ = os.Chdir(w.stage.Dir) // only a relative path needs it, and then fails as a file that can't be seen
 
 	// What arrives has a store of its own, so that the order of arrival can't change when a task spills.
-	arrived := shuffle.NewStore(resources.ResultMemory(), cmp.Or(resources.TempDir, os.TempDir()))
+	arrived := shuffle.NewStore(resources.ResultMemory(), tempDir)
 	defer arrived.Close()
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
@@ -87,8 +87,8 @@ func (w *worker) readOrders(frames io.Reader) error {
 	if w.stage, err = wire.Decode[wire.Stage](text); err != nil {
 		return err
 	}
-	if w.stage.Version != wire.Version {
-		return fmt.Errorf("they have version %d, not %d", w.stage.Version, wire.Version)
+	if err := w.stage.Sender.Check(wire.ThisBuild()); err != nil {
+		return err
 	}
 	if text, err = wire.ReadFrame(frames, nil); err == nil {
 		w.bundle, err = wire.Decode[wire.Bundle](text)
@@ -102,8 +102,8 @@ func (w *worker) runTasks(ctx context.Context, received inbox, sender *sender, r
 	for i, own := range w.bundle.Tasks {
 		spec := w.stage.Spec
 		spec.ID, spec.Split, spec.Partition = own.ID, own.Split, own.Partition
-		if i > 0 && spec.Guesses() {
-			spec.BeginAt(ended)
+		if i > 0 && own.Split.Guesses() {
+			spec.Split = own.Split.From(ended)
 		}
 		env := task.Env{Tables: w.tables, Store: w.store, Spilled: &w.spilled, Result: result,
 			Out: w.store.NewExchange(w.stage.Out.Partitions, &w.spilled), Strays: w.store.NewExchange(w.stage.Strays.Partitions, &w.spilled)}

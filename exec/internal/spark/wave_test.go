@@ -1,0 +1,53 @@
+package spark
+
+import (
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"mrq/exec/internal/coordinator"
+	"mrq/exec/internal/spark/wire"
+	"mrq/exec/internal/task"
+	"mrq/internal/plan"
+	"mrq/internal/source"
+)
+
+// afterWrongGuess returns a wave of two bundles. The first has ended at 120, and the second, whose
+// outcome in shuffle 1 is given, is due again.
+func afterWrongGuess(t *testing.T, second *wire.Outcome) *waveRun {
+	t.Helper()
+	w := &coordinator.Wave{Spilled: new(atomic.Int64), Committed: func(coordinator.Input, *task.Report) {}, Inputs: []coordinator.Input{
+		{Split: source.Split{Ranges: []source.Range{{End: 100}}}},
+		{Split: source.Split{Ranges: []source.Range{{Start: 100, End: 200, Guess: true}}}},
+	}}
+	e := new(Cluster).NewEngine(plan.Resources{Threads: 2, Cluster: true})
+	r := e.newWaveRun(w, e.NewExchange(1, nil).(*exchange))
+	r.stage = &wire.Stage{}
+	if due := r.due(2); len(due) != 2 || r.take(second) != nil || r.take(read(1, 0, 0, 120, 7)) != nil {
+		t.Fatalf("the first stage, of %d bundles, failed", len(due))
+	}
+	if due := r.due(2); len(due) != 1 || due[0].Tasks[0].Split.Ranges[0] != (source.Range{Start: 120, End: 200}) {
+		t.Fatalf("due again: %v", due)
+	}
+	return r
+}
+
+func read(shuffle, bundle int, began, ended, rows int64) *wire.Outcome {
+	return &wire.Outcome{Shuffle: shuffle, Bundle: bundle, Began: began, Out: wire.Pack([]wire.Load{{Rows: rows}}),
+		Reports: []*task.Report{{Read: source.Outcome{Began: began, Ended: ended}, Rows: []int64{rows}}}}
+}
+
+func TestRowsOfAWrongGuessAreVoid(t *testing.T) {
+	r := afterWrongGuess(t, read(1, 1, 105, 200, 500))
+	if err := r.take(read(2, 1, 120, 200, 3)); err != nil || r.out.Partition(0).Count() != 10 || !slices.Equal(r.void[1], []int{1}) {
+		t.Errorf("%d rows count, and %v are void: %v", r.out.Partition(0).Count(), r.void, err)
+	}
+}
+
+func TestAFailureBeforeReadingIsReported(t *testing.T) {
+	blind := &wire.Failure{Message: "cannot see the folder"}
+	r := afterWrongGuess(t, &wire.Outcome{Shuffle: 1, Bundle: 1, Failure: blind})
+	if err := r.take(&wire.Outcome{Shuffle: 2, Bundle: 1, Failure: blind}); err == nil || err.Error() != blind.Message {
+		t.Errorf("the wave goes on, with %v", err)
+	}
+}
