@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"mrq/internal/ast"
-	"mrq/internal/types"
 	"mrq/parser/internal/scan"
 )
 
@@ -119,7 +118,7 @@ func (p *parser) extractArguments(c *ast.Call) {
 		p.unexpected(part, "a part of a date, such as YEAR,")
 	}
 	p.expect("FROM")
-	name := &ast.Literal{Pos: at(part.Pos), Value: types.TextValue(strings.ToLower(p.text(part)))}
+	name := textLiteral(at(part.Pos), strings.ToLower(p.text(part)))
 	c.Name, c.Args = "date_part", []ast.Expr{name, p.expression()}
 }
 

@@ -28,7 +28,7 @@ var expressionTests = []struct{ sql, want string }{
 	{"a NOT RLIKE 'x'", "NOT regexp_matches(a, 'x')"},
 	{"a <=> b", "a IS NOT DISTINCT FROM b"},
 	{"a IS DISTINCT FROM b", ""},
-	{"a IS NOT TRUE", "a IS DISTINCT FROM true"},
+	{"a IS NOT TRUE", "a IS NOT TRUE"},
 	{"a NOTNULL", "a IS NOT NULL"},
 	{"CASE a WHEN 1 THEN end WHEN 2 THEN NULL ELSE 'it''s' END", ""},
 	{"try_cast(a AS numeric(9, 2))", "TRY_CAST(a AS DECIMAL(9,2))"},

@@ -69,7 +69,7 @@ func (r factorRule) build(p *parser) ast.Table {
 	if r.Numbered.Value != "" {
 		call, ok := table.(*ast.TableFunction)
 		if !ok {
-			p.fail(at(r.Numbered.Pos), "WITH ORDINALITY can follow only unnest")
+			p.fail(at(r.Numbered.Pos), "WITH ORDINALITY can follow only unnest, range or generate_series")
 			return table
 		}
 		call.Numbered = true
@@ -126,8 +126,8 @@ func (r reshapingRule) of(p *parser, table ast.Table) ast.Table {
 	if alias := aliasOf(table); alias != nil {
 		reshaped.Alias.Name = alias.Name
 	}
-	if name, ok := table.(*ast.TableName); ok && !name.Path && name.Alias.Name.Text == "" {
-		reshaped.Alias.Name = ast.Name{Pos: name.Pos, Text: name.Name}
+	if name, ok := table.(*ast.TableName); ok && name.Alias.Name.Text == "" {
+		reshaped.Alias.Name = ast.Name{Pos: name.Pos, Text: ast.Stem(name.Name)}
 	}
 	if r.Alias != nil {
 		reshaped.Alias.Name = r.Alias.build(p)

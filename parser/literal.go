@@ -14,6 +14,10 @@ func integer(pos ast.Pos, n int64) *ast.Literal {
 	return &ast.Literal{Pos: pos, Value: types.IntValue(n)}
 }
 
+func textLiteral(pos ast.Pos, text string) *ast.Literal {
+	return &ast.Literal{Pos: pos, Value: types.TextValue(text)}
+}
+
 func (p *parser) number(pos ast.Pos, text string) *ast.Literal {
 	value, ok := parseNumber(text)
 	if !ok {
@@ -58,7 +62,7 @@ func (p *parser) stringLiteral() *ast.Literal {
 	for p.source.Hive && p.peek().Type == scan.String {
 		parts = append(parts, p.text(p.next()))
 	}
-	return &ast.Literal{Pos: at(first.Pos), Value: types.TextValue(strings.Join(parts, ""))}
+	return textLiteral(at(first.Pos), strings.Join(parts, ""))
 }
 
 // typedLiteral reads the likes of DATE '2025-01-31'.

@@ -8,7 +8,6 @@ import (
 
 	"mrq/internal/ast"
 	"mrq/internal/limit"
-	"mrq/internal/types"
 )
 
 // PIVOT and UNPIVOT each have two spellings, a clause after a table and a query of its own. All
@@ -74,6 +73,9 @@ func (r pivotClauseRule) of(p *parser, table ast.Table) *ast.Select {
 		s.Items = []ast.Item{{Expr: &ast.Star{Pos: pos, Exclude: columnsUsed(column, aggregates)}}}
 	}
 	for _, value := range buildAll(p, r.Values) {
+		if bare, ok := value.Expr.(*ast.Column); ok { // no column could be meant, so it is text
+			value.Expr = textLiteral(bare.Pos, bare.Name)
+		}
 		matches := operation(value.Expr.Position(), ast.NotDistinct, columnNamed(column), value.Expr)
 		for _, aggregate := range aggregates {
 			name := ast.Name{Pos: pos, Text: heading(value)}
@@ -158,8 +160,11 @@ func (p *parser) stacked(table ast.Table, columns []headingRule, name, value ast
 			break
 		}
 		rest.Exclude = append(rest.Exclude, ast.Name{Pos: column.Pos, Text: column.Name})
-		names.Args = append(names.Args, &ast.Literal{Pos: pos, Value: types.TextValue(cmp.Or(item.Alias.Text, column.Name))})
-		values.Args = append(values.Args, column)
+		var label ast.Expr = operation(column.Pos, ast.NameOf, column)
+		if item.Alias.Text != "" {
+			label = textLiteral(item.Alias.Pos, item.Alias.Text)
+		}
+		names.Args, values.Args = append(names.Args, label), append(values.Args, column)
 	}
 	return &ast.Select{Pos: pos, From: table, Items: []ast.Item{
 		{Expr: rest}, {Expr: call(pos, "unnest", names), Alias: name}, {Expr: call(pos, "unnest", values), Alias: value},

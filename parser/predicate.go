@@ -3,7 +3,6 @@ package parser
 import (
 	"mrq/internal/ast"
 	"mrq/internal/limit"
-	"mrq/internal/types"
 	"mrq/parser/internal/scan"
 )
 
@@ -18,7 +17,7 @@ func (p *parser) is(left ast.Expr) ast.Expr {
 	case p.accept("NULL"), p.accept("UNKNOWN"):
 		return negateIf(negated, pos, operation(pos, ast.IsNull, left))
 	case p.sees("TRUE"), p.sees("FALSE"):
-		return negateIf(negated, pos, operation(pos, ast.NotDistinct, left, p.primary()))
+		return negateIf(negated, pos, operation(pos, ast.Is, left, p.primary()))
 	case p.accept("DISTINCT"):
 		p.expect("FROM")
 		return negateIf(!negated, pos, operation(pos, ast.NotDistinct, left, p.climb(ast.LevelIs+1)))
@@ -67,13 +66,11 @@ func (p *parser) match(pos ast.Pos, left ast.Expr, negated bool) ast.Expr {
 		if p.sees("ANY", "(") || p.sees("ALL", "(") {
 			return p.likeEach(pos, op, left, negated)
 		}
-		like := operation(pos, op, left, operand())
+		pattern := operand()
 		if p.accept("ESCAPE") {
-			like.Args = append(like.Args, operand())
-		} else if p.source.Hive {
-			like.Args = append(like.Args, hiveEscape(pos))
+			return operation(pos, op, left, pattern, operand())
 		}
-		return like
+		return p.like(pos, op, left, pattern)
 	case p.accept("RLIKE"), p.accept("REGEXP"):
 		return call(pos, "regexp_matches", left, operand())
 	case p.accept("SIMILAR", "TO"):
@@ -81,6 +78,14 @@ func (p *parser) match(pos ast.Pos, left ast.Expr, negated bool) ast.Expr {
 	}
 	p.unexpected(p.peek(), "IN, LIKE or BETWEEN")
 	return nil
+}
+
+// like builds a LIKE that states no ESCAPE. In Hive's dialect, a backslash then escapes.
+func (p *parser) like(pos ast.Pos, op ast.Op, text, pattern ast.Expr) ast.Expr {
+	if p.source.Hive {
+		return operation(pos, op, text, pattern, textLiteral(pos, `\`))
+	}
+	return operation(pos, op, text, pattern)
 }
 
 // likeEach reads the ANY or ALL after LIKE, and patterns that are written out as a list or an array.
@@ -97,11 +102,7 @@ func (p *parser) likeEach(pos ast.Pos, op ast.Op, text ast.Expr, negated bool) a
 		patterns = array.Args
 	}
 	for _, pattern := range patterns {
-		like := operation(pos, op, text, pattern)
-		if p.source.Hive {
-			like.Args = append(like.Args, hiveEscape(pos))
-		}
-		each.Args = append(each.Args, like)
+		each.Args = append(each.Args, p.like(pos, op, text, pattern))
 	}
 	if len(each.Args) == 1 {
 		return each.Args[0]
@@ -117,8 +118,6 @@ func treeSize(e ast.Expr) (size int) {
 	ast.Walk(e, func(ast.Expr) bool { size++; return true })
 	return size
 }
-
-func hiveEscape(pos ast.Pos) ast.Expr { return &ast.Literal{Pos: pos, Value: types.TextValue(`\`)} }
 
 // inOperand reads the array, or text, that may follow IN with no brackets.
 func (p *parser) inOperand() ast.Expr {

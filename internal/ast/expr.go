@@ -76,7 +76,8 @@ const (
 	LessEqual    Op = "<="
 	Greater      Op = ">"
 	GreaterEqual Op = ">="
-	NotDistinct  Op = "IS NOT DISTINCT FROM" // also <=>, IS TRUE and IS FALSE
+	NotDistinct  Op = "IS NOT DISTINCT FROM" // also <=>
+	Is           Op = "IS"                   // a condition, then TRUE or FALSE
 	IsNull       Op = "IS NULL"
 	Between      Op = "BETWEEN" // value, low, high
 	In           Op = "IN"      // value, then the list
@@ -100,6 +101,7 @@ const (
 	Subscript Op = "[]"    // array, index; the dialect says what the first index is
 	Array     Op = "ARRAY" // the elements
 	Row       Op = "ROW"   // (a, b), with two or more fields
+	NameOf    Op = "NAME"  // of a *Column, in its table's letter case; only UNPIVOT makes it
 )
 
 // Operation is an operator with its operands. Its position is the operator's.

@@ -171,6 +171,8 @@ func (f *formatter) infix(e *Operation, level Precedence, negated bool) {
 	switch e.Op {
 	case Subscript:
 		f.between("[", e.Args[1], "]")
+	case Is:
+		f.text(" ", strings.ToUpper(Format(e.Args[1])))
 	case IsNull:
 		f.text(" NULL")
 	case NotDistinct:

@@ -29,7 +29,7 @@ func (op Op) Precedence() Precedence {
 		return LevelAnd
 	case Not:
 		return LevelNot
-	case IsNull, NotDistinct:
+	case Is, IsNull, NotDistinct:
 		return LevelIs
 	case Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual:
 		return LevelCompare

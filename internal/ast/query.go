@@ -1,5 +1,10 @@
 package ast
 
+import (
+	"path/filepath"
+	"strings"
+)
+
 // Query is a whole query, or one in brackets. Every clause but Body is optional.
 type Query struct {
 	Pos
@@ -62,7 +67,7 @@ type Select struct {
 	Sample     *Sample
 }
 
-// Sample is USING SAMPLE: so many rows of FROM, or so many in a hundred.
+// Sample is USING SAMPLE or TABLESAMPLE: so many rows of FROM, or so many in a hundred.
 type Sample struct {
 	Size    Expr
 	Percent bool
@@ -145,6 +150,12 @@ type TableName struct {
 	Name  string
 	Path  bool // it was a string: a file, folder or glob
 	Alias Alias
+}
+
+// Stem is the name that a table goes by if it has no alias: orders for data/orders.csv.
+func Stem(name string) string {
+	stem, _, _ := strings.Cut(filepath.Base(name), ".")
+	return stem
 }
 
 // TableFunction is a call in FROM, such as read_csv('f', header = false) or unnest(xs).

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -148,8 +149,12 @@ func (d directive) appendValue(dst []byte, v column, i int) ([]byte, error) {
 		if dst = strconv.AppendInt(dst, v.Ints[i], base); d.verb == 'X' {
 			copy(dst[start:], bytes.ToUpper(dst[start:]))
 		}
+		digits := len(bytes.TrimPrefix(dst[start:], []byte("-")))
+		dst = slices.Insert(dst, len(dst)-digits, bytes.Repeat([]byte("0"), max(d.precision-digits, 0))...)
 	case base > 0 || !v.Type.IsNumber():
 		return nil, fmt.Errorf("%s cannot be formatted by the code %c; use s, or CAST it", v.Type, d.verb)
+	case v.Type == types.Double && (math.IsInf(v.Floats[i], 0) || math.IsNaN(v.Floats[i])):
+		dst = v.AppendText(dst, i)
 	case v.Type == types.Double:
 		dst = strconv.AppendFloat(dst, v.Floats[i], d.verb, precision, 64)
 	default:
@@ -183,7 +188,7 @@ func (d directive) padded(dst []byte, start int) []byte {
 	switch {
 	case strings.Contains(d.flags, "-"):
 		start = len(dst)
-	case strings.Contains(d.flags, "0") && d.verb != 's':
+	case strings.Contains(d.flags, "0") && d.verb != 's' && !bytes.ContainsRune(dst[start:], 'n'): // inf and nan take spaces
 		start, fill = len(dst)-len(bytes.TrimLeft(dst[start:], "+- ")), '0'
 	}
 	return slices.Insert(dst, start, bytes.Repeat([]byte{fill}, max(missing, 0))...)

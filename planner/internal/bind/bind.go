@@ -68,8 +68,10 @@ func Describe(ctx context.Context, t ast.Table, catalog Catalog) (columns []type
 	for _, column := range s.columns {
 		columns = append(columns, types.Column{Name: column.name, Type: column.value.Type})
 	}
-	if scan, ok := (*node.Inputs()[0]).(*logical.Scan); ok {
-		table = scan.Table
+	if item, ok := node.(*logical.Named); ok {
+		if scan, ok := item.In.(*logical.Scan); ok {
+			table = scan.Table
+		}
 	}
 	return columns, table, nil
 }

@@ -16,7 +16,6 @@ import (
 	"mrq/internal/types"
 	"mrq/internal/vector"
 	"mrq/parser"
-	"mrq/planner/internal/logical"
 )
 
 const (
@@ -159,41 +158,4 @@ func (c exprContext) argument(name string) (*expr.Expr, error) {
 	}
 	arg.used = true
 	return arg.value, nil
-}
-
-// array binds the argument of unnest or explode.
-func (c exprContext) array(call *ast.Call) (*expr.Expr, error) {
-	if len(call.Args) != 1 {
-		return nil, ast.Errorf(call.Pos, "%s takes one array", call.Name)
-	}
-	array, err := c.expr(call.Args[0])
-	switch {
-	case err != nil:
-		return nil, err
-	case array.Type == types.Null:
-		return expr.Const(types.NullOf(types.ArrayOf(types.Null))), nil
-	case array.Type.Kind != types.KindArray:
-		return nil, ast.Errorf(call.Pos, "%s takes an array, not %s; string_split makes one of text", call.Name, array.Type)
-	}
-	return array, nil
-}
-
-func (c exprContext) explode(call *ast.Call) (*expr.Expr, error) {
-	if call.Name != "unnest" && call.Name != "explode" {
-		return nil, unsupported(call.Pos, call.Name+" in a select list", "use it with LATERAL VIEW")
-	}
-	if !c.mayExplode {
-		return nil, ast.Errorf(call.Pos, "%s cannot be used in %s; put it in a subquery's select list", call.Name, c.clause)
-	}
-	c.mayExplode, c.clause = false, "the argument of "+call.Name
-	array, err := c.array(call)
-	if err != nil {
-		return nil, err
-	}
-	i := slices.IndexFunc(c.block.arrays, func(def logical.Def) bool { return expr.Equal(def.Expr, array) })
-	if i < 0 {
-		i = len(c.block.arrays)
-		c.block.arrays = append(c.block.arrays, logical.Def{Col: c.ids.New(array.Type.Elem(), ast.Format(call)), Expr: array})
-	}
-	return c.block.arrays[i].Col, nil
 }

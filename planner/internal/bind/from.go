@@ -3,7 +3,6 @@ package bind
 import (
 	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -41,24 +40,26 @@ func (f *from) table(t ast.Table) (logical.Node, *scope, error) {
 
 func (f *from) item(t ast.Table) (logical.Node, *scope, error) {
 	switch t := t.(type) {
-	case *ast.TableName, *ast.TableFunction:
-		if call, ok := t.(*ast.TableFunction); ok && isExploder(call.Name) {
-			return f.exploded(oneRow(), &scope{}, call, false)
+	case *ast.TableName:
+		n := f.namedQuery(t)
+		if n == nil {
+			return f.scan(t)
 		}
-		if call, ok := t.(*ast.TableFunction); ok && call.Numbered {
-			return nil, nil, ast.Errorf(call.Pos, "WITH ORDINALITY can follow only unnest")
+		r, err := f.readNamed(n, t.Pos)
+		if err != nil {
+			return nil, nil, err
 		}
-		if call, ok := t.(*ast.TableFunction); ok && isSeries(call.Name) {
-			return f.series(call)
-		}
-		if name, ok := t.(*ast.TableName); ok {
-			if n := f.namedQuery(name); n != nil {
-				r, err := f.readNamed(n, name.Pos)
-				if err != nil {
-					return nil, nil, err
-				}
-				return f.name(r, name.Name, name.Alias)
-			}
+		return f.name(r, t.Name, t.Alias)
+	case *ast.TableFunction:
+		switch err := checkClauses(t); {
+		case err != nil:
+			return nil, nil, err
+		case isExploder(t.Name):
+			return f.exploded(oneRow(), &scope{}, t, false)
+		case isSeries(t.Name) && t.Numbered:
+			return f.exploded(oneRow(), &scope{}, asUnnest(t), false)
+		case isSeries(t.Name):
+			return f.series(t)
 		}
 		return f.scan(t)
 	case *ast.Derived:
@@ -79,6 +80,17 @@ func (f *from) item(t ast.Table) (logical.Node, *scope, error) {
 	return oneRow(), &scope{}, nil
 }
 
+// checkClauses refuses what a table function would otherwise ignore.
+func checkClauses(call *ast.TableFunction) error {
+	if call.Numbered && call.Name != "unnest" && !isSeries(call.Name) {
+		return ast.Errorf(call.Pos, "WITH ORDINALITY can follow only unnest, range or generate_series")
+	}
+	if len(call.Options) > 0 && (isExploder(call.Name) || isSeries(call.Name)) {
+		return ast.Errorf(call.Options[0].Pos, "%s takes no options", call.Name)
+	}
+	return nil
+}
+
 func (b *binder) open(t ast.Table) (table *source.Table, name string, alias ast.Alias, err error) {
 	switch t := t.(type) {
 	case *ast.TableName:
@@ -91,8 +103,7 @@ func (b *binder) open(t ast.Table) (table *source.Table, name string, alias ast.
 		alias = t.Alias
 		table, name, err = b.read(t)
 	}
-	name, _, _ = strings.Cut(filepath.Base(name), ".")
-	return table, name, alias, at(t.Position(), err)
+	return table, ast.Stem(name), alias, at(t.Position(), err)
 }
 
 func (b *binder) read(call *ast.TableFunction) (*source.Table, string, error) {
@@ -161,67 +172,6 @@ func aliased(cols []*expr.Expr, name string, alias ast.Alias) (*scope, error) {
 		s.columns[i].name = column.Text
 	}
 	return s, nil
-}
-
-func isExploder(name string) bool {
-	return slices.Contains([]string{"unnest", "explode", "explode_outer", "posexplode", "posexplode_outer"}, name)
-}
-
-// exploded binds an exploder that stands as a table. WITH ORDINALITY is posexplode, with the position last and from 1.
-func (f *from) exploded(in logical.Node, left *scope, call *ast.TableFunction, outer bool) (logical.Node, *scope, error) {
-	if !call.Numbered {
-		return f.lateral(in, left, &ast.Call{Pos: call.Pos, Name: call.Name, Args: call.Args}, call.Alias, outer)
-	}
-	if call.Name != "unnest" {
-		return nil, nil, ast.Errorf(call.Pos, "WITH ORDINALITY can follow only unnest")
-	}
-	array, err := f.scalarContext(left, "FROM").array(&ast.Call{Pos: call.Pos, Name: call.Name, Args: call.Args})
-	if err != nil {
-		return nil, nil, err
-	}
-	element := logical.Def{Col: f.ids.New(array.Type.Elem(), cmp.Or(call.Alias.Name.Text, call.Name)), Expr: array}
-	node := &logical.Explode{Over: logical.Over{In: in}, Outer: outer, Arrays: []logical.Def{element}, Position: f.ids.New(types.BigInt, "pos")}
-	next, err := expr.NewCall("+", node.Position, integer(1))
-	if err != nil {
-		return nil, nil, err
-	}
-	number := f.ids.Define(next, "ordinality")
-	added, err := aliased([]*expr.Expr{element.Col, number.Col}, call.Name, call.Alias)
-	if err != nil {
-		return nil, nil, err
-	}
-	return logical.With(node, number), left.joined(added), nil
-}
-
-// lateral explodes arrays that are computed from the columns to the left.
-func (f *from) lateral(in logical.Node, left *scope, call *ast.Call, alias ast.Alias, outer bool) (logical.Node, *scope, error) {
-	if tupleFields[call.Name] != "" {
-		return f.tuple(in, left, call, alias)
-	}
-	if !isExploder(call.Name) {
-		return nil, nil, unsupported(call.Pos, "LATERAL VIEW "+call.Name, "use explode, posexplode, json_tuple or parse_url_tuple")
-	}
-	node := &logical.Explode{Over: logical.Over{In: in}, Outer: outer || strings.HasSuffix(call.Name, "_outer")}
-	array, err := f.scalarContext(left, "FROM").array(call)
-	if err != nil {
-		return nil, nil, err
-	}
-	name := "col"
-	if call.Name == "unnest" {
-		name = cmp.Or(alias.Name.Text, call.Name)
-	}
-	if strings.HasPrefix(call.Name, "pos") {
-		node.Position, name = f.ids.New(types.BigInt, "pos"), "val"
-	}
-	node.Arrays = []logical.Def{{Col: f.ids.New(array.Type.Elem(), name), Expr: array}}
-	added, err := aliased(node.Added(), call.Name, alias)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, column := range added.columns {
-		column.value.Name = column.name
-	}
-	return node, left.joined(added), nil
 }
 
 // hint applies a hint that names tables.

@@ -39,9 +39,15 @@ func (k *block) bindKeys() error {
 		k.sets = append(k.sets, plan.Pick(places, set))
 	}
 	aggregated, windowed := k.aggregated(), k.windowed()
+	exploded := logical.Used(logical.Cols(k.arrays)...)
 	for _, item := range k.items {
-		if group.All && !aggregated.Touches(item.value) && !windowed.Touches(item.value) && item.value.Op != expr.Literal {
+		if !group.All || aggregated.Touches(item.value) || windowed.Touches(item.value) || item.value.Op == expr.Literal {
+			continue
+		}
+		if !exploded.Touches(item.value) {
 			k.addKey(item.value, passable)
+		} else if !slices.ContainsFunc(logical.Exprs(k.arrays), aggregated.Touches) {
+			return ast.Errorf(group.Pos, "%s comes from unnest, which cannot be used in GROUP BY; put it in a subquery", item.name)
 		}
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"mrq/internal/ast"
 	"mrq/internal/expr"
@@ -101,8 +100,6 @@ func (c exprContext) hiveOperation(op ast.Op, args []*expr.Expr) (_ *expr.Expr, 
 		return nil, errors.New("a subscript by key is not supported; " + noMaps)
 	case op == ast.Subscript && c.speaksHive():
 		return c.expand("a subscript", "a[if(b >= 0, b + 1, NULL)]", args)
-	case op == ast.Like && len(args) == 2 && (args[1].Op != expr.Literal || strings.Contains(args[1].Value.Text, `\`)):
-		return c.expand("LIKE", `a LIKE b ESCAPE '\'`, args)
 	case (isComparison(op) || op == ast.Between || op == ast.In) && slices.ContainsFunc(args, func(e *expr.Expr) bool { return e.Type.IsTime() }):
 		for i := 0; err == nil && i < len(args); i++ {
 			if args[i].Type == types.Text {

@@ -23,11 +23,8 @@ func (f *from) join(j *ast.Join) (logical.Node, *scope, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if call, ok := j.Right.(*ast.TableFunction); ok && isExploder(call.Name) {
+	if call, ok := j.Right.(*ast.TableFunction); ok && (isExploder(call.Name) || isSeries(call.Name) && left.isUsedBy(call.Args)) {
 		return f.joinUnnest(j, leftNode, left, call)
-	}
-	if call, ok := j.Right.(*ast.TableFunction); ok && isSeries(call.Name) && left.isUsedBy(call.Args) {
-		return f.joinUnnest(j, leftNode, left, asUnnest(call))
 	}
 	saved, lateral := f.surroundings, seesLeft(j)
 	if lateral {
@@ -118,23 +115,6 @@ func (f *from) finishJoin(pos ast.Pos, node *logical.Join, lateral bool, waiting
 		return joined, err
 	}
 	return waiting.filter(f.ids, joined, after)
-}
-
-// joinUnnest binds FROM t, unnest(t.xs), whose right side sees the columns of its left.
-func (f *from) joinUnnest(j *ast.Join, in logical.Node, left *scope, call *ast.TableFunction) (logical.Node, *scope, error) {
-	kind := joinKinds[j.Kind]
-	node, both, err := f.exploded(in, left, call, kind == plan.Left)
-	cond := expr.AllOf()
-	if err == nil && j.On != nil {
-		cond, err = f.scalarContext(both, "ON").condition(j.On)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	if j.Natural || j.Using != nil || kind != plan.Inner && (kind != plan.Left || !cond.IsTrue()) {
-		return nil, nil, unsupported(j.Pos, "this join with "+call.Name, "use an inner join, or LEFT JOIN ... ON true")
-	}
-	return logical.Where(node, cond), both, nil
 }
 
 func sharedNames(pos ast.Pos, left, right *scope) (names []ast.Name) {

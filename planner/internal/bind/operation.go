@@ -18,8 +18,11 @@ var operatorFunctions = map[ast.Op]string{
 }
 
 func (c exprContext) operation(o *ast.Operation) (*expr.Expr, error) {
-	if o.Op == ast.And || o.Op == ast.Or || o.Op == ast.Not {
+	if o.Op == ast.And || o.Op == ast.Or || o.Op == ast.Not || o.Op == ast.Is {
 		return c.logic(o)
+	}
+	if o.Op == ast.NameOf {
+		return expr.Const(types.TextValue(c.block.defaultName(o.Args[0]))), nil
 	}
 	if o.Op == ast.Row {
 		return nil, misplacedRow(o.Pos)
@@ -81,6 +84,8 @@ func (c exprContext) logic(o *ast.Operation) (_ *expr.Expr, err error) {
 	switch o.Op {
 	case ast.And:
 		return expr.AllOf(conditions...), nil
+	case ast.Is:
+		return expr.NewCall("<=>", conditions...)
 	case ast.Or:
 		// After grouping, a part of the OR may have to be known again as a key.
 		if c.clause == "WHERE" {

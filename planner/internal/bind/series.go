@@ -35,7 +35,7 @@ func (f *from) series(call *ast.TableFunction) (logical.Node, *scope, error) {
 	return r.node, s, err
 }
 
-// asUnnest spells a series as the elements of an array, for one that depends on the row to its left.
+// asUnnest spells a series as the elements of an array, for one that is numbered or depends on the row to its left.
 func asUnnest(call *ast.TableFunction) *ast.TableFunction {
 	alias := call.Alias
 	if alias.Name.Text = cmp.Or(alias.Name.Text, call.Name); alias.Columns == nil {

@@ -10,8 +10,8 @@ import (
 
 // Layout is a compiled pattern.
 type Layout struct {
-	items []item
-	java  bool // reading starts from 1970 and not 1900, and ignores text after the pattern
+	items   []item
+	lenient bool // reading starts from 1970 and not 1900, and ignores text after the pattern
 }
 
 // item is one field, or some text.
@@ -103,7 +103,7 @@ func Java(pattern string) (*Layout, error) {
 	if cCode.MatchString(pattern) {
 		return nil, fmt.Errorf("'%s' is no Java pattern; write it like 'yyyy-MM-dd', or use strftime or strptime", pattern)
 	}
-	l := &Layout{java: true}
+	l := &Layout{lenient: true}
 	for rest := pattern; rest != ""; {
 		if m := javaText.FindStringSubmatch(rest); m != nil {
 			l.items, rest = append(l.items, item{text: strings.ReplaceAll(m[1], "''", "'") + m[2] + m[3]}), rest[len(m[0]):]

@@ -26,7 +26,7 @@ const longestName = 9
 
 // Postgres compiles a pattern such as YYYY-MM-DD.
 func Postgres(pattern string) (*Layout, error) {
-	l := &Layout{java: true}
+	l := &Layout{lenient: true}
 	for rest := pattern; rest != ""; {
 		var it item
 		var ok bool
@@ -49,6 +49,9 @@ func cutPostgresCode(pattern string) (_ item, rest string, ok bool) {
 	bare := begins("FM")
 	if bare {
 		pattern = pattern[len("FM"):]
+	}
+	if begins("SSSS") || begins("IDDD") { // codes of their own, which must not pass for two others
+		return item{}, "", false
 	}
 	for _, known := range postgresCodes {
 		if !begins(known.code) {

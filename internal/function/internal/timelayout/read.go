@@ -25,7 +25,7 @@ var monthNames, dayNames = func() (months, days []string) {
 // Parse reads a time as microseconds since 1970 in UTC. The layout has passed CheckReadable.
 func (l *Layout) Parse(text []byte) (micros int64, ok bool) {
 	r := reading{year: 1900, month: 1, day: 1, shortYear: -1, dayOfYear: -1, clockHour: -1, meridiem: -1}
-	if l.java {
+	if l.lenient {
 		r[year] = 1970
 	}
 	text = bytes.TrimSpace(text)
@@ -54,7 +54,7 @@ func (l *Layout) Parse(text []byte) (micros int64, ok bool) {
 		}
 	}
 	micros, ok = r.time()
-	return micros, ok && (l.java || len(text) == 0)
+	return micros, ok && (l.lenient || len(text) == 0)
 }
 
 func (r *reading) time() (int64, bool) {
