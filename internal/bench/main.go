@@ -3,7 +3,7 @@
 // Command bench generates skewed files, times mrq beside DuckDB on them, and checks that the answers
 // agree. It prints the tables of docs/performance.md. Run it from the project's root:
 //
-//	go run ./internal/bench [-scale 1] [-runs 3] [-duckdb path] [query ...]
+//	go run ./internal/bench [-scale 1] [-runs 3] [-duckdb path] [-parquet] [query ...]
 //
 // With -spark MASTER it times the Spark engine beside Spark SQL instead, for docs/cluster.md.
 package main
@@ -27,6 +27,7 @@ import (
 type bench struct {
 	dir, mrq, duckdb, master string
 	runs                     int
+	parquet                  bool
 }
 
 func main() {
@@ -37,6 +38,7 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 3, "of each query, of which the median counts")
 	flag.StringVar(&b.duckdb, "duckdb", "duckdb", "DuckDB's command line")
 	flag.StringVar(&b.master, "spark", "", "a Spark master, on which to race Spark SQL instead")
+	flag.BoolVar(&b.parquet, "parquet", false, "race DuckDB on Parquet files, which it writes")
 	flag.Parse()
 	b.dir = filepath.Join(*dir, fmt.Sprintf("mrq-bench-%g", *scale))
 	b.mrq = filepath.Join(b.dir, "mrq")
@@ -49,10 +51,15 @@ func (b bench) run(scale float64, only []string) error {
 	if err := generate(b.dir, scale); err != nil {
 		return err
 	}
+	if b.parquet {
+		if err := b.copyToParquet(); err != nil {
+			return err
+		}
+	}
+	chosen := slices.DeleteFunc(slices.Clone(queries), func(q query) bool { return len(only) > 0 && !slices.Contains(only, q.name) })
 	if out, err := exec.Command("go", "build", "-o", b.mrq, "./cmd/mrq").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}
-	chosen := slices.DeleteFunc(slices.Clone(queries), func(q query) bool { return len(only) > 0 && !slices.Contains(only, q.name) })
 	if b.master != "" {
 		return b.raceOnSpark(chosen)
 	}
@@ -85,16 +92,27 @@ func (b bench) run(scale float64, only []string) error {
 type command func(answer string) []string
 
 func (b bench) mrqCommand(q query, flags ...string) command {
+	declare := mrqTable
+	if b.parquet {
+		declare = mrqParquet
+	}
 	return func(string) []string {
-		return append([]string{b.mrq, "--format", "csv", "-e", declarations(mrqTable) + q.sql}, flags...)
+		return append([]string{b.mrq, "--format", "csv", "-e", declarations(declare) + q.sql}, flags...)
 	}
 }
 
 func (b bench) duckdbCommand(q query) command {
-	return func(answer string) []string {
-		return []string{b.duckdb, "-bail", "-cmd", "SET autoinstall_known_extensions = false", "-c",
-			fmt.Sprintf("%s COPY (%s) TO '%s' (HEADER)", declarations(duckdbTable), q.sql, answer)}
+	declare := duckdbTable
+	if b.parquet {
+		declare = duckdbParquet
 	}
+	return func(answer string) []string {
+		return b.duckdbRunning(fmt.Sprintf("%s COPY (%s) TO '%s' (HEADER)", declarations(declare), q.sql, answer))
+	}
+}
+
+func (b bench) duckdbRunning(script string) []string {
+	return []string{b.duckdb, "-bail", "-cmd", "SET autoinstall_known_extensions = false", "-c", script}
 }
 
 type cost struct {
