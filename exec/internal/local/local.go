@@ -40,7 +40,7 @@ func (e *Engine) Broadcast(ctx context.Context, join *plan.Join, side coordinato
 	if err := e.store.Hold(size); err != nil {
 		return nil, err
 	}
-	e.tables[join], err = operator.BuildJoinTable(ctx, join, side.(rows).Rows)
+	e.tables[join], err = operator.BuildJoinTable(ctx, join, side.(rows).Rows, e.resources.Tasks())
 	return func() {
 		e.store.Release(size)
 		delete(e.tables, join)

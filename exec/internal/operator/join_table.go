@@ -4,7 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"mrq/exec/internal/shuffle"
+	"mrq/internal/fault"
 	"mrq/internal/hashing"
 	"mrq/internal/plan"
 	"mrq/internal/prefetch"
@@ -26,13 +29,41 @@ func TableBytes(rows shuffle.Rows) int64 {
 	return int64(plan.TableBytes(float64(rows.Count()), float64(rows.Bytes())))
 }
 
-// BuildJoinTable indexes the broadcast side of a join.
-func BuildJoinTable(ctx context.Context, join *plan.Join, rows shuffle.Rows) (*JoinTable, error) {
-	builder := newTableBuilder(types.Of(join.Sides[join.BroadcastSide]), int(rows.Count()))
-	if err := rows.Read(ctx, builder.add); err != nil {
-		return nil, err
+// rowsWorthAThread is the size of a table from which more than one thread builds it.
+const rowsWorthAThread = 8 * vector.BatchRows
+
+// BuildJoinTable indexes the broadcast side of a join. Every task waits for that, so one thread
+// collects and indexes the keys while any others share out the rest of the columns.
+func BuildJoinTable(ctx context.Context, join *plan.Join, rows shuffle.Rows, threads int) (*JoinTable, error) {
+	side, count := join.BroadcastSide, int(rows.Count())
+	all := vector.NewBatch(types.Of(join.Sides[side]))
+	all.Rows = count
+	shares, turn := make([][]int, min(threads, 1+count/rowsWorthAThread, len(all.Cols)+1)), 0
+	for column := range all.Cols {
+		share := 0
+		if !slices.Contains(join.Keys[side], column) {
+			turn++
+			share = turn % len(shares)
+		}
+		shares[share] = append(shares[share], column)
 	}
-	return builder.finish(join, join.BroadcastSide), nil
+	var table *JoinTable
+	var builders errgroup.Group
+	for i, columns := range shares {
+		builders.Go(func() (err error) {
+			defer fault.Catch(&err)
+			builder, view := &tableBuilder{new(vector.Batch).Pick(all, columns), count}, new(vector.Batch)
+			if builder.rows.Rows = 0; len(columns) > 0 {
+				err = rows.Read(ctx, func(b *vector.Batch) error { return builder.add(view.Pick(b, columns)) })
+			}
+			if err == nil && i == 0 {
+				table = indexRows(all, join, side)
+			}
+			return err
+		})
+	}
+	err := builders.Wait()
+	return table, err
 }
 
 // tableBuilder collects a table's rows. How best to index them is known only once all have come.
@@ -63,12 +94,17 @@ func keysSuffice(join *plan.Join, side int) bool {
 }
 
 func (t *tableBuilder) finish(join *plan.Join, side int) *JoinTable {
-	keys := new(vector.Batch).Pick(t.rows, join.Keys[side])
+	return indexRows(t.rows, join, side)
+}
+
+// indexRows reads only the keys of the rows.
+func indexRows(rows *vector.Batch, join *plan.Join, side int) *JoinTable {
+	keys := new(vector.Batch).Pick(rows, join.Keys[side])
 	if keysSuffice(join, side) {
 		return &JoinTable{keys: hashing.NewIndex(keys)}
 	}
 	index, numbers := hashing.NumberKeys(keys)
-	table := &JoinTable{rows: t.rows, keys: index}
+	table := &JoinTable{rows: rows, keys: index}
 	switch {
 	case index.Len() < len(numbers):
 		table.group(numbers)

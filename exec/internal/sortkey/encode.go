@@ -54,6 +54,12 @@ func (e *Encoder) measure(v *vector.Vector) {
 		}
 		return
 	}
+	if layout == types.Bytes && !v.HasNulls() {
+		for i, s := range v.Spans[:len(e.ends)] {
+			e.ends[i] += 2 + s.Len()
+		}
+		return
+	}
 	for i := range e.ends {
 		switch {
 		case v.IsNull(i):
@@ -86,6 +92,10 @@ func (e *Encoder) write(keys []byte, v *vector.Vector, key plan.SortKey) {
 		}
 		return
 	}
+	if v.Type.Layout() == types.Bytes && !v.HasNulls() {
+		e.writeTexts(keys, v, flip^signBit)
+		return
+	}
 	for i, at := range e.ends {
 		switch keys[at] = present; {
 		case v.IsNull(i):
@@ -99,6 +109,32 @@ func (e *Encoder) write(keys []byte, v *vector.Vector, key plan.SortKey) {
 				for k := range value {
 					value[k] = ^value[k]
 				}
+			}
+		}
+	}
+}
+
+// writeTexts spells texts as appendValue does, but by words, of which the last overlaps the one before.
+func (e *Encoder) writeTexts(keys []byte, v *vector.Vector, flip uint64) {
+	const ones = 0x01010101_01010101
+	order := binary.LittleEndian
+	for i, at := range e.ends {
+		text := v.Text(i)
+		n := len(text)
+		field := keys[at+1 : at+2+n]
+		keys[at], field[n], e.ends[i] = present, byte(flip), at+2+n
+		switch {
+		case n >= 8:
+			for k := 0; k < n-8; k += 8 {
+				order.PutUint64(field[k:], (order.Uint64(text[k:])+ones)^flip)
+			}
+			order.PutUint64(field[n-8:], (order.Uint64(text[n-8:])+ones)^flip)
+		case n >= 4:
+			order.PutUint32(field, (order.Uint32(text)+ones>>32)^uint32(flip))
+			order.PutUint32(field[n-4:], (order.Uint32(text[n-4:])+ones>>32)^uint32(flip))
+		default:
+			for k, c := range text {
+				field[k] = (c + 1) ^ byte(flip)
 			}
 		}
 	}

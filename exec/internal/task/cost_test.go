@@ -97,7 +97,7 @@ func (b costBench) join(keys int) (build, probe float64) {
 		Keys: [2][]int{{0}, {0}}, Output: []int{1}, Broadcast: &plan.Input{}, BroadcastSide: 1}
 	side, tables := b.rows(keys, keys, false), map[*plan.Join]*operator.JoinTable{}
 	build = fastest(func() {
-		table, err := operator.BuildJoinTable(context.Background(), join, side)
+		table, err := operator.BuildJoinTable(context.Background(), join, side, 1)
 		b.must(err)
 		tables[join] = table
 	}) / float64(keys)

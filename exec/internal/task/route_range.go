@@ -3,8 +3,6 @@ package task
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
-	"math/bits"
 	"slices"
 
 	"mrq/exec/internal/shuffle"
@@ -135,9 +133,7 @@ func ChooseBounds(ctx context.Context, samples []*KeySample, ranges int) ([][]by
 }
 
 type rangeRouter struct {
-	bounds     [][]byte
-	shared     int         // the bytes that all the bounds start with
-	heads      [][2]uint64 // the next bytes of each
+	bounds     *sortkey.Bounds
 	maker      rangeKeys
 	keys       *vector.Vector
 	partitions []int32
@@ -145,58 +141,12 @@ type rangeRouter struct {
 }
 
 func newRangeRouter(route *Route, taskID int, writer *shuffle.Writer) *rangeRouter {
-	r := &rangeRouter{bounds: route.Bounds, maker: newRangeKeys(route.Order, taskID), keys: vector.New(types.Text), writer: writer}
-	if len(r.bounds) > 0 {
-		for first, last := r.bounds[0], r.bounds[len(r.bounds)-1]; r.shared < min(len(first), len(last)) && first[r.shared] == last[r.shared]; {
-			r.shared++
-		}
-	}
-	for _, bound := range r.bounds {
-		r.heads = append(r.heads, head(bound[r.shared:]))
-	}
-	return r
-}
-
-func head(key []byte) [2]uint64 {
-	if len(key) < 16 {
-		var padded [16]byte
-		copy(padded[:], key)
-		return [2]uint64{binary.BigEndian.Uint64(padded[:]), binary.BigEndian.Uint64(padded[8:])}
-	}
-	return [2]uint64{binary.BigEndian.Uint64(key), binary.BigEndian.Uint64(key[8:])}
+	return &rangeRouter{bounds: sortkey.NewBounds(route.Bounds), maker: newRangeKeys(route.Order, taskID), keys: vector.New(types.Text), writer: writer}
 }
 
 func (r *rangeRouter) push(b *vector.Batch) error {
 	r.keys.Reset()
 	r.maker.append(r.keys, b)
-	r.partitions = vector.Sized(r.partitions, b.Rows)
-	for i := range r.partitions {
-		r.partitions[i] = int32(r.boundsUpTo(r.keys.Text(i)))
-	}
+	r.partitions = r.bounds.Reached(r.partitions, r.keys)
 	return r.writer.Add(b, nil, r.partitions)
-}
-
-// boundsUpTo counts the bounds that key has reached. Its search has no branch to mispredict, except
-// where a key and a bound agree in their heads.
-func (r *rangeRouter) boundsUpTo(key []byte) int {
-	if len(r.bounds) == 0 {
-		return 0
-	}
-	if order := bytes.Compare(key[:min(r.shared, len(key))], r.bounds[0][:r.shared]); order != 0 {
-		return max(order, 0) * len(r.bounds)
-	}
-	own := head(key[r.shared:])
-	reached := func(i int) int {
-		if own == r.heads[i] {
-			return min(bytes.Compare(key, r.bounds[i])+1, 1)
-		}
-		_, borrow := bits.Sub64(own[1], r.heads[i][1], 0)
-		_, borrow = bits.Sub64(own[0], r.heads[i][0], borrow)
-		return int(1 - borrow)
-	}
-	base := 0
-	for n := len(r.bounds); n > 1; n -= n / 2 {
-		base += n / 2 * reached(base+n/2-1)
-	}
-	return base + reached(base)
 }

@@ -64,7 +64,7 @@ func (w *worker) receiveTable(ctx context.Context, frames io.Reader, op int) err
 		err = w.store.Hold(operator.TableBytes(rows))
 	}
 	if err == nil {
-		w.tables[join], err = operator.BuildJoinTable(ctx, join, rows)
+		w.tables[join], err = operator.BuildJoinTable(ctx, join, rows, 1)
 	}
 	return err
 }
