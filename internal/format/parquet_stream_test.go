@@ -56,3 +56,32 @@ func TestALargePageIsCheckedToItsEnd(t *testing.T) {
 		t.Errorf("a reader that stopped early got %v", err)
 	}
 }
+
+func TestOnlyTheStartOfOneLargePageAmongManyIsSampled(t *testing.T) {
+	const rows = 16000
+	columns, batch := largePages(rows)
+	file := inParquet(t, columns, batch, "snappy")
+	for count, wantStart := range map[int]bool{4: false, 8: true} {
+		var files []string
+		for i := range count {
+			files = append(files, fmt.Sprint(i, ".parquet"), file)
+		}
+		table, err := Open(context.Background(), define(write(t, files...), "."), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		sample, err := Sample(context.Background(), table, []int{0, 1, 2, 3}, 1<<16)
+		if err != nil {
+			t.Fatal(err)
+		}
+		numbers, all := sample.Rows.Cols[0].Ints, spell(batch)
+		if last := slices.Max(numbers); (last < rows/4) != wantStart {
+			t.Errorf("of %d files, the sample reaches row %d", count, last)
+		}
+		for i, row := range spell(sample.Rows) {
+			if row != all[numbers[i]] {
+				t.Fatalf("the sample has %s for %s", row, all[numbers[i]])
+			}
+		}
+	}
+}

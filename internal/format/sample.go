@@ -128,7 +128,8 @@ func (s *sampler) rowGroups() error {
 	requests := make([]scan.Request, count)
 	for i := range requests {
 		group := groups[(2*i+1)*len(groups)/(2*count)]
-		requests[i] = scan.Request{Table: s.table, Range: group, Sampling: !s.Complete, SampleRows: rows/int64(count) + 1}
+		requests[i] = scan.Request{Table: s.table, Range: group, Sampling: !s.Complete, SampleRows: rows/int64(count) + 1,
+			OneOfMany: len(groups) >= groupsForEachEntered}
 	}
 	return s.read(requests, true)
 }

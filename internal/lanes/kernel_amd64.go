@@ -20,7 +20,7 @@ func load64(dst []int64, data []byte) (all uint64)
 func load32(dst []int64, data []byte) (all uint64)
 
 // setBits lists, for each byte, the bits that it has set.
-var setBits = func() (lists [256][group]uint8) {
+var setBits = func() (lists [256][group]uint8) { //nolint:unused // the kernel reads it
 	for mask := range lists {
 		count := 0
 		for i := range uint8(group) {

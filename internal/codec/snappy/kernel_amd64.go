@@ -14,9 +14,9 @@ func decodeShort(dst, src []byte, d, s int) (nextD, nextS int)
 // tagTable describes each tag. With the two bytes after it as w, (w & mask) + high is the offset of
 // a copy, and -1 for a short literal. One move of 16 bytes decodes the element unless that is below
 // its move, unsigned: which is its length, or else more than any offset.
-type tagTable struct{ mask, high, move, length [256]int64 }
+type tagTable struct{ mask, high, move, length [256]int64 } //nolint:unused // the kernel reads it
 
-var tags = func() (t tagTable) {
+var tags = func() (t tagTable) { //nolint:unused // the kernel reads it
 	for tag := range int64(256) {
 		length, longest := tag>>2+1, int64(16)
 		switch tag & 3 {
@@ -38,7 +38,7 @@ var tags = func() (t tagTable) {
 
 // repeats has, for each offset up to 16, the shuffle that repeats so many bytes through a vector,
 // and the one that turns such a vector into the next.
-var repeats = func() (shuffles [17][32]byte) {
+var repeats = func() (shuffles [17][32]byte) { //nolint:unused // the kernel reads it
 	for offset := 1; offset < len(shuffles); offset++ {
 		for i := range shuffles[offset] {
 			shuffles[offset][i] = byte(i % offset)

@@ -62,11 +62,9 @@ const margin = 128
 // element is the head of a literal, whose bytes follow that, or a copy.
 type element struct {
 	literal        bool
-	head           int // its bytes, at most longestHead
+	head           int // its bytes
 	length, offset int64
 }
-
-const longestHead = 5
 
 // elementAt reads the element that src begins with, if src has all of its head.
 func elementAt(src []byte) (e element, ok bool) {

@@ -95,8 +95,8 @@ const (
 	// placesInGroup is how many runs of rows are sampled from a row group.
 	placesInGroup = 16
 	// A page is decompressed from its start, so places all over one that is a whole group cost as much
-	// as scanning it. In a file of manyGroups, each is near enough to one place that a part of it will do.
-	manyGroups, sampledPart = 8, 8
+	// as scanning it. Where the group is one of many, its first part will do.
+	sampledPart = 8
 )
 
 // sampleGroup reads evenly spread runs of rows. Only flat columns can be skipped through cheaply.
@@ -110,7 +110,7 @@ func (r *reader) sampleGroup(ctx context.Context, rows int64) error {
 		if err := leaf.advance(0); err != nil {
 			return c.fail(err)
 		}
-		if int64(leaf.entries) == rows && leaf.streams() && len(r.File().Groups) >= manyGroups {
+		if int64(leaf.entries) == rows && leaf.streams() && r.OneOfMany {
 			reach = max(rows/sampledPart, r.SampleRows)
 		}
 	}

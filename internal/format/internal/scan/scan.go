@@ -34,6 +34,7 @@ type Request struct {
 	// part: End then counts bytes of text, and Ended the bytes of the file that they took.
 	Sampling   bool
 	SampleRows int64 // to take from each row group, when sampling Parquet
+	OneOfMany  bool  // the row group is so small a share of its table that it is nearly one place
 
 	Outcome source.Outcome // filled in by the reader
 }

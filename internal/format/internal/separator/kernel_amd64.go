@@ -25,7 +25,7 @@ type kernelState struct {
 }
 
 // setBits lists the bits that are set in each byte.
-var setBits = func() (lists [256][8]uint8) {
+var setBits = func() (lists [256][8]uint8) { //nolint:unused // the kernel reads it
 	for b := range lists {
 		for i, rest := 0, uint8(b); rest != 0; i, rest = i+1, rest&(rest-1) {
 			lists[b][i] = uint8(bits.TrailingZeros8(rest))
