@@ -170,7 +170,7 @@ func (sh *Shell) setOutput(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	file, err := output.CreateFileContext(context.WithoutCancel(ctx), path) // the file outlasts this command
+	file, err := output.CreateFile(context.WithoutCancel(ctx), path) // the file outlasts this command
 	if err != nil {
 		return err
 	}

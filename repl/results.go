@@ -94,13 +94,13 @@ func (sh *Shell) printRows(ctx context.Context, result backstage.Result) (count 
 			return table.Summary(out, result.Summary(), sh.layout())
 		case format == tableFormat || format == verticalFormat:
 			t := table.New(out, result.Columns(), sh.layout())
-			err = result.Drain(ctx, t)
+			if err = result.Batches(ctx, t.Add); err == nil {
+				err = t.Close()
+			}
 			count = t.Rows()
 			return err
-		case format == output.Parquet:
-			return result.Drain(ctx, output.NewParquet(out, result.Columns(), ""))
 		}
-		return sh.printEncoded(ctx, format, result)
+		return sh.printForPrograms(ctx, format, result)
 	}, undo)
 	// The prompt goes on after a failure, and the file must not keep half a result.
 	if err != nil && undo() {
@@ -118,17 +118,13 @@ func (sh *Shell) layout() table.Layout {
 	return layout
 }
 
-func (sh *Shell) printEncoded(ctx context.Context, format output.Format, result backstage.Result) error {
+func (sh *Shell) printForPrograms(ctx context.Context, format output.Format, result backstage.Result) error {
 	_, stored := sh.results.target.(*output.File)
 	var out io.Writer = sh.results
 	if terminal.Width(sh.results.target) >= 0 {
 		out = escaping{out}
 	}
-	w := output.NewWriter(out, format, result.Columns(), output.Header(!sh.options.NoHeader), output.Stored(stored))
-	if err := result.Encode(ctx, w); err != nil {
-		return err
-	}
-	return w.Close()
+	return result.Write(ctx, out, output.Layout{Format: format, Spelling: output.Spelling{NoHeader: sh.options.NoHeader, Stored: stored}})
 }
 
 // escaping keeps the formats that are for programs from driving a terminal. It is given whole rows.

@@ -67,7 +67,9 @@ func run(arguments []string) int {
 				return complain(wrongUsage, err)
 			}
 		}
-		if file, err = output.CreateFile(in.output); err != nil {
+		if file, err = output.CreateFile(ctx, in.output); err != nil && ctx.Err() != nil {
+			return signalStatus(ctx)
+		} else if err != nil {
 			return complain(failed, err)
 		}
 		defer file.Abort()
@@ -83,8 +85,8 @@ func run(arguments []string) int {
 	if err = runScripts(ctx, shell, in.scripts); err == nil && file != nil {
 		err = file.Commit()
 	}
-	if signalled, ok := errors.AsType[stopped](err); ok {
-		return signalled.status()
+	if err != nil && ctx.Err() != nil {
+		return signalStatus(ctx)
 	}
 	if err != nil && !errors.Is(err, repl.ErrClosedPipe) {
 		shell.Report(err)

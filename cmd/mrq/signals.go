@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/signal"
 	"syscall"
@@ -17,8 +18,11 @@ type stopped struct{ signal syscall.Signal }
 
 func (s stopped) Error() string { return s.signal.String() }
 
-// status is what a shell reports for a process that the signal killed.
-func (s stopped) status() int { return 128 + int(s.signal) }
+// signalStatus is what a shell reports for a process killed by the signal that ended watchSignals' context.
+func signalStatus(ended context.Context) int {
+	cause, _ := errors.AsType[stopped](context.Cause(ended))
+	return 128 + int(cause.signal)
+}
 
 // watchSignals returns a context that ends on a signal to stop, so that temporary files are removed
 // on the way out. The prompt handles Ctrl-C itself.
@@ -36,10 +40,9 @@ func watchSignals(interactive bool) context.Context {
 	}
 	ctx, cancel := context.WithCancelCause(context.Background())
 	go func() {
-		cause := stopped{(<-signals).(syscall.Signal)}
-		cancel(cause)
+		cancel(stopped{(<-signals).(syscall.Signal)})
 		time.Sleep(gracePeriod)
-		os.Exit(cause.status())
+		os.Exit(signalStatus(ctx))
 	}()
 	return ctx
 }

@@ -7,6 +7,7 @@ package backstage
 
 import (
 	"context"
+	"io"
 	"iter"
 
 	"mrq/internal/output"
@@ -64,14 +65,12 @@ type Result interface {
 	// Summary is what the rows of SUMMARIZE were made from, and nil for any other statement.
 	Summary() *summary.Table
 
-	// Encode runs the query, and writes its rows. The caller closes the writer.
-	Encode(context.Context, output.Writer) error
+	// Write runs the query, and writes the whole of its result.
+	Write(context.Context, io.Writer, output.Layout) error
 	// Batches runs the query, and hands on its rows in order. A batch is valid only for the call.
 	Batches(context.Context, func(*vector.Batch) error) error
-	// Drain runs the query into a sink, and closes that.
-	Drain(context.Context, output.Sink) error
 
-	// Read calls read, which is to run the query by one of those three. If a value past the sample
+	// Read calls read, which is to run the query by one of those two. If a value past the sample
 	// then proves an inferred column too narrow, Read widens the column, plans again and calls read
 	// again, by when Columns may have changed. First it calls undo, which reports whether the rows that
 	// read was handed could be taken back, or were none; if not, the error gives the declaration to use.

@@ -51,8 +51,7 @@ func Text(p *plan.Plan, analyze bool) string {
 	for i, job := range p.Jobs {
 		out.WriteString(heading(job, analyze) + "\n")
 		for _, l := range jobs[i] {
-			padding := strings.Repeat(" ", max(widths[0]-display.Width(l.step), 0))
-			text := fmt.Sprintf("  %-9s%s%s   %*s   %*s", l.phase, l.step, padding, widths[1], l.estimate, widths[2], l.actual)
+			text := fmt.Sprintf("  %-9s%s   %*s   %*s", l.phase, display.Pad(l.step, widths[0]), widths[1], l.estimate, widths[2], l.actual)
 			out.WriteString(strings.TrimRight(text, " ") + "\n")
 		}
 		out.WriteString("\n")

@@ -8,10 +8,6 @@ import (
 	"mrq/internal/vector"
 )
 
-// Excel has CSV and TSV written for a spreadsheet: with a byte order mark, without which Excel takes
-// UTF-8 for a legacy encoding; with CRLF; and with no text that would run as a formula.
-func Excel(on bool) Option { return func(o *Spelling) { o.Excel = on } }
-
 const byteOrderMark = "\ufeff"
 
 func excelDocument(columns []types.Column, o Spelling) document {

@@ -46,11 +46,8 @@ type File struct {
 	begun      bool           // there has been a stream
 }
 
-// CreateFile begins a file that will replace any at path.
-func CreateFile(path string) (*File, error) { return CreateFileContext(context.Background(), path) }
-
-// CreateFileContext is CreateFile for a file whose writes, if it is remote, end with ctx.
-func CreateFileContext(ctx context.Context, path string) (*File, error) {
+// CreateFile begins a file that will replace any at path. Writes to a remote one end with ctx.
+func CreateFile(ctx context.Context, path string) (*File, error) {
 	if err := storage.Check(path); err != nil {
 		return nil, err
 	}

@@ -26,9 +26,9 @@ type hiveSink struct {
 	text, value []byte
 }
 
-// NewHiveText returns a Sink of Hive's text. Where Hive would write a value that can't be read back,
+// newHiveSink returns a Sink of Hive's text. Where Hive would write a value that can't be read back,
 // because it holds a delimiter or a line end, this fails.
-func NewHiveText(w io.Writer, columns []types.Column, how HiveText) Sink {
+func newHiveSink(w io.Writer, columns []types.Column, how HiveText) Sink {
 	s := &hiveSink{HiveText: how, out: w, columns: columns, separators: []string{how.Delimiter, how.ItemDelimiter}}
 	for c := '\x03'; c <= '\x08'; c++ {
 		s.separators = append(s.separators, string(c))
@@ -101,13 +101,4 @@ func (s *hiveSink) appendEscaped(value []byte, depth int) error {
 		s.text = append(s.text, c)
 	}
 	return nil
-}
-
-// PartitionPath returns the folder, within a table's, of the rows that have the given values.
-func PartitionPath(names []string, values []types.Value) string {
-	var path []byte
-	for i, name := range names {
-		path = appendFolder(path, name, []byte(values[i].String()), values[i].Null)
-	}
-	return string(path)
 }

@@ -1,7 +1,9 @@
-// Package output spells result rows as CSV, TSV, JSON or Markdown.
+// Package output writes result rows as CSV, TSV, JSON, Markdown, Parquet or Hive's text, to a stream,
+// a File or the partitions of a folder. A Layout says how.
 //
-// Spelling costs more than most queries do, so it is split in two: each task has an Encoder that
+// Spelling text costs more than most queries do, so it is split in two: each task has an Encoder that
 // turns its batches into bytes, and one Writer puts those chunks between a header and a footer.
+// Any other output is a Sink, which takes the batches themselves.
 package output
 
 import (
@@ -44,45 +46,32 @@ type Writer interface {
 	Close() error
 }
 
-// Option changes how a format is spelled. Formats to which it doesn't apply ignore it.
-type Option func(*Spelling)
+// Layout is how rows are written. It is plain data, so that a task in another process can follow it.
+type Layout struct {
+	Format      Format
+	Spelling    Spelling
+	Compression string    // of Parquet
+	Hive        *HiveText // if set, it stands for all the above
+}
 
-// Spelling is what some options come to.
+// Spelling changes how CSV and TSV are written. Its zero value changes nothing.
 type Spelling struct {
-	NoHeader, Excel, Stored bool
-	Delimiter, Null         string
-	Quote                   byte
+	NoHeader  bool   // leaves out the names of the columns, in Markdown too
+	Delimiter string // in place of the comma or tab
+	Quote     byte   // in place of the double quote
+	Null      string // in place of the empty field
+	Stored    bool   // the text goes to a file, whose delimiter will be inferred when it is read
+	// Excel writes for a spreadsheet: with a byte order mark, without which Excel takes UTF-8 for a
+	// legacy encoding; with CRLF; and with no text that would run as a formula.
+	Excel bool
 }
 
-// Spell applies options to the defaults.
-func Spell(options ...Option) Spelling {
-	s := Spelling{Quote: '"'}
-	for _, set := range options {
-		set(&s)
-	}
-	return s
-}
-
-// Stored says that CSV or TSV goes to a file, whose delimiter will be inferred when it is read.
-func Stored(on bool) Option { return func(o *Spelling) { o.Stored = on } }
-
-// Header says whether CSV, TSV and Markdown begin with the columns' names, as they do by default.
-func Header(on bool) Option { return func(o *Spelling) { o.NoHeader = !on } }
-
-// Delimiter replaces the comma of CSV or the tab of TSV.
-func Delimiter(delimiter string) Option { return func(o *Spelling) { o.Delimiter = delimiter } }
-
-// Null replaces the empty field as the NULL of CSV and TSV.
-func Null(null string) Option { return func(o *Spelling) { o.Null = null } }
-
-// Quote replaces the double quote of CSV and TSV.
-func Quote(quote byte) Option { return func(o *Spelling) { o.Quote = quote } }
-
-// NewWriter returns a Writer of rows with the given columns, of which there is at least one.
-func NewWriter(w io.Writer, format Format, columns []types.Column, opts ...Option) Writer {
-	o := Spell(opts...)
+// NewWriter returns a Writer, for a Format that is text, of rows with at least one column.
+func (l Layout) NewWriter(w io.Writer, columns []types.Column) Writer {
+	o := l.Spelling
+	o.Quote = cmp.Or(o.Quote, '"')
 	var d document
-	switch format {
+	switch l.Format {
 	case JSON:
 		d = jsonDocument(columns)
 	case JSONL:

@@ -19,10 +19,10 @@ import (
 type row = []types.Value
 
 // spell writes each batch as a chunk from an encoder of its own.
-func spell(t *testing.T, format Format, columns []types.Column, batches [][]row, opts ...Option) string {
+func spell(t *testing.T, format Format, columns []types.Column, batches [][]row, how Spelling) string {
 	t.Helper()
 	var out strings.Builder
-	w := NewWriter(&out, format, columns, opts...)
+	w := Layout{Format: format, Spelling: how}.NewWriter(&out, columns)
 	for _, rows := range batches {
 		chunk := w.NewEncoder().Append(nil, batchOf(columns, rows))
 		if n, err := w.Write(chunk); n != len(chunk) || err != nil {
@@ -62,22 +62,22 @@ func TestFormats(t *testing.T) {
 	const markdownHeader = "| a | a | a_1 |\n| --- | ---: | --- |\n"
 	tests := []struct {
 		format      Format
-		opts        []Option
+		how         Spelling
 		want, empty string
 	}{
-		{CSV, nil, "a,a,a_1\n\"x,\"\"y\"\"|\n\",2.0,\"[1970-01-01, NULL]\"\n\"\",-inf,[]\nNULL,,\n", "a,a,a_1\n"},
-		{TSV, []Option{Header(false)}, "\"x,\"\"y\"\"|\n\"\t2.0\t[1970-01-01, NULL]\n\"\"\t-inf\t[]\nNULL\t\t\n", ""},
-		{CSV, []Option{Delimiter(".."), Null("NULL"), Quote('\'')},
+		{CSV, Spelling{}, "a,a,a_1\n\"x,\"\"y\"\"|\n\",2.0,\"[1970-01-01, NULL]\"\n\"\",-inf,[]\nNULL,,\n", "a,a,a_1\n"},
+		{TSV, Spelling{NoHeader: true}, "\"x,\"\"y\"\"|\n\"\t2.0\t[1970-01-01, NULL]\n\"\"\t-inf\t[]\nNULL\t\t\n", ""},
+		{CSV, Spelling{Delimiter: "..", Null: "NULL", Quote: '\''},
 			"a..a..a_1\n'x,\"y\"|\n'..'2.0'..[1970-01-01, NULL]\n''..-inf..[]\n'NULL'..NULL..NULL\n", "a..a..a_1\n"},
-		{JSONL, nil, strings.Join(objects, "\n") + "\n", ""},
-		{JSON, nil, "[\n" + strings.Join(objects, ",\n") + "\n]\n", "[]\n"},
-		{Markdown, nil, markdownHeader + "| x,\"y\"\\|<br> | 2.0 | [1970-01-01, NULL] |\n|  | -inf | [] |\n| 'NULL' | NULL | NULL |\n", markdownHeader},
+		{JSONL, Spelling{}, strings.Join(objects, "\n") + "\n", ""},
+		{JSON, Spelling{}, "[\n" + strings.Join(objects, ",\n") + "\n]\n", "[]\n"},
+		{Markdown, Spelling{}, markdownHeader + "| x,\"y\"\\|<br> | 2.0 | [1970-01-01, NULL] |\n|  | -inf | [] |\n| 'NULL' | NULL | NULL |\n", markdownHeader},
 	}
 	for _, test := range tests {
-		if got := spell(t, test.format, columns, batches, test.opts...); got != test.want {
+		if got := spell(t, test.format, columns, batches, test.how); got != test.want {
 			t.Errorf("%s: got\n%s\nwant\n%s", test.format, got, test.want)
 		}
-		if got := spell(t, test.format, columns, batches[:1], test.opts...); got != test.empty {
+		if got := spell(t, test.format, columns, batches[:1], test.how); got != test.empty {
 			t.Errorf("%s with no rows: got %q, want %q", test.format, got, test.empty)
 		}
 	}
@@ -97,7 +97,7 @@ func TestNumbersAreSpelledAsCastSpellsThem(t *testing.T) {
 		for _, n := range numbers {
 			rows = append(rows, row{types.DecimalValue(kind, int128.From(n))})
 		}
-		lines := strings.Fields(spell(t, CSV, []types.Column{{Type: kind}}, [][]row{rows}, Header(false)))
+		lines := strings.Fields(spell(t, CSV, []types.Column{{Type: kind}}, [][]row{rows}, Spelling{NoHeader: true}))
 		for i, r := range rows {
 			if lines[i] != r[0].String() {
 				t.Fatalf("%s: got %s, want %s", kind, lines[i], r[0])
@@ -119,14 +119,14 @@ func TestTextReadsBack(t *testing.T) {
 		}
 	}
 	for format, comma := range map[Format]rune{CSV: ',', TSV: '\t'} {
-		reader := csv.NewReader(strings.NewReader(spell(t, format, columns, [][]row{rows}, Header(false))))
+		reader := csv.NewReader(strings.NewReader(spell(t, format, columns, [][]row{rows}, Spelling{NoHeader: true})))
 		reader.Comma = comma
 		if got, err := reader.ReadAll(); err != nil || !slices.EqualFunc(got, want, slices.Equal) {
 			t.Errorf("%s read back differently: %v", format, err)
 		}
 	}
 	var objects []struct{ A string }
-	if err := json.Unmarshal([]byte(spell(t, JSON, columns, [][]row{rows})), &objects); err != nil {
+	if err := json.Unmarshal([]byte(spell(t, JSON, columns, [][]row{rows}, Spelling{})), &objects); err != nil {
 		t.Fatal(err)
 	}
 	for i := range want {
@@ -157,7 +157,7 @@ func joinedOrders() ([]types.Column, *vector.Batch) {
 func TestEncodersDoNotAllocate(t *testing.T) {
 	columns, batch := joinedOrders()
 	for _, format := range Formats {
-		encoder := NewWriter(io.Discard, format, columns).NewEncoder()
+		encoder := Layout{Format: format}.NewWriter(io.Discard, columns).NewEncoder()
 		var chunk []byte
 		if n := testing.AllocsPerRun(5, func() { chunk = encoder.Append(chunk[:0], batch) }); n > 0 {
 			t.Errorf("%s makes %v allocations for a batch", format, n)
@@ -169,7 +169,7 @@ func BenchmarkEncode(b *testing.B) {
 	columns, batch := joinedOrders()
 	for _, format := range []Format{CSV, JSONL} {
 		b.Run(string(format), func(b *testing.B) {
-			encoder := NewWriter(io.Discard, format, columns).NewEncoder()
+			encoder := Layout{Format: format}.NewWriter(io.Discard, columns).NewEncoder()
 			var chunk []byte
 			for b.Loop() {
 				chunk = encoder.Append(chunk[:0], batch)

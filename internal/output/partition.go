@@ -15,28 +15,6 @@ import (
 	"mrq/internal/vector"
 )
 
-// Sink takes a result's rows as batches, for the outputs that no task can spell on its own.
-type Sink interface {
-	Add(*vector.Batch) error
-	// Close ends a result that succeeded.
-	Close() error
-}
-
-// AsSink has w's rows encoded as they are added.
-func AsSink(w Writer) Sink { return &encodingSink{Writer: w, encoder: w.NewEncoder()} }
-
-type encodingSink struct {
-	Writer
-	encoder Encoder
-	text    []byte
-}
-
-func (s *encodingSink) Add(b *vector.Batch) error {
-	s.text = s.encoder.Append(s.text[:0], b)
-	_, err := s.Write(s.text)
-	return err
-}
-
 // Partitioning says how rows are laid out in Hive's key=value folders.
 type Partitioning struct {
 	By        []string
@@ -122,6 +100,15 @@ func appendFolder(path []byte, name string, value []byte, null bool) []byte {
 		return append(path, source.NullPartition+"/"...)
 	}
 	return append(appendEscaped(path, value), '/')
+}
+
+// PartitionPath returns the folder, within a table's, of the rows that have the given values.
+func PartitionPath(names []string, values []types.Value) string {
+	var path []byte
+	for i, name := range names {
+		path = appendFolder(path, name, []byte(values[i].String()), values[i].Null)
+	}
+	return string(path)
 }
 
 func (p *partitioned) Add(b *vector.Batch) error {

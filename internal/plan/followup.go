@@ -83,7 +83,7 @@ func settleVerdicts(op *Op) *Job {
 	columns := append(slices.Clone(op.Columns[:width]),
 		types.Column{Name: "row", Type: types.BigInt}, types.Column{Name: "matched", Type: types.Boolean})
 	matched := expr.Ref(width+1, types.Boolean, "matched")
-	judge := &Select{Exprs: Refs(columns, Positions(0, width))}
+	judge := &Select{Exprs: refsTo(columns, Positions(0, width))}
 	switch op.Join.Kind {
 	case Mark:
 		judge.Exprs = append(judge.Exprs, matched)

@@ -159,8 +159,8 @@ func Pick[T any](items []T, positions []int) []T {
 	return picked
 }
 
-// Refs returns references to the columns at the given positions.
-func Refs(columns []types.Column, positions []int) []*expr.Expr {
+// refsTo returns references to the columns at the given positions.
+func refsTo(columns []types.Column, positions []int) []*expr.Expr {
 	refs := make([]*expr.Expr, len(positions))
 	for i, position := range positions {
 		refs[i] = expr.Ref(position, columns[position].Type, columns[position].Name)

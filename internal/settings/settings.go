@@ -90,7 +90,7 @@ var All = []Setting{
 		size(func(s *Settings) *int64 { return &s.MemoryLimit }, humanize.KByte)},
 	{"temp_dir", "The folder for spill files. By default the system's temporary folder.",
 		access{
-			func(s *Settings, value string) error { s.TempDir = value; return nil },
+			text(func(s *Settings) *string { return &s.TempDir }).set,
 			func(s *Settings) string { return s.Resources().TempDir },
 		}},
 	{"split_size", "The input of one map task. By default it follows the size of the table.",

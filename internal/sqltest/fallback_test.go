@@ -66,7 +66,7 @@ func (f folder) plan(t *testing.T, changed, query string) *plan.Plan {
 func execute(t *testing.T, p *plan.Plan) (string, explained) {
 	t.Helper()
 	var printed bytes.Buffer
-	if _, err := executor.Encode(t.Context(), p, output.NewWriter(&printed, output.JSONL, p.Columns)); err != nil {
+	if _, err := executor.Encode(t.Context(), p, output.Layout{Format: output.JSONL}.NewWriter(&printed, p.Columns)); err != nil {
 		t.Fatal(err)
 	}
 	text, err := printer.JSON(p, true)

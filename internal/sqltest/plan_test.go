@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"flag"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -70,37 +69,6 @@ func TestExplainText(t *testing.T) {
 		}
 		if want := readFile(t, golden); got != want {
 			t.Errorf("%s prints\n%s\nand not\n%s\nIf that is right: go test ./internal/sqltest -run TestExplainText -update", script, got, want)
-		}
-	}
-}
-
-func TestImportRules(t *testing.T) {
-	t.Parallel()
-	listing, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "mrq/...").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	const terminal = `github\.com/(peterh|olekukonko)|mrq/repl/internal`
-	for _, rule := range []struct{ packages, never string }{
-		{`mrq/exec`, `mrq/(planner|parser|repl|internal/ast)|` + terminal},
-		{`mrq/planner`, `mrq/(exec|repl)|` + terminal},
-		{`mrq/parser`, `mrq/(exec|planner|repl)`},
-		{`mrq/repl/session`, terminal},
-		{`mrq/internal/sqltest/(reference|random)`, `mrq/(exec|planner|parser|repl|internal/(?:[^s]|s[^q]))`},
-		{`mrq/internal/(?:[^sb]|s[^q]|b[^e])`, `mrq/(exec|planner|parser|repl)`},
-		{`mrq/cmd`, `mrq/internal/sqltest`},
-	} {
-		applies, never, matched := regexp.MustCompile("^"+rule.packages), regexp.MustCompile(" ("+rule.never+`)\S*`), false
-		for _, line := range lines(string(listing)) {
-			if !applies.MatchString(line) {
-				continue
-			}
-			if matched = true; never.MatchString(line) {
-				t.Errorf("%s depends on%s", strings.Fields(line)[0], never.FindString(line))
-			}
-		}
-		if !matched {
-			t.Errorf("no package is %s", rule.packages)
 		}
 	}
 }

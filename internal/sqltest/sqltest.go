@@ -42,12 +42,12 @@ func Run(ctx context.Context, s *session.Session, script string) (string, error)
 			continue
 		}
 		before := printed.Len()
-		encode := func() error { return result.Encode(ctx, output.NewWriter(&printed, output.JSONL, result.Columns())) }
+		write := func() error { return result.Write(ctx, &printed, output.Layout{Format: output.JSONL}) }
 		undo := func() bool {
 			printed.Truncate(before)
 			return true
 		}
-		if err := result.Read(ctx, encode, undo); err != nil {
+		if err := result.Read(ctx, write, undo); err != nil {
 			return "", err
 		}
 	}

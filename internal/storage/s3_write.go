@@ -14,7 +14,7 @@ import (
 	"mrq/internal/storage/internal/bucket"
 )
 
-// remoteOutput is what the two kinds of Output share.
+// remoteOutput is what every Output on S3 shares.
 type remoteOutput struct {
 	upload *bucket.Upload
 	path   string
@@ -112,7 +112,7 @@ func (o stagedOutput) Commit() error { return describe("write", o.path, o.upload
 // Abort leaves the upload to be discarded along with its batch.
 func (stagedOutput) Abort() {}
 
-// draftOutput is one that needs no adopting.
+// draftOutput is a stagedOutput of the draft's own process, which joins the draft once it is whole.
 type draftOutput struct {
 	stagedOutput
 	draft *remoteDraft

@@ -37,7 +37,7 @@ func (in inside) Statements(script string) iter.Seq2[backstage.Statement, error]
 
 func (in inside) Complete(input string) bool { return parser.Complete(input, in.s.dialect()) }
 func (in inside) SetScriptDir(dir string)    { in.s.scriptDir = dir }
-func (in inside) MemoryLimit() int64         { return in.s.memoryLimit() }
+func (in inside) MemoryLimit() int64         { return in.s.settings.Resources().Memory }
 
 func (in inside) Tables() (tables []backstage.Table) {
 	for _, name := range in.s.declaredNames() {

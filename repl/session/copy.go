@@ -13,7 +13,6 @@ import (
 	"mrq/internal/format"
 	"mrq/internal/lexical"
 	"mrq/internal/output"
-	"mrq/internal/plan"
 	"mrq/internal/storage"
 	"mrq/internal/suggest"
 )
@@ -21,18 +20,18 @@ import (
 // destination is where a COPY writes, and how.
 type destination struct {
 	path        string
-	format      output.Format
-	compression string
+	layout      output.Layout
 	overwrite   bool
 	partitionBy []string
-	spelling    []output.Option // of CSV and TSV
-	delimiter   string
-	quote       byte
+	spelled     bool // some option is one of CSV and TSV alone
 
 	undoable bool // nothing of a failed attempt has reached a device or pipe
 }
 
-var copyOptions = []string{"format", "overwrite", "partition_by", "compression", "header", "delimiter", "quote", "null", "excel"}
+var (
+	spellingOptions = []string{"header", "delimiter", "quote", "null", "excel"}
+	copyOptions     = append([]string{"format", "overwrite", "partition_by", "compression"}, spellingOptions...)
+)
 
 // set applies one option, and returns as its error what the value should have been.
 func (d *destination) set(name, value string) error {
@@ -40,9 +39,11 @@ func (d *destination) set(name, value string) error {
 	if slices.Contains([]string{"overwrite", "header", "excel"}, name) && !isBoolean {
 		return errors.New("true or false")
 	}
+	spelling := &d.layout.Spelling
+	d.spelled = d.spelled || slices.Contains(spellingOptions, name)
 	switch name {
 	case "format":
-		if d.format = output.Format(strings.ToLower(value)); d.format != output.Parquet && !slices.Contains(output.Formats, d.format) {
+		if d.layout.Format = output.Format(strings.ToLower(value)); d.layout.Format != output.Parquet && !slices.Contains(output.Formats, d.layout.Format) {
 			return errors.New("csv, tsv, json, jsonl, markdown or parquet")
 		}
 	case "overwrite":
@@ -52,23 +53,22 @@ func (d *destination) set(name, value string) error {
 			return errors.New("the names of some columns")
 		}
 	case "compression":
-		d.compression = strings.Replace(strings.ToLower(value), "uncompressed", "none", 1)
+		d.layout.Compression = strings.Replace(strings.ToLower(value), "uncompressed", "none", 1)
 	case "header":
-		d.spelling = append(d.spelling, output.Header(truth == 1))
+		spelling.NoHeader = truth == 0
 	case "excel":
-		d.spelling = append(d.spelling, output.Excel(truth == 1))
+		spelling.Excel = truth == 1
 	case "null":
-		d.spelling = append(d.spelling, output.Null(value))
+		spelling.Null = value
 	case "delimiter":
-		if d.delimiter = format.Unescape(value); d.delimiter == "" || strings.ContainsAny(d.delimiter, "\r\n") {
+		if spelling.Delimiter = format.Unescape(value); spelling.Delimiter == "" || strings.ContainsAny(spelling.Delimiter, "\r\n") {
 			return errors.New(`a character or a few, such as ';' or '\t', and no line end`)
 		}
-		d.spelling = append(d.spelling, output.Delimiter(d.delimiter))
 	case "quote":
 		if len(value) != 1 || value[0] <= ' ' {
 			return errors.New("one ASCII character")
 		}
-		d.quote, d.spelling = value[0], append(d.spelling, output.Quote(value[0]))
+		spelling.Quote = value[0]
 	}
 	return nil
 }
@@ -81,7 +81,7 @@ func destinationOf(statement *ast.Copy) (*destination, error) {
 	if err != nil {
 		return nil, at(statement.Pos, err)
 	}
-	d := &destination{path: statement.Path, format: cmp.Or(named, output.CSV), quote: '"'}
+	d := &destination{path: statement.Path, layout: output.Layout{Format: cmp.Or(named, output.CSV), Spelling: output.Spelling{Stored: true}}}
 	for _, option := range statement.Options {
 		if !slices.Contains(copyOptions, option.Name) {
 			return nil, ast.Errorf(option.Pos, "unknown option %s%s", option.Name,
@@ -96,17 +96,17 @@ func destinationOf(statement *ast.Copy) (*destination, error) {
 
 func (d *destination) check() error {
 	compressed, _ := codec.OfPath(d.path)
-	switch {
-	case d.spelling != nil && d.format != output.CSV && d.format != output.TSV:
-		return fmt.Errorf("options header, delimiter, quote, null and excel don't apply to %s", d.format)
-	case strings.IndexByte(cmp.Or(d.delimiter, ","), d.quote) >= 0:
+	switch l := d.layout; {
+	case d.spelled && l.Format != output.CSV && l.Format != output.TSV:
+		return fmt.Errorf("options header, delimiter, quote, null and excel don't apply to %s", l.Format)
+	case strings.IndexByte(cmp.Or(l.Spelling.Delimiter, ","), cmp.Or(l.Spelling.Quote, '"')) >= 0:
 		return errors.New("options delimiter and quote must differ")
-	case d.format == output.Parquet && (compressed != nil || d.compression != "" && !slices.Contains(output.ParquetCompressions, d.compression)):
+	case l.Format == output.Parquet && (compressed != nil || l.Compression != "" && !slices.Contains(output.ParquetCompressions, l.Compression)):
 		return fmt.Errorf("the compression of Parquet is an option, and one of %s", strings.Join(output.ParquetCompressions, ", "))
-	case d.format == output.Parquet || d.compression == "" || d.compression == "none" && compressed == nil:
-	case d.partitionBy == nil && (compressed == nil || compressed.Name != d.compression):
+	case l.Format == output.Parquet || l.Compression == "" || l.Compression == "none" && compressed == nil:
+	case d.partitionBy == nil && (compressed == nil || compressed.Name != l.Compression):
 		return errors.New("a text file is compressed as its name says: end that in .gz or .zst")
-	case d.compression != "gzip" && d.compression != "zstd":
+	case l.Compression != "gzip" && l.Compression != "zstd":
 		return errors.New("option compression must be gzip, zstd or none")
 	}
 	return nil
@@ -144,20 +144,8 @@ func (s *Session) copy(ctx context.Context, statement *ast.Copy) error {
 	return result.Read(ctx, func() error { return write(ctx, result) }, func() bool { return d.undoable })
 }
 
-func (d *destination) layout() output.Layout {
-	return output.Layout{Format: d.format, Compression: d.compression, Spelling: output.Spell(append(d.spelling, output.Stored(true))...)}
-}
-
-// Drain runs the query into a sink, and closes that.
-func (r *outcome) Drain(ctx context.Context, sink output.Sink) error {
-	if err := r.Batches(ctx, sink.Add); err != nil {
-		return err
-	}
-	return sink.Close()
-}
-
 func (d *destination) writeFile(ctx context.Context, result *outcome) error {
-	file, err := output.CreateFileContext(ctx, d.path)
+	file, err := output.CreateFile(ctx, d.path)
 	if err != nil {
 		return err
 	}
@@ -166,15 +154,7 @@ func (d *destination) writeFile(ctx context.Context, result *outcome) error {
 	if err != nil {
 		return err
 	}
-	if d.format == output.Parquet {
-		err = result.Drain(ctx, d.layout().NewSink(file, result.columns))
-	} else {
-		w := d.layout().NewWriter(file, result.columns)
-		if err = result.Encode(ctx, w); err == nil {
-			err = w.Close()
-		}
-	}
-	if err == nil {
+	if err = result.Write(ctx, file, d.layout); err == nil {
 		err = d.checkFree(ctx)
 	}
 	if err != nil {
@@ -190,8 +170,8 @@ func (d *destination) writeFolder(ctx context.Context, result *outcome) error {
 		return err
 	}
 	defer folder.Abort()
-	how := output.Partitioning{By: d.partitionBy, Extension: "." + string(d.format), Layout: d.layout()}
-	if c := codec.Named(d.compression); c != nil && d.format != output.Parquet {
+	how := output.Partitioning{By: d.partitionBy, Extension: "." + string(d.layout.Format), Layout: d.layout}
+	if c := codec.Named(d.layout.Compression); c != nil && d.layout.Format != output.Parquet {
 		how.Extension += c.Extensions[0]
 	}
 	if err := result.partition(ctx, folder, how); err != nil {
@@ -201,9 +181,4 @@ func (d *destination) writeFolder(ctx context.Context, result *outcome) error {
 		return err
 	}
 	return folder.Commit()
-}
-
-// partition runs the query into the partitions of a folder.
-func (r *outcome) partition(ctx context.Context, folder *storage.Folder, how output.Partitioning) error {
-	return r.run(func(p *plan.Plan) ([]string, error) { return r.session.executor.Partition(ctx, p, folder, how) })
 }

@@ -2,50 +2,13 @@ package session
 
 import (
 	"context"
-	"errors"
-	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mrq/internal/ast"
 	"mrq/internal/source"
 	"mrq/planner"
 )
-
-func (s *Session) removeScratch() error {
-	if s.scratch == "" {
-		return nil
-	}
-	dir := s.scratch
-	s.scratch = ""
-	return os.RemoveAll(dir)
-}
-
-// scratchPath returns a new path in a folder that is private to the user, and lasts until Close.
-func (s *Session) scratchPath(extension string) (_ string, err error) {
-	if s.scratch == "" {
-		parent := s.settings.Resources().TempDir
-		if err = os.MkdirAll(parent, 0o700); err == nil {
-			s.scratch, err = os.MkdirTemp(parent, "mrq-tables-")
-		}
-		if err != nil {
-			return "", errors.Join(errors.New("cannot keep a table in temp_dir"), err)
-		}
-	}
-	s.scratchFiles++
-	return filepath.Abs(filepath.Join(s.scratch, strconv.Itoa(s.scratchFiles)+extension))
-}
-
-// forget drops a name, with the files that the session made for it.
-func (s *Session) forget(name string) error {
-	table := s.tables[strings.ToLower(name)]
-	if delete(s.tables, strings.ToLower(name)); table.owned {
-		return os.RemoveAll(table.Location)
-	}
-	return nil
-}
 
 // createAs declares a view, or runs a query and keeps its rows as a table.
 func (s *Session) createAs(ctx context.Context, statement *ast.CreateAs) error {
@@ -84,8 +47,4 @@ func (s *Session) createAs(ctx context.Context, statement *ast.CreateAs) error {
 	err = s.forget(table.Name)
 	s.tables[strings.ToLower(table.Name)] = table
 	return err
-}
-
-func (c *catalog) View(name string) *ast.CreateAs {
-	return c.session.tables[strings.ToLower(name)].view
 }

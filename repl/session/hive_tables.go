@@ -68,8 +68,8 @@ func (l *layout) files() output.Layout {
 	case ast.StoredAsJSON:
 		return output.Layout{Format: output.JSONL}
 	case ast.StoredAsCSV:
-		return output.Layout{Format: output.CSV, Spelling: output.Spell(
-			output.Header(l.SkipLines > 0), output.Delimiter(l.Delimiter), output.Quote(l.Quote[0]), output.Null(*l.Null))}
+		return output.Layout{Format: output.CSV, Spelling: output.Spelling{
+			NoHeader: l.SkipLines == 0, Delimiter: l.Delimiter, Quote: l.Quote[0], Null: *l.Null}}
 	}
 	return output.Layout{Hive: &output.HiveText{
 		Delimiter: l.Delimiter, ItemDelimiter: l.ItemDelimiter, Escape: l.Escape, Null: *l.Null, HeaderLines: l.SkipLines}}

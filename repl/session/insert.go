@@ -41,7 +41,7 @@ func (s *Session) insert(ctx context.Context, statement *ast.Insert) error {
 	if err != nil {
 		return err
 	}
-	return result.Read(ctx, func() error { return s.write(ctx, in, result) }, func() bool { return true })
+	return result.Read(ctx, func() error { return s.write(ctx, in, result) }, alwaysUndone)
 }
 
 func (s *Session) write(ctx context.Context, in *insertion, result *outcome) error {

@@ -3,17 +3,18 @@ package session
 import (
 	"context"
 	"errors"
+	"io"
 
 	"mrq/internal/ast"
-	"mrq/internal/explain"
 	"mrq/internal/output"
 	"mrq/internal/plan"
+	"mrq/internal/storage"
 	"mrq/internal/summary"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
 
-// outcome is what a statement gives. Its methods are those of backstage.Result, and are explained there.
+// outcome is what a statement gives. Its exported methods are those of backstage.Result, and are explained there.
 type outcome struct {
 	session *Session
 	columns []types.Column
@@ -30,13 +31,32 @@ func (r *outcome) Text() string { return r.text }
 
 func (r *outcome) Summary() *summary.Table { return r.summary }
 
-func (r *outcome) Encode(ctx context.Context, w output.Writer) error {
-	return r.run(func(p *plan.Plan) ([]string, error) { return r.session.executor.Encode(ctx, p, w) })
+func (r *outcome) Write(ctx context.Context, to io.Writer, layout output.Layout) error {
+	if layout.Format == output.Parquet { // which no task can encode on its own
+		sink := layout.NewSink(to, r.columns)
+		if err := r.Batches(ctx, sink.Add); err != nil {
+			return err
+		}
+		return sink.Close()
+	}
+	w := layout.NewWriter(to, r.columns)
+	if err := r.run(func(p *plan.Plan) ([]string, error) { return r.session.executor.Encode(ctx, p, w) }); err != nil {
+		return err
+	}
+	return w.Close()
 }
 
 func (r *outcome) Batches(ctx context.Context, consume func(*vector.Batch) error) error {
 	return r.run(func(p *plan.Plan) ([]string, error) { return r.session.executor.Batches(ctx, p, consume) })
 }
+
+// partition runs the query into the partitions of a folder.
+func (r *outcome) partition(ctx context.Context, folder *storage.Folder, how output.Partitioning) error {
+	return r.run(func(p *plan.Plan) ([]string, error) { return r.session.executor.Partition(ctx, p, folder, how) })
+}
+
+// alwaysUndone is the undo of a Read whose failed attempts leave nothing behind.
+func alwaysUndone() bool { return true }
 
 func (r *outcome) run(execute func(*plan.Plan) ([]string, error)) error {
 	p := r.plan
@@ -52,16 +72,6 @@ func (r *outcome) run(execute func(*plan.Plan) ([]string, error)) error {
 
 func (s *Session) query(ctx context.Context, query *ast.Query) (*outcome, error) {
 	return s.newCatalog().prepare(ctx, query)
-}
-
-// prepare plans a query, with all that earlier ones in c have shown of the tables.
-func (c *catalog) prepare(ctx context.Context, query *ast.Query) (*outcome, error) {
-	c.query = query
-	p, err := c.plan(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return &outcome{session: c.session, columns: p.Columns, plan: p, catalog: c}, nil
 }
 
 // known returns rows that need no query.
@@ -84,30 +94,4 @@ func (s *Session) listing(names []string, rows [][]string) *outcome {
 		}
 	}
 	return s.known(columns, values)
-}
-
-func (s *Session) explain(ctx context.Context, statement *ast.Explain) (*outcome, error) {
-	query, ok := statement.Statement.(*ast.Query)
-	if !ok {
-		return nil, ast.Errorf(statement.Statement.Position(), "EXPLAIN takes a query")
-	}
-	result, err := s.query(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	p := result.plan
-	if statement.Analyze {
-		run := func() error {
-			p = result.plan
-			return result.Batches(ctx, nil)
-		}
-		if err := result.Read(ctx, run, func() bool { return true }); err != nil {
-			return nil, err
-		}
-	}
-	if !statement.JSON {
-		return &outcome{text: explain.Text(p, statement.Analyze)}, nil
-	}
-	text, err := explain.JSON(p, statement.Analyze)
-	return &outcome{text: text}, err
 }

@@ -72,7 +72,7 @@ func (s *Session) Exec(ctx context.Context, script string) (err error) {
 		}
 		result, err := statement.prepare(ctx)
 		if err == nil && result.columns != nil {
-			err = result.Read(ctx, func() error { return result.Batches(ctx, nil) }, func() bool { return true })
+			err = result.Read(ctx, func() error { return result.Batches(ctx, nil) }, alwaysUndone)
 		}
 		if err != nil {
 			return err
@@ -113,5 +113,3 @@ func (s *Session) checkIdle(ctx context.Context) error {
 	}
 	return ctx.Err()
 }
-
-func (s *Session) memoryLimit() int64 { return s.settings.Resources().Memory }

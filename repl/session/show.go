@@ -5,9 +5,11 @@ import (
 	"strings"
 
 	"mrq/internal/ast"
+	"mrq/internal/explain"
 	"mrq/internal/format"
 	"mrq/internal/progress"
 	"mrq/internal/settings"
+	"mrq/internal/source"
 	"mrq/internal/summary"
 	"mrq/internal/types"
 	"mrq/internal/vector"
@@ -47,17 +49,21 @@ func (s *Session) describe(ctx context.Context, statement *ast.Describe) (*outco
 		return nil, err
 	}
 	if table != nil {
-		var options []string
-		for _, option := range format.Describe(table) {
-			options = append(options, option.Name+" = "+types.TextValue(option.Value).SQL())
-		}
-		s.notify(table.Name + " is read with " + strings.Join(options, ", "))
+		s.notify(table.Name + " is read with " + spellOptions(format.Describe(table)))
 	}
 	rows := make([][]string, len(columns))
 	for i, column := range columns {
 		rows[i] = []string{column.Name, column.Type.String()}
 	}
 	return s.listing([]string{"column", "type"}, rows), nil
+}
+
+func spellOptions(options []source.Option) string {
+	list := make([]string, len(options))
+	for i, option := range options {
+		list[i] = option.Name + " = " + types.TextValue(option.Value).SQL()
+	}
+	return strings.Join(list, ", ")
 }
 
 func (s *Session) summarize(ctx context.Context, statement *ast.Summarize) (*outcome, error) {
@@ -68,7 +74,7 @@ func (s *Session) summarize(ctx context.Context, statement *ast.Summarize) (*out
 		if err != nil {
 			return err
 		}
-		return result.Read(ctx, func() error { return result.Batches(ctx, begin(result.columns)) }, func() bool { return true })
+		return result.Read(ctx, func() error { return result.Batches(ctx, begin(result.columns)) }, alwaysUndone)
 	})
 	if err != nil {
 		return nil, err
@@ -76,4 +82,30 @@ func (s *Session) summarize(ctx context.Context, statement *ast.Summarize) (*out
 	result := s.known(profile.AsRows())
 	result.summary = profile
 	return result, nil
+}
+
+func (s *Session) explain(ctx context.Context, statement *ast.Explain) (*outcome, error) {
+	query, ok := statement.Statement.(*ast.Query)
+	if !ok {
+		return nil, ast.Errorf(statement.Statement.Position(), "EXPLAIN takes a query")
+	}
+	result, err := s.query(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	p := result.plan
+	if statement.Analyze {
+		run := func() error {
+			p = result.plan
+			return result.Batches(ctx, nil)
+		}
+		if err := result.Read(ctx, run, alwaysUndone); err != nil {
+			return nil, err
+		}
+	}
+	if !statement.JSON {
+		return &outcome{text: explain.Text(p, statement.Analyze)}, nil
+	}
+	text, err := explain.JSON(p, statement.Analyze)
+	return &outcome{text: text}, err
 }

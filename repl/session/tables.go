@@ -2,8 +2,7 @@ package session
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -83,53 +82,11 @@ func (s *Session) drop(statement *ast.Drop) error {
 	return s.forget(name.Text)
 }
 
-// catalog finds the tables of one query. It opens each once, however often the query names it.
-type catalog struct {
-	session *Session
-	query   *ast.Query
-	opened  []*opened
-	said    []string // notices
-	glance  bool     // see backstage.Session.Glance
-}
-
-// opened is a table of a query, and its definition with whatever reading it has shown.
-type opened struct {
-	key   string
-	def   source.Definition
-	table *source.Table // nil if it is to be opened again
-}
-
-func (s *Session) newCatalog() *catalog { return &catalog{session: s} }
-
-func (c *catalog) open(ctx context.Context, def source.Definition) (_ *source.Table, err error) {
-	if c.glance && !isAtHand(def) {
-		return nil, fmt.Errorf("%s is not a local file, so only a statement reads it; DESCRIBE shows its columns", def.Location)
+// forget drops a name, with the files that the session made for it.
+func (s *Session) forget(name string) error {
+	table := s.tables[strings.ToLower(name)]
+	if delete(s.tables, strings.ToLower(name)); table.owned {
+		return os.RemoveAll(table.Location)
 	}
-	key := fmt.Sprintf("%q %q %v %q", def.Name, def.Location, def.Bare, def.Options)
-	i := slices.IndexFunc(c.opened, func(o *opened) bool { return o.key == key })
-	if i < 0 {
-		i, c.opened = len(c.opened), append(c.opened, &opened{key: key, def: def})
-	}
-	entry := c.opened[i]
-	if entry.table == nil {
-		entry.table, err = format.Open(ctx, entry.def, c.notify)
-	}
-	return entry.table, err
-}
-
-func (c *catalog) Table(ctx context.Context, name string) (*source.Table, error) {
-	s := c.session
-	if table, ok := s.tables[strings.ToLower(name)]; ok {
-		return c.open(ctx, table.Definition)
-	}
-	table, err := c.open(ctx, source.Definition{Name: name, Location: name, Dirs: s.dirs(), Bare: true})
-	if errors.Is(err, format.ErrNotFound) {
-		return nil, fmt.Errorf("unknown table %s: it is not declared, and no file has that name%s",
-			name, suggest.Hint(name, append(s.declaredNames(), format.Names(s.dirs())...)))
-	}
-	return table, err
-}
-
-func (c *catalog) Files(ctx context.Context, location string, options []source.Option) (*source.Table, error) {
-	return c.open(ctx, source.Definition{Name: location, Location: location, Dirs: c.session.dirs(), Options: options})
+	return nil
 }

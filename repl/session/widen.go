@@ -8,11 +8,8 @@ import (
 	"strings"
 
 	"mrq/internal/ast"
-	"mrq/internal/format"
-	"mrq/internal/plan"
 	"mrq/internal/source"
 	"mrq/internal/types"
-	"mrq/planner"
 )
 
 // Read plans the query again for as long as reading it widens a column: see backstage.Result.
@@ -39,56 +36,6 @@ func (r *outcome) Read(ctx context.Context, read func() error, undo func() bool)
 func (c *catalog) mayFindKey(err error) bool {
 	fault, ok := errors.AsType[*ast.Error](err)
 	return ok && fault.UnknownColumn != "" && c.searchKeys(fault.UnknownColumn)
-}
-
-// plan plans c's query.
-func (c *catalog) plan(ctx context.Context) (*plan.Plan, error) {
-	options, err := c.session.executor.Ready(ctx, c.session.settings)
-	if err != nil {
-		return nil, err
-	}
-	for {
-		p, err := planner.Plan(ctx, c.query, c, options)
-		if c.mayFindKey(err) {
-			continue
-		}
-		if err != nil {
-			c.explainTypes(err)
-			return nil, err
-		}
-		c.notifyAll(p.Notes)
-		for _, job := range p.Jobs {
-			for _, input := range job.Inputs {
-				if input.Scan != nil {
-					c.notifyAll(format.Caveats(input.Scan.Table, input.Scan.Columns))
-				}
-			}
-		}
-		return p, nil
-	}
-}
-
-// explainTypes says why columns are TEXT, if that is what the query failed over.
-func (c *catalog) explainTypes(err error) {
-	for _, entry := range c.opened {
-		if t := entry.table; t != nil && strings.Contains(err.Error(), types.Text.String()) {
-			c.notifyAll(format.Caveats(t, plan.Positions(0, t.Stored())))
-		}
-	}
-}
-
-func (c *catalog) notifyAll(notices []string) {
-	for _, notice := range notices {
-		c.notify(notice)
-	}
-}
-
-// notify says each thing once, however often the query is planned.
-func (c *catalog) notify(notice string) {
-	if !c.glance && !slices.Contains(c.said, notice) {
-		c.said = append(c.said, notice)
-		c.session.notify(notice)
-	}
 }
 
 // revise has the tables of some name opened again, from changed definitions. It reports whether any did change.
@@ -137,12 +84,9 @@ func (c *catalog) declaration(misfit *source.Misfit) string {
 	} else {
 		columns = slices.Insert(columns, t.Stored(), misfit.Wider)
 	}
-	var list, options []string
+	var list []string
 	for _, column := range columns {
 		list = append(list, ast.Format(&ast.Column{Name: column.Name})+" "+column.Type.String())
-	}
-	for _, option := range def.Options {
-		options = append(options, option.Name+" = "+types.TextValue(option.Value).SQL())
 	}
 	name, location := def.Name, def.Location
 	if name == location && !def.Bare {
@@ -153,8 +97,8 @@ func (c *catalog) declaration(misfit *source.Misfit) string {
 	}
 	text := fmt.Sprintf("CREATE OR REPLACE EXTERNAL TABLE %s (%s) LOCATION %s",
 		ast.Format(&ast.Column{Name: name}), strings.Join(list, ", "), types.TextValue(location).SQL())
-	if options != nil {
-		text += " OPTIONS (" + strings.Join(options, ", ") + ")"
+	if len(def.Options) > 0 {
+		text += " OPTIONS (" + spellOptions(def.Options) + ")"
 	}
 	return text + ";"
 }

@@ -8,9 +8,9 @@ import (
 	"mrq/exec/internal/shuffle"
 	"mrq/exec/internal/spark/driver"
 	"mrq/exec/internal/spark/wire"
+	"mrq/internal/output"
 	"mrq/internal/plan"
 	"mrq/internal/progress"
-	"mrq/internal/vector"
 )
 
 // fetchBytes is about the most that Spark's driver holds of a pile at one time.
@@ -103,13 +103,7 @@ func (e *Engine) Broadcast(ctx context.Context, join *plan.Join, side coordinato
 func (e *Engine) deliver(ctx context.Context, pile rows, result *coordinator.Result) error {
 	consume := result.Consume
 	if result.Writer != nil {
-		encoder := result.Writer.NewEncoder()
-		var text []byte
-		consume = func(b *vector.Batch) error {
-			text = encoder.Append(text[:0], b)
-			_, err := result.Writer.Write(text)
-			return err
-		}
+		consume = output.AsSink(result.Writer).Add
 	}
 	if consume == nil {
 		return nil

@@ -1,0 +1,132 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mrq/internal/ast"
+	"mrq/internal/format"
+	"mrq/internal/plan"
+	"mrq/internal/source"
+	"mrq/internal/suggest"
+	"mrq/internal/types"
+	"mrq/planner"
+)
+
+// catalog finds the tables of one query. It opens each once, however often the query names it.
+type catalog struct {
+	session *Session
+	query   *ast.Query
+	opened  []*opened
+	said    []string // notices
+	glance  bool     // see backstage.Session.Glance
+}
+
+// opened is a table of a query, and its definition with whatever reading it has shown.
+type opened struct {
+	key   string
+	def   source.Definition
+	table *source.Table // nil if it is to be opened again
+}
+
+func (s *Session) newCatalog() *catalog { return &catalog{session: s} }
+
+func (c *catalog) open(ctx context.Context, def source.Definition) (_ *source.Table, err error) {
+	if c.glance && !isAtHand(def) {
+		return nil, fmt.Errorf("%s is not a local file, so only a statement reads it; DESCRIBE shows its columns", def.Location)
+	}
+	key := fmt.Sprintf("%q %q %v %q", def.Name, def.Location, def.Bare, def.Options)
+	i := slices.IndexFunc(c.opened, func(o *opened) bool { return o.key == key })
+	if i < 0 {
+		i, c.opened = len(c.opened), append(c.opened, &opened{key: key, def: def})
+	}
+	entry := c.opened[i]
+	if entry.table == nil {
+		entry.table, err = format.Open(ctx, entry.def, c.notify)
+	}
+	return entry.table, err
+}
+
+func (c *catalog) Table(ctx context.Context, name string) (*source.Table, error) {
+	s := c.session
+	if table, ok := s.tables[strings.ToLower(name)]; ok {
+		return c.open(ctx, table.Definition)
+	}
+	table, err := c.open(ctx, source.Definition{Name: name, Location: name, Dirs: s.dirs(), Bare: true})
+	if errors.Is(err, format.ErrNotFound) {
+		return nil, fmt.Errorf("unknown table %s: it is not declared, and no file has that name%s",
+			name, suggest.Hint(name, append(s.declaredNames(), format.Names(s.dirs())...)))
+	}
+	return table, err
+}
+
+func (c *catalog) Files(ctx context.Context, location string, options []source.Option) (*source.Table, error) {
+	return c.open(ctx, source.Definition{Name: location, Location: location, Dirs: c.session.dirs(), Options: options})
+}
+
+func (c *catalog) View(name string) *ast.CreateAs {
+	return c.session.tables[strings.ToLower(name)].view
+}
+
+// prepare plans a query, with all that earlier ones in c have shown of the tables.
+func (c *catalog) prepare(ctx context.Context, query *ast.Query) (*outcome, error) {
+	c.query = query
+	p, err := c.plan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &outcome{session: c.session, columns: p.Columns, plan: p, catalog: c}, nil
+}
+
+// plan plans c's query, and gives the notices of the plan and of the columns that it reads.
+func (c *catalog) plan(ctx context.Context) (*plan.Plan, error) {
+	options, err := c.session.executor.Ready(ctx, c.session.settings)
+	if err != nil {
+		return nil, err
+	}
+	for {
+		p, err := planner.Plan(ctx, c.query, c, options)
+		if c.mayFindKey(err) {
+			continue
+		}
+		if err != nil {
+			c.explainTypes(err)
+			return nil, err
+		}
+		c.notifyAll(p.Notes)
+		for _, job := range p.Jobs {
+			job.EachInput(func(input *plan.Input) {
+				if input.Scan != nil {
+					c.notifyAll(format.Caveats(input.Scan.Table, input.Scan.Columns))
+				}
+			})
+		}
+		return p, nil
+	}
+}
+
+// explainTypes says why columns are TEXT, if that is what the query failed over.
+func (c *catalog) explainTypes(err error) {
+	for _, entry := range c.opened {
+		if t := entry.table; t != nil && strings.Contains(err.Error(), types.Text.String()) {
+			c.notifyAll(format.Caveats(t, plan.Positions(0, t.Stored())))
+		}
+	}
+}
+
+func (c *catalog) notifyAll(notices []string) {
+	for _, notice := range notices {
+		c.notify(notice)
+	}
+}
+
+// notify says each thing once, however often the query is planned.
+func (c *catalog) notify(notice string) {
+	if !c.glance && !slices.Contains(c.said, notice) {
+		c.said = append(c.said, notice)
+		c.session.notify(notice)
+	}
+}
