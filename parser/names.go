@@ -40,16 +40,12 @@ type dottedRule struct {
 
 func (r dottedRule) build(p *parser) ast.Name {
 	name := r.First.build(p)
-	name.Text = joinNames(append([]ast.Name{name}, buildAll(p, r.Rest)...), ".")
-	return name
-}
-
-func joinNames(names []ast.Name, separator string) string {
-	texts := make([]string, len(names))
-	for i, name := range names {
-		texts[i] = name.Text
+	parts := []string{name.Text}
+	for _, part := range r.Rest {
+		parts = append(parts, part.build(p).Text)
 	}
-	return strings.Join(texts, separator)
+	name.Text = strings.Join(parts, ".")
+	return name
 }
 
 type aliasRule struct {

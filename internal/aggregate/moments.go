@@ -19,8 +19,8 @@ type moments struct {
 	xy               float64
 }
 
-func (m *moments) fields() [8]*float64 {
-	return [...]*float64{&m.count, &m.baseY, &m.meanY, &m.yy, &m.baseX, &m.meanX, &m.xx, &m.xy}
+func (m *moments) fields() []*float64 {
+	return []*float64{&m.count, &m.baseY, &m.meanY, &m.yy, &m.baseX, &m.meanX, &m.xx, &m.xy}
 }
 
 func (m *moments) merge(other moments) {
@@ -74,19 +74,16 @@ func resolveMoments(arity int, finish statistic) resolver {
 	return func(args []types.Type) (Signature, bool) {
 		doubles := slices.Repeat([]types.Type{types.Double}, 4*arity)
 		return Signature{Params: doubles[:arity:arity], State: doubles, Result: types.Double,
-				New: func() Accumulator { return &momentSum{cells[moments]{cellSize: 64}, finish} }},
+				New: func() Accumulator { return momentSum{newSummaries((*moments).fields, (*moments).merge, finish)} }},
 			len(args) == arity && isNumber(args[0]) && isNumber(args[arity-1])
 	}
 }
 
 func isNumber(t types.Type) bool { return t.IsNumber() || t == types.Null }
 
-type momentSum struct {
-	cells[moments]
-	finish statistic
-}
+type momentSum struct{ *summaries[moments] }
 
-func (s *momentSum) Update(groups []int32, args []*vector.Vector) {
+func (s momentSum) Update(groups []int32, args []*vector.Vector) {
 	ys, xs := args[0], args[len(args)-1]
 	for i, g := range groups {
 		if !ys.IsNull(i) && !xs.IsNull(i) {
@@ -95,38 +92,4 @@ func (s *momentSum) Update(groups []int32, args []*vector.Vector) {
 			s.of[g].merge(moments{count: 1, baseY: y, baseX: x, yy: y * 0, xx: x * 0, xy: y*0 + x*0})
 		}
 	}
-}
-
-func (s *momentSum) Merge(groups []int32, state []*vector.Vector) {
-	var m moments
-	fields := m.fields()
-	for i, g := range groups {
-		for c, column := range state {
-			*fields[c] = column.Floats[i]
-		}
-		if m.count > 0 {
-			s.of[g].merge(m)
-		}
-	}
-}
-
-func (s *momentSum) State(groups []int32, out []*vector.Vector) {
-	resize(out, len(groups))
-	for i, g := range groups {
-		fields := s.of[g].fields()
-		for c, column := range out {
-			column.Floats[i] = *fields[c]
-		}
-	}
-}
-
-func (s *momentSum) Result(groups []int32, out *vector.Vector) error {
-	out.Resize(len(groups))
-	for i, g := range groups {
-		var known bool
-		if out.Floats[i], known = s.finish(s.of[g]); !known {
-			out.SetNull(i)
-		}
-	}
-	return nil
 }

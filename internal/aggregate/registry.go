@@ -112,12 +112,7 @@ func Resolve(name string, args []types.Type) (Signature, error) {
 	if signature, ok := f.resolve(args); ok {
 		return signature, nil
 	}
-	given := make([]string, len(args))
-	for i, t := range args {
-		given[i] = t.String()
-	}
-	return Signature{}, fmt.Errorf("%s does not take (%s); it is used as %s, and CAST converts a value",
-		f.Name, strings.Join(given, ", "), f.Usage)
+	return Signature{}, types.Mismatch(f.Name, f.Usage, args)
 }
 
 // cells is the state of an accumulator that needs one fixed-size T for each group.

@@ -12,8 +12,8 @@ import (
 // As in moments, the mean is relative to the group's first value.
 type shape struct{ count, base, mean, m2, m3, m4 float64 }
 
-func (s *shape) fields() [6]*float64 {
-	return [...]*float64{&s.count, &s.base, &s.mean, &s.m2, &s.m3, &s.m4}
+func (s *shape) fields() []*float64 {
+	return []*float64{&s.count, &s.base, &s.mean, &s.m2, &s.m3, &s.m4}
 }
 
 func (s *shape) merge(other shape) {
@@ -43,53 +43,17 @@ func kurtosis(s shape) (float64, bool) {
 func resolveShape(finish func(shape) (float64, bool)) resolver {
 	return func(args []types.Type) (Signature, bool) {
 		return Signature{Params: []types.Type{types.Double}, State: slices.Repeat([]types.Type{types.Double}, 6), Result: types.Double,
-				New: func() Accumulator { return &shapeSum{cells[shape]{cellSize: 48}, finish} }},
+				New: func() Accumulator { return shapeSum{newSummaries((*shape).fields, (*shape).merge, finish)} }},
 			len(args) == 1 && isNumber(args[0])
 	}
 }
 
-type shapeSum struct {
-	cells[shape]
-	finish func(shape) (float64, bool)
-}
+type shapeSum struct{ *summaries[shape] }
 
-func (s *shapeSum) Update(groups []int32, args []*vector.Vector) {
+func (s shapeSum) Update(groups []int32, args []*vector.Vector) {
 	for i, g := range groups {
 		if x := args[0].Floats[i]; !args[0].IsNull(i) {
 			s.of[g].merge(shape{count: 1, base: x})
 		}
 	}
-}
-
-func (s *shapeSum) Merge(groups []int32, state []*vector.Vector) {
-	var other shape
-	fields := other.fields()
-	for i, g := range groups {
-		for c, column := range state {
-			*fields[c] = column.Floats[i]
-		}
-		if other.count > 0 {
-			s.of[g].merge(other)
-		}
-	}
-}
-
-func (s *shapeSum) State(groups []int32, out []*vector.Vector) {
-	resize(out, len(groups))
-	for i, g := range groups {
-		for c, field := range s.of[g].fields() {
-			out[c].Floats[i] = *field
-		}
-	}
-}
-
-func (s *shapeSum) Result(groups []int32, out *vector.Vector) error {
-	out.Resize(len(groups))
-	for i, g := range groups {
-		var known bool
-		if out.Floats[i], known = s.finish(s.of[g]); !known {
-			out.SetNull(i)
-		}
-	}
-	return nil
 }

@@ -99,7 +99,7 @@ func textAndNumber(args []Arg) ([]types.Type, types.Type, bool) {
 		len(args) == 2 && hasKind(args, types.KindText) && (args[0].Type.IsNumber() || args[1].Type.IsNumber())
 }
 
-// compare is a method's value and no closure, in which the compiler would inline nothing.
+// compare returns a method value, since the compiler would not inline the calls inside a closure.
 func compare(v verdicts) Kernel { return v.compare }
 
 func (v verdicts) compare(args columns, out column) error {

@@ -1,5 +1,6 @@
 package function
 
+// conditionals have no kernels: the binder makes each a CASE, or a node or literal of its own.
 func conditionals() []*Scalar {
 	return []*Scalar{
 		{Name: "coalesce", Aliases: []string{"nvl", "ifnull"}, Usage: "coalesce(x, ...)", Help: "The first argument that is not NULL. Those after it are not evaluated.",

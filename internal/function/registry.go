@@ -8,6 +8,7 @@ package function
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -109,12 +110,7 @@ func Lookup(name string) (*Scalar, bool) {
 
 // Names lists the names and aliases of every function, sorted.
 func Names() []string {
-	var names []string
-	for name := range byName() {
-		names = append(names, name)
-	}
-	slices.Sort(names)
-	return names
+	return slices.Sorted(maps.Keys(byName()))
 }
 
 // Resolve picks the overload for the arguments.
@@ -124,12 +120,7 @@ func (f *Scalar) Resolve(args []Arg) (Signature, error) {
 			return Signature{i, params, result}, nil
 		}
 	}
-	given := make([]string, len(args))
-	for i, arg := range args {
-		given[i] = arg.Type.String()
-	}
-	return Signature{}, fmt.Errorf("%s does not take (%s); it is used as %s, and CAST converts a value",
-		f.Name, strings.Join(given, ", "), f.Usage)
+	return Signature{}, types.Mismatch(f.Name, f.Usage, typesOf(args))
 }
 
 // SeesNulls reports whether f may give a value where an argument is NULL.

@@ -1,5 +1,10 @@
 package types
 
+import (
+	"fmt"
+	"strings"
+)
+
 // bigIntDigits is the precision that a BIGINT takes among DECIMALs.
 const bigIntDigits = 19
 
@@ -34,4 +39,13 @@ func Common(a, b Type) (Type, bool) {
 	a, b = a.AsDecimal(), b.AsDecimal()
 	scale := int(max(a.Scale, b.Scale))
 	return Decimal(max(a.WholeDigits(), b.WholeDigits())+scale, scale), true
+}
+
+// Mismatch is the error of a function that is given arguments of types that it does not take.
+func Mismatch(function, usage string, args []Type) error {
+	given := make([]string, len(args))
+	for i, t := range args {
+		given[i] = t.String()
+	}
+	return fmt.Errorf("%s does not take (%s); it is used as %s, and CAST converts a value", function, strings.Join(given, ", "), usage)
 }

@@ -64,10 +64,10 @@ func (c exprContext) aggregateCall(call *ast.Call, f *aggregate.Function) (bound
 		args = append(args, orderArgs(keys)...)
 	}
 	args = c.coerced(args, func(args []*expr.Expr) bool {
-		_, err := aggregate.Resolve(f.Name, typesOf(args))
+		_, err := aggregate.Resolve(f.Name, expr.Types(args))
 		return err == nil
 	})
-	signature, err := aggregate.Resolve(f.Name, typesOf(args))
+	signature, err := aggregate.Resolve(f.Name, expr.Types(args))
 	for i := 0; err == nil && i < len(args); i++ {
 		args[i], err = expr.NewCast(args[i], signature.Params[i], function.Strict)
 	}
@@ -226,22 +226,10 @@ func (c exprContext) admission(call *ast.Call, f *aggregate.Function, args []*ex
 	}
 	if call.IgnoreNulls && f.KeepsNulls || f.Name == "count" && len(args) > 1 {
 		for _, arg := range args {
-			known, err := isNotNull(arg)
-			if err != nil {
-				return nil, err
-			}
-			conditions = append(conditions, known)
+			conditions = append(conditions, not(anyNull(arg)))
 		}
 	}
 	return conditions, nil
-}
-
-func isNotNull(e *expr.Expr) (*expr.Expr, error) {
-	missing, err := expr.NewCall("isnull", e)
-	if err != nil {
-		return nil, err
-	}
-	return expr.NewCall("not", missing)
 }
 
 // onlyWhere makes every argument NULL where a condition fails, since aggregates ignore such a row.
@@ -253,12 +241,4 @@ func onlyWhere(condition *expr.Expr, args []*expr.Expr) (_ []*expr.Expr, err err
 		args[i], err = choose([]*expr.Expr{condition}, []*expr.Expr{args[i], expr.Const(types.NullOf(args[i].Type))})
 	}
 	return args, err
-}
-
-func typesOf(exprs []*expr.Expr) []types.Type {
-	list := make([]types.Type, len(exprs))
-	for i, e := range exprs {
-		list[i] = e.Type
-	}
-	return list
 }

@@ -7,8 +7,8 @@ import (
 	"mrq/planner/internal/logical"
 )
 
-// anyRow is x op ANY (query), and so IN too. It is TRUE if the comparison is for some row; if not, NULL
-// if the comparison is for some row; and else FALSE. That is why NOT IN finds nothing beside a NULL.
+// anyRow is x op ANY (query), and so IN too. It is TRUE if some row compares TRUE, or else NULL if
+// some row compares NULL, or else FALSE. That is why NOT IN finds nothing beside a NULL.
 func (c exprContext) anyRow(s *ast.Subquery, op ast.Op, r relation, onlyTruth bool) (*expr.Expr, error) {
 	written := []ast.Expr{s.Operand}
 	if row, ok := s.Operand.(*ast.Operation); ok && row.Op == ast.Row {
@@ -105,14 +105,6 @@ func (c exprContext) rowMeetsNull(q *ast.Query, r relation, operands []*expr.Exp
 	return expr.AnyOf(inside, outside), nil
 }
 
-func anyNull(values ...*expr.Expr) *expr.Expr {
-	tests := make([]*expr.Expr, len(values))
-	for i, value := range values {
-		tests[i], _ = expr.NewCall("isnull", value) // which takes any type
-	}
-	return expr.AnyOf(tests...)
-}
-
 // twice returns two relations with the rows of a subquery, which has been bound once.
 func (c exprContext) twice(q *ast.Query, r relation) (first, second relation, err error) {
 	if len(logical.Free(r.node)) == 0 {
@@ -150,7 +142,7 @@ func meetsNull(x, rows, values *expr.Expr) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	someRow, err := compare(">", rows, expr.Const(types.IntValue(0)))
+	someRow, err := compare(">", rows, integer(0))
 	if err != nil {
 		return nil, err
 	}

@@ -31,8 +31,6 @@ type budget struct {
 	stepsOfSelect                                int // of the query at hand
 }
 
-const stepKinds = "joins, subqueries, set operations, windows and DISTINCT aggregates"
-
 func newBudget() budget {
 	return budget{
 		queries:    allowance{most: limit.Queries, of: "queries"},
@@ -46,7 +44,7 @@ func newBudget() budget {
 // step pays for one operator that joins or regroups rows.
 func (b *budget) step() error {
 	if b.stepsOfSelect++; b.stepsOfSelect > limit.StepsOfSelect {
-		return fmt.Errorf("this query has over %d %s; compute some in a table of their own", limit.StepsOfSelect, stepKinds)
+		return fmt.Errorf("this query has over %d joins, subqueries, set operations, windows and DISTINCT aggregates; compute some in a table of their own", limit.StepsOfSelect)
 	}
 	return b.steps.spend(1)
 }

@@ -1,11 +1,7 @@
 package bind
 
 import (
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"mrq/internal/aggregate"
@@ -15,7 +11,6 @@ import (
 	"mrq/internal/suggest"
 	"mrq/internal/types"
 	"mrq/internal/vector"
-	"mrq/parser"
 )
 
 const (
@@ -23,7 +18,7 @@ const (
 	noLambdas = "unnest the array, and gather it again with array_agg"
 )
 
-// nearest says what to use for well-known functions that there are not.
+// nearest says what to use for well-known functions that mrq lacks.
 var nearest = map[string]string{
 	"map": noMaps, "struct": noMaps, "named_struct": noMaps, "struct_pack": noMaps, "map_keys": noMaps, "map_values": noMaps,
 	"str_to_map": "use regexp_extract or parse_url", "histogram": "use GROUP BY with count(*)", "histogram_numeric": "group by width_bucket",
@@ -71,7 +66,7 @@ func (c exprContext) call(call *ast.Call) (*expr.Expr, error) {
 	return c.function(f, args)
 }
 
-// function calls a function of the registry, whether that is a form, an expansion or a kernel.
+// function calls a function of the registry, whether the binder builds it, SQL defines it or it has a kernel.
 func (c exprContext) function(f *function.Scalar, args []*expr.Expr) (*expr.Expr, error) {
 	switch {
 	case f.Name == "coalesce" && len(args) > 0:
@@ -104,7 +99,7 @@ func longArray(f *function.Scalar, args []*expr.Expr) *expr.Expr {
 		return nil
 	}
 	signature, err := f.Resolve(expr.Describe(args))
-	if err != nil || signature.Result.Kind != types.KindArray || !slices.Equal(signature.Params, typesOf(args)) {
+	if err != nil || signature.Result.Kind != types.KindArray || !slices.Equal(signature.Params, expr.Types(args)) {
 		return nil
 	}
 	call := &expr.Expr{Op: expr.Call, Type: signature.Result, Name: f.Name, Overload: signature.Overload, Args: args}
@@ -116,46 +111,4 @@ func longArray(f *function.Scalar, args []*expr.Expr) *expr.Expr {
 		return nil
 	}
 	return call
-}
-
-// expansions keeps the tree of each definition in SQL that has been used.
-var expansions sync.Map
-
-// expand binds a definition in SQL, in which a, b, c and d stand for the arguments.
-func (c exprContext) expand(name, definition string, args []*expr.Expr) (*expr.Expr, error) {
-	tree, parsed := expansions.Load(definition)
-	if !parsed {
-		statement, _, err := parser.Parse("SELECT "+definition, 0, parser.Standard)
-		if err != nil {
-			return nil, fmt.Errorf("internal error in the definition of %s: %s", name, err.Error())
-		}
-		tree = statement.(*ast.Query).Body.(*ast.Select).Items[0].Expr
-		expansions.Store(definition, tree)
-	}
-	outermost := c.arguments == nil
-	c.arguments = make([]argument, len(args))
-	for i, arg := range args {
-		c.arguments[i].value = arg
-	}
-	e, err := c.expr(tree.(ast.Expr))
-	// The place of a fault would be in the definition, which the user can't see.
-	if fault, ok := errors.AsType[*ast.Error](err); ok && outermost {
-		return nil, fmt.Errorf("in %s: %s", strings.ToLower(name), fault.Message)
-	}
-	return e, err
-}
-
-// argument is one of those of a definition in SQL.
-type argument struct {
-	value *expr.Expr
-	used  bool
-}
-
-func (c exprContext) argument(name string) (*expr.Expr, error) {
-	arg := &c.arguments[name[0]-'a']
-	if arg.used {
-		return arg.value, c.repeat(arg.value, 1)
-	}
-	arg.used = true
-	return arg.value, nil
 }

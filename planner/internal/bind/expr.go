@@ -35,6 +35,24 @@ func (b *binder) scalarContext(s *scope, clause string) exprContext {
 	return exprContext{binder: b, scope: s, clause: clause}
 }
 
+// expr binds an expression, but a key of GROUP BY that holds a subquery only once.
+func (c exprContext) expr(e ast.Expr) (_ *expr.Expr, err error) {
+	if c.block == nil || len(c.block.subqueryKeys) == 0 || c.arguments != nil {
+		return c.newExpr(e)
+	}
+	text := ast.Format(e)
+	bound, isKey := c.block.subqueryKeys[text]
+	if !isKey {
+		return c.newExpr(e)
+	}
+	if bound == nil {
+		c.onlyTruth, c.mayAggregate, c.mayWindow, c.mayExplode, c.clause = false, false, false, false, "GROUP BY"
+		bound, err = c.newExpr(e)
+		c.block.subqueryKeys[text] = bound
+	}
+	return bound, err
+}
+
 func (c exprContext) newExpr(e ast.Expr) (bound *expr.Expr, err error) {
 	onlyTruth := c.onlyTruth
 	if o, ok := e.(*ast.Operation); !ok || o.Op != ast.And && o.Op != ast.Or {
@@ -182,51 +200,4 @@ func (c exprContext) caseOf(e *ast.Case) (*expr.Expr, error) {
 		}
 	}
 	return choose(conditions, c.alternatives(append(values, otherwise)))
-}
-
-// choose builds a CASE. There is one more value than conditions.
-func choose(conditions, values []*expr.Expr) (*expr.Expr, error) {
-	values, t, err := unify(values)
-	if err != nil {
-		return nil, err
-	}
-	e := &expr.Expr{Op: expr.Case, Type: t}
-	for i, condition := range conditions {
-		if condition, err = asCondition(condition); err != nil {
-			return nil, err
-		}
-		e.Args = append(e.Args, condition, values[i])
-	}
-	e.Args = append(e.Args, values[len(conditions)])
-	return expr.Simplify(e), nil
-}
-
-func coalesce(values []*expr.Expr) (*expr.Expr, error) {
-	values, t, err := unify(values)
-	if err != nil {
-		return nil, err
-	}
-	return expr.Simplify(&expr.Expr{Op: expr.Coalesce, Type: t, Args: values}), nil
-}
-
-// unify converts alternatives to one type.
-func unify(values []*expr.Expr) (converted []*expr.Expr, t types.Type, err error) {
-	described := expr.Describe(values)
-	t, ok := function.Unify(described)
-	if !ok {
-		var kinds []string
-		for _, value := range values {
-			if name := value.Type.String(); value.Type != types.Null && !slices.Contains(kinds, name) {
-				kinds = append(kinds, name)
-			}
-		}
-		return nil, t, fmt.Errorf("values of types %s cannot be mixed; CAST them to one", shortList(kinds))
-	}
-	converted = make([]*expr.Expr, len(values))
-	for i, value := range values {
-		if converted[i], err = expr.NewCast(value, t, function.Strict); err != nil {
-			return nil, t, err
-		}
-	}
-	return converted, t, nil
 }

@@ -71,24 +71,6 @@ func subqueryKeys(group *ast.GroupBy) map[string]*expr.Expr {
 	return keys
 }
 
-// expr binds an expression, but a key that holds a subquery only once.
-func (c exprContext) expr(e ast.Expr) (_ *expr.Expr, err error) {
-	if c.block == nil || len(c.block.subqueryKeys) == 0 || c.arguments != nil {
-		return c.newExpr(e)
-	}
-	text := ast.Format(e)
-	bound, isKey := c.block.subqueryKeys[text]
-	if !isKey {
-		return c.newExpr(e)
-	}
-	if bound == nil {
-		c.onlyTruth, c.mayAggregate, c.mayWindow, c.mayExplode, c.clause = false, false, false, false, "GROUP BY"
-		bound, err = c.newExpr(e)
-		c.block.subqueryKeys[text] = bound
-	}
-	return bound, err
-}
-
 func (k *block) addKey(key *expr.Expr, passable logical.Set) {
 	if k.isKey(key) {
 		return
@@ -225,4 +207,14 @@ func (k *block) withLogicKey(e *expr.Expr) *expr.Expr {
 		}
 	}
 	return nil
+}
+
+// keyIndex returns the position of the key that e is, or -1.
+func (k *block) keyIndex(e *expr.Expr) int {
+	for _, i := range k.keysByOutline[outline(e)] {
+		if expr.Equal(k.keys[i].Expr, e) {
+			return i
+		}
+	}
+	return -1
 }

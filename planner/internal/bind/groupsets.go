@@ -41,16 +41,6 @@ func (c exprContext) grouping(call *ast.Call) (*expr.Expr, error) {
 	return g.col, nil
 }
 
-// keyIndex returns the position of the key that e is, or -1.
-func (k *block) keyIndex(e *expr.Expr) int {
-	for _, i := range k.keysByOutline[outline(e)] {
-		if expr.Equal(k.keys[i].Expr, e) {
-			return i
-		}
-	}
-	return -1
-}
-
 // bySets returns the aggregate for grouping sets. Each row is repeated once for each set, with the
 // keys that the set lacks made NULL and the set's number as a further key. So one aggregate, with any
 // strategy, serves them all.
@@ -116,7 +106,7 @@ func (k *block) formOf(number int, set []int) (form []*expr.Expr, _ error) {
 			form[i] = expr.Const(types.NullOf(key.Col.Type))
 		}
 	}
-	form = append(form, expr.Const(types.IntValue(int64(number))))
+	form = append(form, integer(int64(number)))
 	for _, g := range k.groupings {
 		var lacking int64
 		for _, arg := range g.args {
@@ -128,7 +118,7 @@ func (k *block) formOf(number int, set []int) (form []*expr.Expr, _ error) {
 				lacking++
 			}
 		}
-		form = append(form, expr.Const(types.IntValue(lacking)))
+		form = append(form, integer(lacking))
 	}
 	return form, nil
 }

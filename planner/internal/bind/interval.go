@@ -18,8 +18,6 @@ type interval struct{ months, micros *expr.Expr }
 
 var errLoneInterval = errors.New("an INTERVAL as a value is not supported; add it to a date, or count units with date_diff")
 
-func integer(n int64) *expr.Expr { return expr.Const(types.IntValue(n)) }
-
 // asInterval sees to_days(n) and its like as INTERVAL n DAY.
 func asInterval(e ast.Expr) (*ast.Interval, bool) {
 	if call, ok := e.(*ast.Call); ok && len(call.Args) == 1 && strings.HasPrefix(call.Name, "to_") {

@@ -172,14 +172,3 @@ func using(node *logical.Join, names []ast.Name, left, right *scope) (*scope, er
 	}
 	return &scope{columns: append(columns, sides[1].columns...)}, nil
 }
-
-// shown returns the column's value under the name that EXPLAIN should show.
-func (n named) shown(table string) *expr.Expr {
-	if n.value.Op != expr.Column {
-		return n.value
-	}
-	if table != "" {
-		table += "."
-	}
-	return expr.Ref(n.value.Column, n.value.Type, table+n.name)
-}

@@ -1,14 +1,12 @@
 package bind
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"mrq/internal/ast"
 	"mrq/internal/expr"
 	"mrq/internal/function"
-	"mrq/internal/lexical"
 	"mrq/internal/types"
 )
 
@@ -60,6 +58,11 @@ func (c exprContext) apply(o *ast.Operation, args []*expr.Expr) (*expr.Expr, err
 		return c.between(args[0], args[1], args[2])
 	case o.Op == ast.In:
 		return c.in(args[0], args[1:])
+	case o.Op == ast.Array && !c.hive:
+		// This refusal names no function, and so suits the arrays that UNPIVOT makes too.
+		if _, _, err := unify(args); err != nil {
+			return nil, err
+		}
 	}
 	name, ok := operatorFunctions[o.Op]
 	if !ok {
@@ -94,24 +97,6 @@ func (c exprContext) logic(o *ast.Operation) (_ *expr.Expr, err error) {
 		return expr.AnyOf(conditions...), nil
 	}
 	return expr.NewCall("not", conditions...)
-}
-
-func compare(op string, x, y *expr.Expr) (*expr.Expr, error) {
-	e, err := expr.NewCall(op, narrowedTo(y, x), narrowedTo(x, y))
-	if err != nil && x.Type.IsTime() && y.Op == expr.Literal && y.Type.IsNumber() {
-		return nil, fmt.Errorf("cannot compare %s with %s; a date goes in quotes, as in '2025-01-31'", x.Type, y.Type)
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot compare %s with %s; CAST converts a value", x.Type, y.Type)
-	}
-	return e, nil
-}
-
-// narrowedTo makes a DATE of a literal midnight that is compared with a DATE, which then needs no cast.
-func narrowedTo(other, e *expr.Expr) *expr.Expr {
-	if other.Type != types.Date || e.Type != types.Timestamp || e.Op != expr.Literal || e.IsNull() || e.Value.Int%lexical.MicrosPerDay != 0 {
-		return e
-	}
-	return expr.Const(types.Value{Type: types.Date, Int: lexical.DayOf(e.Value.Int)})
 }
 
 func (b *binder) between(value, low, high *expr.Expr) (*expr.Expr, error) {

@@ -5,7 +5,6 @@ import (
 
 	"mrq/internal/ast"
 	"mrq/internal/expr"
-	"mrq/internal/types"
 	"mrq/planner/internal/logical"
 )
 
@@ -86,7 +85,7 @@ func (k *block) stackOrder(cols []*expr.Expr, on, order []orderKey) error {
 			partition = append(partition, cols[key.item])
 		}
 		window, number := logical.NewRowNumber(k.ids, k.node, partition, slices.Clone(keys))
-		first, err := compare("=", number, expr.Const(types.IntValue(1)))
+		first, err := compare("=", number, integer(1))
 		if err != nil {
 			return err
 		}

@@ -126,11 +126,7 @@ func sortsBefore(x, y []*expr.Expr) (*expr.Expr, error) {
 		if err != nil {
 			return nil, err
 		}
-		beforeNull, err := expr.NewCall("isnull", y[i])
-		if err == nil {
-			less, err = coalesce([]*expr.Expr{less, beforeNull})
-		}
-		if err != nil {
+		if less, err = coalesce([]*expr.Expr{less, anyNull(y[i])}); err != nil {
 			return nil, err
 		}
 		conditions, values = append(conditions, not(same)), append(values, less)

@@ -137,3 +137,14 @@ func shortList(names []string) string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// shown returns the column's value under the name that EXPLAIN should show.
+func (n named) shown(table string) *expr.Expr {
+	if n.value.Op != expr.Column {
+		return n.value
+	}
+	if table != "" {
+		table += "."
+	}
+	return expr.Ref(n.value.Column, n.value.Type, table+n.name)
+}

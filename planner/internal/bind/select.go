@@ -1,14 +1,11 @@
 package bind
 
 import (
-	"maps"
 	"slices"
-	"strings"
 
 	"mrq/internal/ast"
 	"mrq/internal/expr"
 	"mrq/internal/plan"
-	"mrq/internal/suggest"
 	"mrq/planner/internal/logical"
 )
 
@@ -47,14 +44,6 @@ func (k *block) context(clause string) exprContext {
 	return exprContext{binder: k.binder, scope: k.scope, clause: clause, block: k, waiting: &k.waiting}
 }
 
-var (
-	joinHints = map[string]plan.Strategy{
-		"BROADCAST": plan.BroadcastJoin, "MAPJOIN": plan.BroadcastJoin, "BROADCASTJOIN": plan.BroadcastJoin,
-		"SHUFFLE": plan.ShuffleJoin, "SKEW": plan.SkewJoin,
-	}
-	aggregateHints = map[string]plan.Strategy{"DIRECT": plan.Direct, "COMBINER": plan.Combiner, "SALTED": plan.Salted}
-)
-
 func (b *binder) selection(s *ast.Select, order []ast.Order) (relation, error) {
 	f := &from{binder: b}
 	node, columns, err := f.table(s.From)
@@ -65,19 +54,8 @@ func (b *binder) selection(s *ast.Select, order []ast.Order) (relation, error) {
 		return relation{}, err
 	}
 	k := b.newBlock(s, node, columns)
-	for _, hint := range s.Hints {
-		switch name := strings.ToUpper(hint.Name.Text); {
-		case joinHints[name] != "":
-			err = f.hint(hint, joinHints[name])
-		case aggregateHints[name] != "":
-			k.hint = aggregateHints[name]
-		default:
-			known := slices.Concat(slices.Sorted(maps.Keys(joinHints)), slices.Sorted(maps.Keys(aggregateHints)))
-			b.notes = append(b.notes, "the hint "+hint.Name.Text+" is unknown, and was ignored"+suggest.Hint(name, known))
-		}
-		if err != nil {
-			return relation{}, err
-		}
+	if err := k.applyHints(f); err != nil {
+		return relation{}, err
 	}
 	return k.bind(order)
 }

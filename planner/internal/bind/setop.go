@@ -7,7 +7,6 @@ import (
 
 	"mrq/internal/ast"
 	"mrq/internal/expr"
-	"mrq/internal/function"
 	"mrq/internal/types"
 	"mrq/planner/internal/logical"
 )
@@ -96,20 +95,6 @@ func (b *binder) aligned(inputs []relation) (branches []logical.Node, cols []*ex
 	return branches, cols, nil
 }
 
-// unifyOrText is unify, but where some of the values are text and they don't mix, all become text.
-func unifyOrText(values []*expr.Expr) (converted []*expr.Expr, t types.Type, err error) {
-	if converted, t, err = unify(values); err == nil || !slices.Contains(typesOf(values), types.Text) {
-		return converted, t, err
-	}
-	converted = make([]*expr.Expr, len(values))
-	for i, value := range values {
-		if converted[i], err = expr.NewCast(value, types.Text, function.Strict); err != nil {
-			return nil, t, err
-		}
-	}
-	return converted, types.Text, nil
-}
-
 func (b *binder) union(inputs []relation) (relation, error) {
 	branches, cols, err := b.aligned(inputs)
 	return relation{&logical.Union{Branches: branches}, cols}, err
@@ -142,10 +127,4 @@ func (b *binder) compareSets(s *ast.SetOperation, left, right relation) (relatio
 		return relation{logical.Where(node, onlyLeft), cols}, nil
 	}
 	return relation{logical.Where(node, inLeft, not(onlyLeft)), cols}, nil
-}
-
-// not negates a BOOLEAN.
-func not(condition *expr.Expr) *expr.Expr {
-	negated, _ := expr.NewCall("not", condition)
-	return negated
 }

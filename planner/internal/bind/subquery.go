@@ -88,8 +88,8 @@ func (c exprContext) subquery(s *ast.Subquery, onlyTruth bool) (*expr.Expr, erro
 	return not(exception), nil
 }
 
-// oneRow joins an aggregate with no keys, and returns expressions over its columns as they read then.
-func (c exprContext) oneRow(aggregate *logical.Aggregate, exprs ...*expr.Expr) ([]*expr.Expr, error) {
+// joinOneRow joins an aggregate with no keys, and returns expressions over its columns as they read then.
+func (c exprContext) joinOneRow(aggregate *logical.Aggregate, exprs ...*expr.Expr) ([]*expr.Expr, error) {
 	var defs []logical.Def
 	for _, call := range aggregate.Calls {
 		value, err := decorrelate.ForNoRows(call)
@@ -119,14 +119,14 @@ func (c exprContext) summary(r relation, of *expr.Expr, names ...string) ([]*exp
 		call := plan.Call{Name: name, Params: []types.Type{of.Type}}
 		node.Calls = append(node.Calls, logical.Call{Col: c.ids.New(call.Signature().Result, name+"("+of.String()+")"), Name: name, Args: []*expr.Expr{of}})
 	}
-	return c.oneRow(node, node.Output()...)
+	return c.joinOneRow(node, node.Output()...)
 }
 
 func (c exprContext) scalar(r relation) (*expr.Expr, error) {
 	core, conditions, values := decorrelate.Peel(r.node, r.cols)
 	null := expr.Const(types.NullOf(values[0].Type))
 	if aggregate, ok := keyless(core); ok {
-		read, err := c.oneRow(aggregate, expr.AllOf(conditions...), values[0])
+		read, err := c.joinOneRow(aggregate, expr.AllOf(conditions...), values[0])
 		if err != nil {
 			return nil, err
 		}
@@ -139,7 +139,7 @@ func (c exprContext) scalar(r relation) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	several, err := compare(">", read[0], expr.Const(types.IntValue(1)))
+	several, err := compare(">", read[0], integer(1))
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +159,7 @@ func (c exprContext) exists(r relation, test rowTest) (*expr.Expr, error) {
 	}
 	conditions = append(conditions, passes.Conjuncts()...)
 	if aggregate, ok := keyless(core); ok {
-		read, err := c.oneRow(aggregate, expr.AllOf(conditions...))
+		read, err := c.joinOneRow(aggregate, expr.AllOf(conditions...))
 		if err != nil {
 			return nil, err
 		}

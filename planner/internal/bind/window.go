@@ -175,7 +175,7 @@ func (c exprContext) windowAggregate(call *ast.Call, framed logical.WindowCall) 
 	value, err := inner.expr(&plain)
 	for _, each := range k.calls {
 		w := framed
-		w.Col, w.Args, w.Spec.Name, w.Spec.Params, w.Spec.Distinct = each.Col, each.Args, each.Name, typesOf(each.Args), each.Distinct
+		w.Col, w.Args, w.Spec.Name, w.Spec.Params, w.Spec.Distinct = each.Col, each.Args, each.Name, expr.Types(each.Args), each.Distinct
 		w.Col.Name, calls = ast.Format(call), append(calls, w)
 	}
 	return value, calls, err

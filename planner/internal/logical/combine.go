@@ -56,23 +56,3 @@ func (s *Shared) Read(ids *IDs, cols []*expr.Expr) *SharedRows {
 
 // Defs says what each column holds, in terms of the shared plan's.
 func (s *SharedRows) Defs() []Def { return Pair(s.Cols, s.From) }
-
-// Pair defines each column as the expression at its position.
-func Pair(cols, exprs []*expr.Expr) []Def {
-	defs := make([]Def, len(cols))
-	for i := range defs {
-		defs[i] = Def{cols[i], exprs[i]}
-	}
-	return defs
-}
-
-// With returns n with further columns.
-func With(n Node, defs ...Def) Node {
-	all, have := Pass(n.Output()), OutputOf(n)
-	for _, def := range defs {
-		if !have[def.Col.Column] {
-			have[def.Col.Column], all = true, append(all, def)
-		}
-	}
-	return &Project{Over{n}, all}
-}

@@ -29,54 +29,7 @@ type Query struct {
 	Notes   []string // for the user
 }
 
-// IDs hands out column ids.
-type IDs struct{ last int }
-
-// New returns a new column.
-func (ids *IDs) New(t types.Type, name string) *expr.Expr {
-	ids.last++
-	return expr.Ref(ids.last, t, name)
-}
-
-// Define returns a column that holds e: e itself if it is a column, or else a new one.
-func (ids *IDs) Define(e *expr.Expr, name string) Def {
-	if e.Op == expr.Column {
-		return Def{expr.Ref(e.Column, e.Type, name), e}
-	}
-	return Def{ids.New(e.Type, name), e}
-}
-
-// Def is a column and what it holds.
-type Def struct{ Col, Expr *expr.Expr }
-
-// Cols lists the columns that defs define.
-func Cols(defs []Def) []*expr.Expr {
-	cols := make([]*expr.Expr, len(defs))
-	for i, def := range defs {
-		cols[i] = def.Col
-	}
-	return cols
-}
-
-// Exprs lists what defs hold.
-func Exprs(defs []Def) []*expr.Expr {
-	exprs := make([]*expr.Expr, len(defs))
-	for i, def := range defs {
-		exprs[i] = def.Expr
-	}
-	return exprs
-}
-
-// Pass returns defs that pass columns on.
-func Pass(cols []*expr.Expr) []Def {
-	defs := make([]Def, len(cols))
-	for i, col := range cols {
-		defs[i] = Def{col, col}
-	}
-	return defs
-}
-
-// Over is embedded by the nodes that have one input. Their columns are its, unless they say not.
+// Over is embedded by the nodes that have one input. They give its columns, unless they have an Output of their own.
 type Over struct{ In Node }
 
 // Inputs implements Node.
@@ -121,6 +74,18 @@ type Filter struct {
 	Cond *expr.Expr
 }
 
+// Where returns n with a filter, if the conditions ask for one.
+func Where(n Node, conditions ...*expr.Expr) Node {
+	switch cond := expr.AllOf(conditions...); {
+	case cond.IsTrue():
+		return n
+	case cond.Op == expr.Literal:
+		return &Values{Leaf: Leaf{n.Output()}}
+	default:
+		return &Filter{Over{n}, cond}
+	}
+}
+
 // Project computes columns.
 type Project struct {
 	Over
@@ -129,6 +94,17 @@ type Project struct {
 
 // Output implements Node.
 func (p *Project) Output() []*expr.Expr { return Cols(p.Defs) }
+
+// With returns n with further columns.
+func With(n Node, defs ...Def) Node {
+	all, have := Pass(n.Output()), OutputOf(n)
+	for _, def := range defs {
+		if !have[def.Col.Column] {
+			have[def.Col.Column], all = true, append(all, def)
+		}
+	}
+	return &Project{Over{n}, all}
+}
 
 // Explode adds a column for the elements of each array. Each Def's Expr is the array.
 type Explode struct {

@@ -56,27 +56,3 @@ func Index(cols []*expr.Expr, id int) int {
 func Locate(e *expr.Expr, cols []*expr.Expr) *expr.Expr {
 	return e.Renumber(func(id int) int { return Index(cols, id) })
 }
-
-// Inline returns e with the columns that defs define replaced by what they hold.
-func Inline(e *expr.Expr, defs []Def) *expr.Expr {
-	return e.Replace(func(e *expr.Expr) *expr.Expr {
-		for _, def := range defs {
-			if e.Op == expr.Column && def.Col.Column == e.Column && (def.Expr.Op != expr.Column || def.Expr.Column != e.Column) {
-				return def.Expr
-			}
-		}
-		return nil
-	})
-}
-
-// Where returns n with a filter, if the conditions ask for one.
-func Where(n Node, conditions ...*expr.Expr) Node {
-	switch cond := expr.AllOf(conditions...); {
-	case cond.IsTrue():
-		return n
-	case cond.Op == expr.Literal:
-		return &Values{Leaf: Leaf{n.Output()}}
-	default:
-		return &Filter{Over{n}, cond}
-	}
-}

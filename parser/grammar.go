@@ -1,0 +1,71 @@
+package parser
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"mrq/parser/internal/scan"
+)
+
+// rule is a participle grammar that builds a Node of the syntax tree.
+type rule[Node any] interface{ build(*parser) Node }
+
+// read matches the rule R at the cursor and builds its node, or returns the zero Node after a fault.
+func read[R rule[Node], Node any](p *parser) (node Node) {
+	if matched := match[R](p); p.fault == nil {
+		node = matched.build(p)
+	}
+	return node
+}
+
+// match is read without the building.
+func match[R any](p *parser) (none R) {
+	grammar, built := p.grammars[reflect.TypeFor[R]()].(*participle.Parser[R])
+	if !built {
+		grammar = participle.MustBuild[R](
+			participle.Lexer(scan.Definition{}),
+			participle.UseLookahead(0),
+			production(p, p.expression),
+			production(p, func() nestedQuery { return p.query() }),
+			production(p, func() fromClause { return match[fromRule](p) }, "FROM"),
+			production(p, func() tableTerm { return match[tableTermRule](p) }, "TABLE", "PIVOT", "UNPIVOT"),
+			production(p, func() valueRows { return p.rows() }),
+			production(p, func() typeName { return p.typeName() }),
+		)
+		p.grammars[reflect.TypeFor[R]()] = grammar
+	}
+	matched, err := grammar.ParseFromLexer(p.cursor, participle.AllowTrailing(true))
+	if err != nil {
+		p.mismatch(err)
+	}
+	if p.fault != nil {
+		return none
+	}
+	return *matched
+}
+
+// production lets grammars fill a field of the interface type T by calling parse. If it is given
+// words, it matches only where one of them is next.
+func production[T any](p *parser, parse func() T, words ...string) participle.Option {
+	return participle.ParseTypeWith(func(branch *lexer.PeekingLexer) (none T, _ error) {
+		if words != nil && !slices.Contains(words, branch.Peek().Value) {
+			return none, participle.NextMatch
+		}
+		trunk := p.cursor
+		p.cursor = branch
+		node := parse()
+		p.cursor = trunk
+		return node, p.fault
+	})
+}
+
+// buildAll builds each of rules.
+func buildAll[R rule[Node], Node any](p *parser, rules []R) (nodes []Node) {
+	for _, r := range rules {
+		nodes = append(nodes, r.build(p))
+	}
+	return nodes
+}

@@ -1,0 +1,54 @@
+package bind
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"mrq/internal/ast"
+	"mrq/internal/expr"
+	"mrq/parser"
+)
+
+// expansions keeps the tree of each definition in SQL that has been used.
+var expansions sync.Map
+
+// expand binds a definition in SQL, in which a, b, c and d stand for the arguments.
+func (c exprContext) expand(name, definition string, args []*expr.Expr) (*expr.Expr, error) {
+	tree, parsed := expansions.Load(definition)
+	if !parsed {
+		statement, _, err := parser.Parse("SELECT "+definition, 0, parser.Standard)
+		if err != nil {
+			return nil, fmt.Errorf("internal error in the definition of %s: %s", name, err.Error())
+		}
+		tree = statement.(*ast.Query).Body.(*ast.Select).Items[0].Expr
+		expansions.Store(definition, tree)
+	}
+	outermost := c.arguments == nil
+	c.arguments = make([]argument, len(args))
+	for i, arg := range args {
+		c.arguments[i].value = arg
+	}
+	e, err := c.expr(tree.(ast.Expr))
+	// The place of a fault would be in the definition, which the user can't see.
+	if fault, ok := errors.AsType[*ast.Error](err); ok && outermost {
+		return nil, fmt.Errorf("in %s: %s", strings.ToLower(name), fault.Message)
+	}
+	return e, err
+}
+
+// argument is one of those of a definition in SQL.
+type argument struct {
+	value *expr.Expr
+	used  bool
+}
+
+func (c exprContext) argument(name string) (*expr.Expr, error) {
+	arg := &c.arguments[name[0]-'a']
+	if arg.used {
+		return arg.value, c.repeat(arg.value, 1)
+	}
+	arg.used = true
+	return arg.value, nil
+}

@@ -1,0 +1,81 @@
+package bind
+
+import (
+	"maps"
+	"slices"
+
+	"mrq/internal/ast"
+	"mrq/internal/plan"
+	"mrq/internal/source"
+	"mrq/internal/suggest"
+	"mrq/internal/types"
+	"mrq/planner/internal/logical"
+)
+
+// readers are the table functions that read files, with the format that each states.
+var readers = map[string]string{
+	"read_csv": "csv", "read_csv_auto": "csv", "read_lines": "lines",
+	"read_json": "json", "read_json_auto": "json", "read_ndjson": "json", "read_ndjson_auto": "json", "parquet_scan": "parquet",
+	"read_parquet": "parquet",
+}
+
+func (f *from) scan(t ast.Table) (logical.Node, *scope, error) {
+	table, name, alias, err := f.open(t)
+	if err != nil {
+		return nil, nil, err
+	}
+	f.tables = append(f.tables, table)
+	scan := &logical.Scan{Table: table, Fields: plan.Positions(0, len(table.Columns))}
+	for i, column := range table.Columns {
+		if i < len(alias.Columns) {
+			column.Name = alias.Columns[i].Text
+		}
+		scan.Cols = append(scan.Cols, f.ids.New(column.Type, column.Name))
+	}
+	node, s, err := f.name(relation{scan, scan.Cols}, name, alias)
+	if err == nil {
+		node.(*logical.Named).Table = name
+	}
+	return node, s, err
+}
+
+func (b *binder) open(t ast.Table) (table *source.Table, name string, alias ast.Alias, err error) {
+	switch t := t.(type) {
+	case *ast.TableName:
+		if name, alias = t.Name, t.Alias; t.Path {
+			table, err = b.catalog.Files(b.ctx, t.Name, nil)
+		} else {
+			table, err = b.catalog.Table(b.ctx, t.Name)
+		}
+	case *ast.TableFunction:
+		alias = t.Alias
+		table, name, err = b.read(t)
+	}
+	return table, ast.Stem(name), alias, at(t.Position(), err)
+}
+
+func (b *binder) read(call *ast.TableFunction) (*source.Table, string, error) {
+	format, ok := readers[call.Name]
+	if call.Name == "read_text" {
+		return nil, "", unsupported(call.Pos, call.Name, "read_lines gives a row for each line")
+	}
+	if !ok {
+		return nil, "", ast.Errorf(call.Pos, "unknown table function %s%s", call.Name, suggest.Hint(call.Name, slices.Sorted(maps.Keys(readers))))
+	}
+	if len(call.Args) != 1 {
+		return nil, "", ast.Errorf(call.Pos, "%s takes one path, and then options as name = value", call.Name)
+	}
+	if list, ok := call.Args[0].(*ast.Operation); ok && list.Op == ast.Array {
+		return nil, "", unsupported(list.Pos, "a list of paths", "use a glob such as 'logs/*.csv', or UNION ALL BY NAME")
+	}
+	path, err := b.constant(call.Args[0], "the path of "+call.Name, types.Text)
+	if err != nil {
+		return nil, "", err
+	}
+	options := []source.Option{{Name: "format", Value: format}}
+	for _, option := range call.Options {
+		options = append(options, source.Option{Name: option.Name, Value: option.Value})
+	}
+	table, err := b.catalog.Files(b.ctx, path.Text, options)
+	return table, path.Text, err
+}
