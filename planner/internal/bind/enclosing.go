@@ -38,6 +38,29 @@ func (c exprContext) owner(call *ast.Call) *exprContext {
 	return c.outer[innermost].at
 }
 
+// checkOwnAggregates refuses an aggregate that belongs to an enclosing query, but which owner could
+// not give to it: one under LATERAL, or one that holds a subquery.
+func (k *block) checkOwnAggregates() error {
+	if len(k.outer) == 0 {
+		return nil
+	}
+	enclosing := logical.Set{}
+	for _, s := range k.outer {
+		for _, column := range s.columns {
+			column.value.EachColumn(func(ref *expr.Expr) { enclosing[ref.Column] = true })
+		}
+	}
+	enclosing = k.waiting.withDependents(enclosing)
+	own, ofSubqueries := k.waiting.withDependents(logical.OutputOf(k.node)), k.waiting.outputs()
+	isOuter := func(arg *expr.Expr) bool { return enclosing.Touches(arg) || !ofSubqueries.Covers(arg) }
+	for _, call := range k.calls {
+		if slices.ContainsFunc(call.Args, isOuter) && !slices.ContainsFunc(call.Args, own.Touches) {
+			return unsupported(k.stmt.Pos, call.Col.Name+", an aggregate of only an enclosing query's columns,", "compute it in that query")
+		}
+	}
+	return nil
+}
+
 // aliasOf returns the item of c's select list that a name could stand for, or -1.
 func (c exprContext) aliasOf(column *ast.Column) int {
 	if c.block == nil || column.Table != "" {

@@ -102,18 +102,15 @@ func (k *block) group(c *clauses) (err error) {
 	if !k.isGrouped() {
 		return nil
 	}
+	if err := k.checkOwnAggregates(); err != nil {
+		return err
+	}
 	before := logical.Exprs(k.keys)
 	for _, call := range k.calls {
 		before = append(before, call.Args...)
 	}
 	if err := k.attach(before...); err != nil {
 		return err
-	}
-	input := logical.OutputOf(k.node)
-	for _, call := range k.calls {
-		if len(logical.Used(call.Args...)) > 0 && !slices.ContainsFunc(call.Args, input.Touches) {
-			return unsupported(k.stmt.Pos, call.Col.Name+", an aggregate of only an enclosing query's columns,", "compute it in that query")
-		}
 	}
 	if err := k.afterGrouping(k.laterSlots(c)...); err != nil {
 		return err
