@@ -70,6 +70,14 @@ func TestSparkFaults(t *testing.T) {
 			t.Errorf("there are the files %v, the keys %v and %d open uploads", left, bucket.Keys(""), bucket.OpenUploads())
 		}
 	})
+	test("a full disk is tried again", func(t *testing.T) {
+		t.Helper()
+		r.hook(t, "((n == 1)) && ulimit -f 1")
+		run(t, r.Session, "COPY (SELECT *, 1 AS part FROM sales) TO 'out' (partition_by part)")
+		if wantRows(t, run(t, newSession(t, ""), "SELECT count(*) FROM out"), fmt.Sprint([]int{salesRows})); r.workers() != 3 {
+			t.Errorf("%d workers ran, want 2 and a retry", r.workers())
+		}
+	})
 	test("a bad row is not tried again", func(t *testing.T) {
 		t.Helper()
 		writeFile(t, "bad.csv", csvOf("n", 200_000, func(i int) string { return strings.Replace(fmt.Sprint(i), "150000", "oops", 1) }))

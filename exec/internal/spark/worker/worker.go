@@ -17,6 +17,7 @@ import (
 	"os"
 	"runtime"
 	"sync/atomic"
+	"syscall"
 
 	"mrq/exec/internal/operator"
 	"mrq/exec/internal/shuffle"
@@ -25,6 +26,7 @@ import (
 	"mrq/internal/heap"
 	"mrq/internal/plan"
 	"mrq/internal/source"
+	"mrq/internal/storage"
 	"mrq/internal/vector"
 )
 
@@ -132,17 +134,30 @@ func (w *worker) runTasks(ctx context.Context, received inbox, sender *sender, r
 	return nil
 }
 
-// fail makes err the bundle's outcome, unless it came of the task being killed.
+// fail makes err the bundle's outcome, unless the task was killed or another attempt may fare better.
 func (w *worker) fail(ctx context.Context, err error) error {
+	if isMishap(err) {
+		return err
+	}
 	w.outcome.Failure = w.failure(err)
 	return ctx.Err()
+}
+
+// isMishap reports whether err comes of this worker's disk or network, and not of the query or its files.
+func isMishap(err error) bool {
+	_, ofSystem := errors.AsType[syscall.Errno](err)
+	return (ofSystem || storage.IsReadError(err)) && !isUnseen(err) && !errors.Is(err, storage.ErrChanged)
+}
+
+func isUnseen(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
 }
 
 func (w *worker) failure(err error) *wire.Failure {
 	if misfit, ok := errors.AsType[*source.Misfit](err); ok {
 		return &wire.Failure{Message: misfit.Cause.Error(), Wider: &misfit.Wider, NewKey: misfit.NewKey}
 	}
-	if (w.stage.Spec.Scan != nil || w.stage.Files != nil) && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)) {
+	if (w.stage.Spec.Scan != nil || w.stage.Files != nil) && isUnseen(err) {
 		host, _ := os.Hostname()
 		err = fmt.Errorf("the Spark worker on %s cannot see a file: %w; "+
 			"workers need every input, output folder and temp_dir on S3 or mounted at the same path", host, err)
