@@ -62,7 +62,7 @@ func (p *parser) method(first ast.Expr) ast.Expr {
 	}
 	c := call(at(token.Pos), strings.ToLower(p.name(token).Text), first)
 	if p.expect("("); !p.sees(")") {
-		c.Args = append(c.Args, p.expressions()...)
+		p.argumentsAfter(c)
 	}
 	p.expect(")")
 	p.callClauses(c)
@@ -76,7 +76,9 @@ func (p *parser) arguments(c *ast.Call) {
 	if c.Distinct = p.accept("DISTINCT"); !c.Distinct {
 		p.accept("ALL")
 	}
-	c.Args = p.expressions()
+	if c.Args = []ast.Expr{p.expression()}; p.accept(",") {
+		p.argumentsAfter(c)
+	}
 	p.nullTreatment(c)
 	if p.sees("ORDER") {
 		c.OrderBy = read[orderByRule](p)

@@ -30,7 +30,7 @@ func (p *parser) mismatch(err error) {
 
 // phrases says what a rule or a type of token is, by its name in participle's EBNF.
 var phrases = map[string]string{
-	"HeadingRule": "an expression", "NameRule": "a name", "SettingRule": "a name", "LabelRule": "a name", "DottedRule": "a name", "AliasRule": "a name",
+	"HeadingRule": "an expression", "TypedRule": "a column's name and type", "AxisRule": "an expression", "NameRule": "a name", "SettingRule": "a name", "LabelRule": "a name", "DottedRule": "a name", "AliasRule": "a name",
 	"CteRule": "a name", "NamedWindowRule": "a name", "ColumnRule": "a column's name and type",
 	"TermRule": "SELECT", "SourceRule": "a table", "OptionRule": "an option", "OptionsRule": `"("`,
 	"PropertiesRule": `"("`, "PartitionRule": "PARTITION", "PartitionKeyRule": "a name", "ListRule": "SELECT",
@@ -96,8 +96,6 @@ func (p *parser) unexpected(token lexer.Token, expected string) {
 		refusal, refused = unsupportedClauses[token.Value]
 	}
 	switch keyword := misspelt(previous); {
-	case token.Value == "{" && previous.Value == "=" && slices.Contains([]string{"COLUMNS", "TYPES", "DTYPES"}, p.ahead(here-2).Value):
-		p.fail(at(token.Pos), "to state the types of a file, use CREATE EXTERNAL TABLE t (name TYPE, ...) LOCATION 'path', or all_text = true and CAST")
 	case previous.Value == "*" && (token.Value == "LIKE" || token.Value == "ILIKE" || token.Value == "SIMILAR"):
 		p.fail(at(token.Pos), "* %s is not supported; use COLUMNS('regular expression')", token.Value)
 	case token.Value == "*" && (previous.Value == "~" || previous.Value == "!~"):
@@ -150,8 +148,6 @@ func advice(token, following lexer.Token, expected string) string {
 		return "; did you mean " + keyword + "?"
 	case token.Type == scan.Reserved && (expected == "a name" || usedAsColumn):
 		return "; a reserved word needs quotes to be a name"
-	case token.Value == "FOR" && expected == `"]"`:
-		return "; in place of a list comprehension, unnest the array and gather it again with array_agg"
 	case token.Type == scan.Word && expected == `")"`:
 		return `; is a comma missing, or the "quotes" around a name with spaces?`
 	case token.Value == "SELECT" && expected == "":

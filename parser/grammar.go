@@ -7,6 +7,7 @@ import (
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
+	"mrq/internal/ast"
 	"mrq/parser/internal/scan"
 )
 
@@ -31,7 +32,8 @@ func match[R any](p *parser) (none R) {
 			production(p, p.expression),
 			production(p, func() nestedQuery { return p.query() }),
 			production(p, func() fromClause { return match[fromRule](p) }, "FROM"),
-			production(p, func() tableTerm { return match[tableTermRule](p) }, "TABLE", "PIVOT", "UNPIVOT"),
+			production(p, func() tableTerm { return match[tableTermRule](p) }, "TABLE", "PIVOT", "UNPIVOT", "DESCRIBE", "SUMMARIZE"),
+			production(p, func() axisOperand { return p.climb(ast.LevelMatch + 1) }),
 			production(p, func() valueRows { return p.rows() }),
 			production(p, func() typeName { return p.typeName() }),
 		)

@@ -17,7 +17,8 @@ type joinedRule struct {
 
 type joinRule struct {
 	Pos        lexer.Position
-	Natural    bool            `parser:"@'NATURAL'?"`
+	Natural    bool            `parser:"( @'NATURAL'"`
+	AsOf       bool            `parser:"| @'ASOF' )?"`
 	Kind       string          `parser:"@('INNER' | 'CROSS' | 'SEMI' | 'ANTI' | 'LEFT' ('OUTER' | 'SEMI' | 'ANTI')? | ('RIGHT' | 'FULL') 'OUTER'?)?"`
 	Right      factorRule      `parser:"'JOIN' @@"`
 	RightViews []viewRule      `parser:"@@*"`
@@ -79,8 +80,10 @@ var joinKinds = map[string]ast.JoinKind{
 }
 
 func (r pairedJoin) onto(p *parser, left ast.Table) ast.Table {
-	join := &ast.Join{Pos: at(r.Pos), Kind: joinKinds[strings.TrimSuffix(r.Kind, "OUTER")], Natural: r.Natural, Left: left, Right: r.Right.build(p)}
+	join := &ast.Join{Pos: at(r.Pos), Kind: joinKinds[strings.TrimSuffix(r.Kind, "OUTER")], Natural: r.Natural, AsOf: r.AsOf, Left: left, Right: r.Right.build(p)}
 	switch {
+	case r.AsOf && (r.condition == nil || join.Kind != ast.InnerJoin && join.Kind != ast.LeftJoin):
+		p.fail(join.Pos, "the forms are ASOF JOIN and ASOF LEFT JOIN, each with ON or USING")
 	case r.Natural && (r.condition != nil || join.Kind == ast.CrossJoin):
 		p.fail(join.Pos, "a NATURAL join is on the columns that both sides have, so it takes no CROSS, ON or USING")
 	case r.condition != nil:

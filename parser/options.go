@@ -6,6 +6,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"mrq/internal/ast"
+	"mrq/internal/types"
 	"mrq/parser/internal/scan"
 )
 
@@ -21,17 +22,35 @@ func (r *optionsRule) build(p *parser) []ast.Option {
 }
 
 type optionRule struct {
-	Name  labelRule  `parser:"@@"`
-	Value *valueRule `parser:"(('=' | ':=' | '=>') @@ | @@)?"`
+	Name    labelRule   `parser:"@@"`
+	Columns []typedRule `parser:"( (?= ('=' | ':=' | '=>')? '{') ('=' | ':=' | '=>')? '{' @@ (',' @@)* '}'"`
+	Value   *valueRule  `parser:"| ('=' | ':=' | '=>') @@ | @@ )?"`
 }
 
 func (r optionRule) build(p *parser) ast.Option {
 	name := r.Name.build(p)
-	option := ast.Option{Pos: name.Pos, Name: strings.ToLower(name.Text), Value: "true"}
+	option := ast.Option{Pos: name.Pos, Name: strings.ToLower(name.Text), Value: "true", Columns: buildAll(p, r.Columns)}
 	if r.Value != nil {
 		option.Value = strings.Join(buildAll(p, r.Value.Atoms), ",")
+	} else if r.Columns != nil {
+		option.Value = "{...}"
 	}
 	return option
+}
+
+// typedRule is a column and its type, either of which may be in quotes.
+type typedRule struct {
+	Name   atomRule    `parser:"@@ ':'"`
+	Quoted *stringRule `parser:"( @@"`
+	Type   typeName    `parser:"| @@ )"`
+}
+
+func (r typedRule) build(p *parser) ast.ColumnDef {
+	t, _ := r.Type.(types.Type)
+	if r.Quoted != nil {
+		t = p.quotedType(at(r.Quoted.Token.Pos), r.Quoted.build(p))
+	}
+	return ast.ColumnDef{Name: ast.Name{Pos: at(r.Name.Tokens[0].Pos), Text: r.Name.build(p)}, Type: t}
 }
 
 type valueRule struct {

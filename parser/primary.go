@@ -27,12 +27,7 @@ func (p *parser) primary() ast.Expr {
 		}
 		return operation(pos, ast.Row, list...)
 	case p.accept("["), p.accept("ARRAY", "["):
-		array := operation(pos, ast.Array)
-		if !p.sees("]") {
-			array.Args = p.list()
-		}
-		p.expect("]")
-		return array
+		return p.array(pos)
 	case p.accept("NULL"):
 		return &ast.Literal{Pos: pos, Value: types.NullOf(types.Null)}
 	case p.accept("TRUE"), p.accept("FALSE"):
@@ -44,6 +39,19 @@ func (p *parser) primary() ast.Expr {
 	}
 	p.unexpected(token, "an expression")
 	return nil
+}
+
+// array reads what follows an opening square bracket.
+func (p *parser) array(pos ast.Pos) (e ast.Expr) {
+	var elements []ast.Expr
+	if !p.sees("]") {
+		elements = p.list()
+	}
+	if e = operation(pos, ast.Array, elements...); len(elements) == 1 && p.accept("FOR") {
+		e = p.comprehension(pos, elements[0])
+	}
+	p.expect("]")
+	return e
 }
 
 // named reads an expression that begins with a name, or with a keyword that could also be one.

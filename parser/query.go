@@ -132,9 +132,10 @@ type (
 )
 
 type tableTermRule struct {
-	Table   *sourceRule  `parser:"  'TABLE' @@"`
-	Pivot   *pivotRule   `parser:"| @@"`
-	Unpivot *unpivotRule `parser:"| @@"`
+	Table   *sourceRule   `parser:"  'TABLE' @@"`
+	Pivot   *pivotRule    `parser:"| @@"`
+	Unpivot *unpivotRule  `parser:"| @@"`
+	Report  *describeRule `parser:"| @@"`
 }
 
 func (r tableTermRule) build(p *parser) ast.Body {
@@ -143,6 +144,8 @@ func (r tableTermRule) build(p *parser) ast.Body {
 		return selectAll(at(r.Table.Pos), r.Table.build(p))
 	case r.Pivot != nil:
 		return r.Pivot.build(p)
+	case r.Report != nil:
+		return &ast.Report{Pos: at(r.Report.Pos), Summarizes: r.Report.Summarize, Table: r.Report.table(p)}
 	}
 	return r.Unpivot.build(p)
 }

@@ -102,14 +102,15 @@ type describeRule struct {
 }
 
 func (r describeRule) build(p *parser) ast.Statement {
-	var table ast.Table
-	if r.Source != nil {
-		table = r.Source.build(p)
-	} else {
-		table = &ast.Derived{Pos: r.Query.Position(), Query: r.Query.(*ast.Query)}
-	}
 	if r.Summarize {
-		return &ast.Summarize{Pos: at(r.Pos), Table: table}
+		return &ast.Summarize{Pos: at(r.Pos), Table: r.table(p)}
 	}
-	return &ast.Describe{Pos: at(r.Pos), Table: table}
+	return &ast.Describe{Pos: at(r.Pos), Table: r.table(p)}
+}
+
+func (r describeRule) table(p *parser) ast.Table {
+	if r.Source != nil {
+		return r.Source.build(p)
+	}
+	return &ast.Derived{Pos: r.Query.Position(), Query: r.Query.(*ast.Query)}
 }

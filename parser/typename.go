@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"errors"
 	"strconv"
 
 	"mrq/internal/ast"
@@ -41,6 +42,20 @@ func (p *parser) typeName() types.Type {
 	}
 	for range depth {
 		t = types.ArrayOf(t)
+	}
+	return t
+}
+
+// quotedType reads the type that a string spells.
+func (p *parser) quotedType(pos ast.Pos, text string) (t types.Type) {
+	inner := &parser{state: state{source: &scan.Lexer{Script: text, Hive: p.source.Hive}}}
+	if inner.cursor, inner.tokens, inner.fault = inner.source.Statement(); inner.fault == nil {
+		if t = inner.typeName(); !inner.peek().EOF() {
+			inner.unexpected(inner.peek(), "")
+		}
+	}
+	if fault, ok := errors.AsType[*ast.Error](inner.fault); ok {
+		p.fail(pos, "%s", fault.Message)
 	}
 	return t
 }

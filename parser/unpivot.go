@@ -6,6 +6,8 @@ import (
 	"mrq/internal/ast"
 )
 
+// UNPIVOT has two spellings, as PIVOT does. Both are read as the plain SELECT that they stand for.
+
 type unpivotClauseRule struct {
 	Pos       lexer.Position
 	KeepNulls bool          `parser:"(?= 'UNPIVOT' ('(' | 'INCLUDE' | 'EXCLUDE')) 'UNPIVOT' ((@'INCLUDE' | 'EXCLUDE') 'NULLS')?"`
@@ -66,3 +68,5 @@ func withoutNulls(s *ast.Select, column ast.Name) *ast.Select {
 	kept.Where = operation(s.Pos, ast.Not, operation(s.Pos, ast.IsNull, columnNamed(column)))
 	return kept
 }
+
+func columnNamed(name ast.Name) *ast.Column { return &ast.Column{Pos: name.Pos, Name: name.Text} }

@@ -53,7 +53,6 @@ var unsupportedTypes = map[string]string{
 
 // unsupportedClauses gives the refusal for a word that the grammar stops at.
 var unsupportedClauses = map[string]string{
-	"ASOF":       "ASOF JOIN is not supported; join on the inequality and keep the nearest row with QUALIFY",
 	"POSITIONAL": "POSITIONAL JOIN is not supported; join on row_number()",
 	"REPEATABLE": "a sample takes no seed; for the same rows each time, filter on hash(key) % 100",
 	"BUCKET":     "a sample by BUCKET is not supported; filter on pmod(hash(key), n)",

@@ -45,6 +45,21 @@ func resolveMedian(args []types.Type) (Signature, bool) {
 	}}.signature([]types.Type{param}, result), true
 }
 
+func resolveDeviation(args []types.Type) (Signature, bool) {
+	return collection{finish: func(c *collector, rows []int32, out *vector.Vector) error {
+		if len(rows) == 0 {
+			return appendNull(out)
+		}
+		values := c.ranked(rows)
+		median := values.quantile(whole/2, true).Float
+		for i, x := range values.values.Floats {
+			values.values.Floats[i] = math.Abs(x - median)
+		}
+		out.AppendValue(values.quantile(whole/2, true))
+		return nil
+	}}.signature([]types.Type{types.Double}, types.Double), len(args) == 1 && isNumber(args[0])
+}
+
 func resolvePercentile(args []types.Type) (Signature, bool) {
 	if len(args) != 2 || !isNumber(args[0]) {
 		return Signature{}, false

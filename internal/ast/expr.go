@@ -5,7 +5,12 @@
 // so it is safe to walk by recursion.
 package ast
 
-import "mrq/internal/types"
+import (
+	"slices"
+	"strings"
+
+	"mrq/internal/types"
+)
 
 // Pos is a byte offset into the script.
 type Pos int
@@ -13,13 +18,16 @@ type Pos int
 // Position returns p. Nodes embed a Pos, and so have this method.
 func (p Pos) Position() Pos { return p }
 
+// Node is any part of a tree.
+type Node interface{ Position() Pos }
+
 // Name is an identifier in the letter case written, without its quotes. Text is "" if it was left out.
 type Name struct {
 	Pos
 	Text string
 }
 
-// Expr is a *Literal, *Column, *Star, *Operation, *Call, *Case, *Cast, *Interval or *Subquery.
+// Expr is a *Literal, *Column, *Star, *Operation, *Call, *Case, *Cast, *Interval, *Lambda or *Subquery.
 type Expr interface {
 	Position() Pos
 	expr()
@@ -33,6 +41,7 @@ func (*Call) expr()      {}
 func (*Case) expr()      {}
 func (*Cast) expr()      {}
 func (*Interval) expr()  {}
+func (*Lambda) expr()    {}
 func (*Subquery) expr()  {}
 
 // Literal is a constant. A number is a BIGINT if it fits one; else a DECIMAL if it has no exponent
@@ -102,6 +111,7 @@ const (
 	Array     Op = "ARRAY" // the elements
 	Row       Op = "ROW"   // (a, b), with two or more fields
 	NameOf    Op = "NAME"  // of a *Column, in its table's letter case; only UNPIVOT makes it
+	Among     Op = "AMONG" // an expression, then conditions on the rows that its aggregates see; only PIVOT makes it
 )
 
 // Operation is an operator with its operands. Its position is the operator's.
@@ -122,6 +132,7 @@ type Operation struct {
 //	a ^ b, a ** b                 power(a, b); but a ^ b is xor(a, b) in Hive's dialect
 //	a[i:j]                        array_slice(a, i, j)
 //	j -> p, j ->> p               json_extract(j, p), json_extract_string(j, p)
+//	[y FOR x IN a IF c]           list_transform(list_filter(a, x -> c), x -> y)
 //	CURRENT_DATE                  current_date(); likewise current_timestamp
 type Call struct {
 	Pos
@@ -199,6 +210,27 @@ type Interval struct {
 type IntervalPart struct {
 	Amount Expr
 	Unit   string // year, quarter, month, week, day, hour, minute, second, millisecond or microsecond
+}
+
+// Lambda is an argument such as x -> x + 1. Its parameters are an element, and perhaps that element's place.
+type Lambda struct {
+	Pos
+	Parameters []Name
+	Body       Expr
+}
+
+// Binds reports whether e names one of the parameters.
+func (l *Lambda) Binds(e Expr) bool {
+	column, ok := e.(*Column)
+	return ok && column.Table == "" && slices.ContainsFunc(l.Parameters, func(p Name) bool { return strings.EqualFold(p.Text, column.Name) })
+}
+
+// Head spells what stands before the arrow.
+func (l *Lambda) Head() string {
+	if len(l.Parameters) == 1 {
+		return Quote(l.Parameters[0].Text)
+	}
+	return "(" + Quote(l.Parameters[0].Text) + ", " + Quote(l.Parameters[1].Text) + ")"
 }
 
 // Subquery is a query used as a value. x IN (query) is x = ANY (query).

@@ -128,6 +128,8 @@ func (f *formatter) expr(e Expr, least Precedence) {
 			f.expr(part.Amount, LevelSign)
 			f.text(" ", strings.ToUpper(part.Unit))
 		}
+	case *Lambda:
+		f.between(e.Head()+" -> ", e.Body, "")
 	case *Subquery:
 		f.subquery(e, negated)
 	}

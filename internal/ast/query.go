@@ -3,6 +3,9 @@ package ast
 import (
 	"path/filepath"
 	"strings"
+
+	"mrq/internal/source"
+	"mrq/internal/types"
 )
 
 // Query is a whole query, or one in brackets. Every clause but Body is optional.
@@ -40,7 +43,7 @@ const (
 	NullsLast
 )
 
-// Body is a *Select, *Values, *SetOperation or *Query.
+// Body is a *Select, *Values, *SetOperation, *Pivot, *Report or *Query.
 type Body interface {
 	Position() Pos
 	body()
@@ -49,6 +52,8 @@ type Body interface {
 func (*Select) body()       {}
 func (*Values) body()       {}
 func (*SetOperation) body() {}
+func (*Pivot) body()        {}
+func (*Report) body()       {}
 func (*Query) body()        {}
 
 // Select is one query block. Every clause but Items is optional.
@@ -105,6 +110,29 @@ type NamedWindow struct {
 type Values struct {
 	Pos
 	Rows [][]Expr
+}
+
+// Pivot makes a column for each aggregate and each combination of the values of its axes.
+type Pivot struct {
+	Pos
+	From       Table
+	On         []Axis
+	Aggregates []Item
+	Keys       []Name // nil for every column that is not otherwise used
+}
+
+// Axis is an expression whose values become columns: those listed, those of a query, or else all.
+type Axis struct {
+	Expr   Expr
+	Values []Item
+	Query  *Query
+}
+
+// Report is DESCRIBE or SUMMARIZE where it stands as a query.
+type Report struct {
+	Pos
+	Summarizes bool
+	Table      Table
 }
 
 // SetOperation combines two or more inputs from left to right.
@@ -172,8 +200,21 @@ type TableFunction struct {
 // joined with commas.
 type Option struct {
 	Pos
-	Name  string // in lower case
-	Value string
+	Name    string // in lower case
+	Value   string
+	Columns []ColumnDef // of {'name': 'TYPE', ...}
+}
+
+// OfFiles returns options as the readers of files take them.
+func OfFiles(options []Option) []source.Option {
+	list := make([]source.Option, len(options))
+	for i, option := range options {
+		list[i] = source.Option{Name: option.Name, Value: option.Value}
+		for _, column := range option.Columns {
+			list[i].Columns = append(list[i].Columns, types.Column{Name: column.Name.Text, Type: column.Type})
+		}
+	}
+	return list
 }
 
 // Derived is a query in FROM. A join in brackets that has an alias is a SELECT * of that join.
@@ -190,6 +231,7 @@ type Join struct {
 	Kind        JoinKind
 	Left, Right Table
 	Natural     bool
+	AsOf        bool // of an InnerJoin or LeftJoin; the last column of Using is then compared by >=
 	On          Expr
 	Using       []Name
 }

@@ -1,7 +1,8 @@
 package ast
 
 // Walk calls visit for e and, if that returns true, walks each expression directly inside e.
-// It reaches a subquery's operand, but does not enter its query. A nil e is not visited.
+// It reaches a subquery's operand, but does not enter its query. It visits neither a nil e nor,
+// inside a lambda, the names of its parameters, so every Column that it meets is one of a table.
 func Walk(e Expr, visit func(Expr) bool) {
 	if e == nil || !visit(e) {
 		return
@@ -46,6 +47,8 @@ func Walk(e Expr, visit func(Expr) bool) {
 		for _, part := range e.Parts {
 			walk(part.Amount)
 		}
+	case *Lambda:
+		Walk(e.Body, func(inner Expr) bool { return !e.Binds(inner) && visit(inner) })
 	case *Subquery:
 		walk(e.Operand, e.Array)
 	}

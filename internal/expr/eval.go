@@ -90,6 +90,9 @@ func (c *compiler) compileAnew(e *Expr) (Evaluator, error) {
 	if err != nil {
 		return nil, err
 	}
+	if e.Body != nil {
+		return compileLambda(e, args)
+	}
 	if e.onlyAddsDigits() {
 		return &retyped{arg: args[0], to: e.Type}, nil
 	}

@@ -28,6 +28,10 @@ const (
 	Fail     Op = "fail"   // an error for any row that reaches it, with Name as its message
 	In       Op = "in"     // whether the argument is among the elements of Value
 	Random   Op = "random" // Value is the seed
+
+	// These evaluate Body for each element of their first argument. Name is its parameters, to be shown.
+	Transform Op = "list_transform"
+	Filter    Op = "list_filter"
 )
 
 // Expr is an expression. It is never changed once made, so trees may share it.
@@ -40,6 +44,7 @@ type Expr struct {
 	Mode     function.CastMode `json:"mode,omitempty"`
 	Value    *types.Value      `json:"value,omitempty"`
 	Args     []*Expr           `json:"args,omitempty"`
+	Body     *Expr             `json:"body,omitempty"` // of a lambda; it has columns of its own, so no traversal enters it
 }
 
 // Ref returns a reference to a column.
@@ -144,7 +149,10 @@ func Equal(a, b *Expr) bool {
 	if a == b {
 		return true
 	}
-	if a.Op != b.Op || a.Type != b.Type || a.Column != b.Column || a.Mode != b.Mode || a.Op != Column && a.Name != b.Name {
+	if a.Op != b.Op || a.Type != b.Type || a.Column != b.Column || a.Mode != b.Mode || a.Op != Column && a.Body == nil && a.Name != b.Name {
+		return false
+	}
+	if a.Body != nil && !Equal(a.Body, b.Body) {
 		return false
 	}
 	return (a.Value == nil || a.Value.SQL() == b.Value.SQL()) && slices.EqualFunc(a.Args, b.Args, Equal)
@@ -200,6 +208,9 @@ func (e *Expr) Renumber(number func(int) int) *Expr {
 // Size is the number of nodes in e, a shared one counting each time, or limit if that is less.
 func (e *Expr) Size(limit int) int {
 	size := 1
+	if e.Body != nil {
+		size += e.Body.Size(limit - size)
+	}
 	for _, arg := range e.Args {
 		if size >= limit {
 			break

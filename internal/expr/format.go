@@ -62,6 +62,8 @@ func (e *Expr) spell() (text string, binds int) {
 		return fmt.Sprintf("%s IN %s", e.Args[0].within(testPrecedence+1), function.Quote(*e.Value)), testPrecedence
 	case Fail:
 		return "error", tightest
+	case Transform, Filter:
+		return fmt.Sprintf("%s(%s, %s -> %s)", e.Op, e.Args[0], e.Name, e.Body), tightest
 	case Coalesce:
 		return "coalesce(" + List(e.Args) + ")", tightest
 	case Cast:

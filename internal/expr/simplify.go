@@ -103,6 +103,8 @@ func (e *Expr) CanFail() bool {
 		switch e.Op {
 		case Fail:
 			return true
+		case Transform, Filter:
+			return e.Body.CanFail()
 		case Cast:
 			return e.Mode == function.Strict && function.CastCanFail(e.Args[0].Type, e.Type)
 		case Call:

@@ -25,8 +25,23 @@ func searchPath(dirs []string) []string {
 	return dirs
 }
 
-// locate returns the files that a definition means.
+// locateAll returns the files that a definition means, in the order of its locations.
+func locateAll(ctx context.Context, def source.Definition, notify func(string)) (all []storage.Entry, _ error) {
+	for _, location := range def.Locations() {
+		def.Location = location
+		entries, err := locate(ctx, def, notify)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, entries...)
+	}
+	return all, nil
+}
+
 func locate(ctx context.Context, def source.Definition, notify func(string)) ([]storage.Entry, error) {
+	if err := storage.Check(def.Location); err != nil {
+		return nil, err
+	}
 	if def.Bare && strings.EqualFold(def.Location, storage.Stdin) || def.Location == "-" || def.Location == "/dev/stdin" {
 		return storage.FindStdin(ctx)
 	}

@@ -10,7 +10,6 @@ import (
 	"mrq/internal/format/delimited"
 	"mrq/internal/format/internal/scan"
 	"mrq/internal/source"
-	"mrq/internal/storage"
 	"mrq/internal/types"
 )
 
@@ -20,7 +19,8 @@ func Open(ctx context.Context, def source.Definition, notify func(string)) (*sou
 	if notify == nil {
 		notify = func(string) {}
 	}
-	if err := storage.Check(def.Location); err != nil {
+	def, typed, err := takeTypes(def)
+	if err != nil {
 		return nil, err
 	}
 	t := &source.Table{Name: cmp.Or(def.Name, def.Location)}
@@ -28,7 +28,7 @@ func Open(ctx context.Context, def source.Definition, notify func(string)) (*sou
 	if err != nil {
 		return nil, err
 	}
-	entries, err := locate(ctx, def, notify)
+	entries, err := locateAll(ctx, def, notify)
 	if err != nil {
 		return nil, err
 	}
@@ -39,8 +39,11 @@ func Open(ctx context.Context, def source.Definition, notify func(string)) (*sou
 	if err != nil {
 		return nil, err
 	}
-	d := &scan.Draft{Table: t, Declared: declared, Widened: def.Widened, SearchKeys: def.SearchKeys, Stated: stated, Notify: notify}
+	d := &scan.Draft{Table: t, Declared: declared, Typed: typed, Widened: def.Widened, SearchKeys: def.SearchKeys, Stated: stated, Notify: notify}
 	if err := infer(ctx, d); err != nil {
+		return nil, err
+	}
+	if err := checkTyped(d); err != nil {
 		return nil, err
 	}
 	if err := parts.addColumns(t); err != nil {

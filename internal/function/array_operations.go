@@ -64,6 +64,10 @@ func arrayOperations() []*Scalar {
 			overloads: []overload{{summable, always(eachRow(sumElements))}}},
 		{Name: "list_avg", Usage: "list_avg(array)", Help: "Their mean.", Example: "list_avg([3, NULL, 2])", Result: "2.5",
 			Expansions: ByArity{1: "list_sum(CAST(a AS DOUBLE[])) / list_count(a)"}},
+		{Name: "list_transform", Aliases: []string{"array_transform", "transform", "list_apply", "array_apply", "apply"}, Usage: "list_transform(array, x -> value)", lambda: true,
+			Help: "A value for each element. With (x, i) ->, i is its place, counted as subscripts are. Also written [value FOR x IN array].", Example: "list_transform([1, 2], x -> x * 10)", Result: "[10, 20]"},
+		{Name: "list_filter", Aliases: []string{"array_filter", "filter"}, Usage: "list_filter(array, x -> condition)", lambda: true,
+			Help: "The elements that meet a condition. Also written [x FOR x IN array IF condition].", Example: "list_filter([1, NULL, 3], x -> x > 1)", Result: "[3]"},
 		{Name: "flatten", Usage: "flatten(arrays)", Help: "The elements of an array of arrays.", Example: "flatten([[1], NULL, [2, 3]])", Result: "[1, 2, 3]",
 			overloads: []overload{{func(args []Arg) ([]types.Type, types.Type, bool) {
 				if len(args) != 1 || args[0].Type.Kind != types.KindArray {
@@ -71,7 +75,7 @@ func arrayOperations() []*Scalar {
 				}
 				return typesOf(args), args[0].Type.Elem(), args[0].Type.Elem().Kind == types.KindArray
 			}, always(eachRow(flatten))}}},
-		{Name: "array_to_string", Aliases: []string{"array_join"}, Usage: "array_to_string(array, separator)", Help: "The elements that are not NULL, joined as text.",
+		{Name: "array_to_string", Aliases: []string{"array_join"}, Usage: "array_to_string(array, separator)", Help: "The elements that are not NULL, joined as text; '' if there are none.",
 			Example: "array_to_string([1, NULL, 2], '-')", Result: "1-2",
 			overloads: []overload{{func(args []Arg) ([]types.Type, types.Type, bool) {
 				params, _, ok := sameArray(0, text)(args)

@@ -27,6 +27,8 @@ func dates() []*Scalar {
 			Help: "When the query was planned, in UTC. Also written CURRENT_TIMESTAMP.", Example: "now() = CURRENT_TIMESTAMP", Result: "true"},
 		{Name: "current_date", Aliases: []string{"today"}, Usage: "CURRENT_DATE", Help: "The day of now().",
 			Example: "CURRENT_DATE <= now()", Result: "true", Expansions: ByArity{0: "CAST(now() AS DATE)"}},
+		field("century", "The century, which starts with a year such as 2001.", "21"),
+		field("decade", "The year without its last digit.", "202"),
 		field("year", "The year.", "2025"),
 		field("isoyear", "The year to which the ISO week belongs.", "2025"),
 		field("quarter", "The quarter, from 1 to 4.", "2"),
@@ -47,7 +49,7 @@ func dates() []*Scalar {
 		{Name: "monthname", Usage: "monthname(date)", Help: "The month, in English.", Example: "monthname(" + exampleTime + ")", Result: "May",
 			Expansions: ByArity{1: "strftime(a, '%B')"}},
 		{Name: "date_part", Aliases: []string{"datepart", "extract"}, Usage: "date_part(part, date)",
-			Help:    "Any part above by its name, or decade, century, millennium, dow, doy or epoch. Also written EXTRACT(part FROM date).",
+			Help:    "Any part above by its name, or millennium, dow, doy or epoch. Also written EXTRACT(part FROM date).",
 			Example: "EXTRACT(month FROM " + exampleTime + ")", Result: "5",
 			overloads: []overload{{takes(integer, text, timestamp), compiled(0, findDatePart, func(part datePart, args columns, i int, out column) error {
 				out.Ints[i] = int64(part.extract(timeOf(args[1], i)))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"mrq/internal/format/json"
+	"mrq/internal/output"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
@@ -35,6 +36,15 @@ func jsonPaths() []*Scalar {
 		{Name: "json_keys", Usage: "json_keys(json [, path])", Help: "The keys of an object.",
 			Example: `json_keys('{"a": 1, "b": 2}')`, Result: "[a, b]", Expansions: ByArity{1: "json_keys(a, '$')"},
 			overloads: []overload{{takes(texts, text, text), atPath(onlyValue(listKeys))}}},
+		{Name: "to_json", Aliases: []string{"json_quote"}, Usage: "to_json(x)", Help: "A value as JSON text.", Example: "to_json(['a', NULL])", Result: `["a",null]`,
+			overloads: []overload{{func(args []Arg) ([]types.Type, types.Type, bool) { return typesOf(args), text, len(args) == 1 },
+				textOf(func(dst []byte, args columns, i int) ([]byte, error) { return output.AppendJSON(dst, args[0], i), nil })}}},
+		{Name: "json", Usage: "json(s)", Help: "JSON text without its spaces. As an argument of the functions that make JSON, it is nested and not quoted, as they and json_extract are.",
+			Example: "json_array('[1]', json('[ 1 ]'))", Result: `["[1]",[1]]`, Expansions: ByArity{1: "json_extract(a, '$')"}},
+		{Name: "json_array", Aliases: []string{"json_build_array"}, Usage: "json_array(x, ...)", Help: "A JSON list of values of any types, NULLs too.",
+			Example: "json_array(1, 'a', NULL)", Result: `[1,"a",null]`},
+		{Name: "json_object", Aliases: []string{"json_build_object"}, Usage: "json_object(key, x, ...)", Help: "A JSON object, in which a NULL value is null.",
+			Example: "json_object('a', 1, 'b', json_object('c', [2]))", Result: `{"a":1,"b":{"c":[2]}}`},
 		{Name: "json_valid", Usage: "json_valid(s)", Help: "Whether s is JSON.", Example: "json_valid('[1,')", Result: "false",
 			overloads: []overload{{takes(types.Boolean, text), safe(stateful(validateJSON))}}},
 	}

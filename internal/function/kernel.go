@@ -125,7 +125,7 @@ func appending(f func(dst []byte, args columns, i int) ([]byte, error)) Kernel {
 	return eachRow(func(args columns, i int, out column) error {
 		grown, err := f(out.Bytes, args, i)
 		if err == nil && len(grown) > limit.BatchBytes {
-			err = checkBatch(args, int64(len(grown)))
+			err = CheckBatch(args, int64(len(grown)))
 		}
 		if err != nil {
 			return err

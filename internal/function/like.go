@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -34,7 +33,7 @@ type likePiece struct {
 	wild bool // it has an anyCharacter
 }
 
-func compileLike(pattern, escape string) (likePattern, error) {
+func compileLike(pattern, escape string, lower bool) (likePattern, error) {
 	if utf8.RuneCountInString(escape) > 1 {
 		return nil, errors.New("the ESCAPE of a LIKE must be one character")
 	}
@@ -47,6 +46,8 @@ func compileLike(pattern, escape string) (likePattern, error) {
 			pieces = append(pieces, likePiece{})
 		case !escaped && r == '_':
 			last.text, last.wild = append(last.text, anyCharacter), true
+		case lower:
+			last.text, escaped = utf8.AppendRune(last.text, unicode.ToLower(r)), false
 		default:
 			last.text, escaped = utf8.AppendRune(last.text, r), false
 		}
@@ -136,10 +137,7 @@ func like(ignoreCase bool) builder {
 		var escape string
 		var lowered []byte
 		compiled := memo[likePattern]{compile: func(pattern string) (likePattern, error) {
-			if ignoreCase {
-				return compileLike(strings.ToLower(pattern), strings.ToLower(escape))
-			}
-			return compileLike(pattern, escape)
+			return compileLike(pattern, escape, ignoreCase)
 		}}
 		return eachRow(func(args columns, i int, out column) error {
 			if len(args) > 2 && escape != string(args[2].Text(i)) {
@@ -163,14 +161,14 @@ func like(ignoreCase bool) builder {
 		if len(args) > 2 || args[1].Literal == nil || ignoreCase {
 			return general(args)
 		}
-		pattern, err := compileLike(args[1].Literal.Text, "")
+		pattern, err := compileLike(args[1].Literal.Text, "", false)
 		return pattern.kernel, err
 	}
 	b.safe = func(args []Arg) bool {
 		if len(args) == 2 || args[1].Literal == nil || args[2].Literal == nil {
 			return len(args) == 2
 		}
-		_, err := compileLike(args[1].Literal.Text, args[2].Literal.Text)
+		_, err := compileLike(args[1].Literal.Text, args[2].Literal.Text, false)
 		return err == nil
 	}
 	return b

@@ -118,7 +118,7 @@ func printf(directives []directive, args columns, i int, out column) (err error)
 			return err
 		}
 		dst = d.padded(dst, start)
-		if err := checkBatch(args, int64(len(dst))); err != nil {
+		if err := CheckBatch(args, int64(len(dst))); err != nil {
 			return err
 		}
 	}

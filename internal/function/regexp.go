@@ -32,7 +32,7 @@ func regularExpressions() []*Scalar {
 		{Name: "regexp_extract", Aliases: []string{"regexp_substr"}, Usage: "regexp_extract(s, pattern [, group [, options]])",
 			Help:    "The first match, or a group of it; '' if there is none.",
 			Example: "regexp_extract('ref=a1&x', 'ref=([a-z0-9]+)', 1)", Result: "a1", overloads: extracting(text, extractFirst)},
-		{Name: "regexp_extract_all", Usage: "regexp_extract_all(s, pattern [, group [, options]])", Help: "Every match, or a group of each.",
+		{Name: "regexp_extract_all", Usage: "regexp_extract_all(s, pattern [, group [, options]])", Help: "Every match, or a group of each. Here and below, an empty match that touches the one before it is none.",
 			Example: "regexp_extract_all('to be, or', '[a-z]+')", Result: "[to, be, or]", overloads: extracting(texts, extractAll)},
 		{Name: "regexp_count", Usage: "regexp_count(s, pattern)", Help: "The number of matches.",
 			Example: "regexp_count('banana', 'an')", Result: "2", Expansions: ByArity{2: "size(regexp_extract_all(a, b))"}},
@@ -164,7 +164,7 @@ func replaceMatches(s search, args columns, i int, out column) (err error) {
 		if from = match[1]; len(dst)-len(out.Bytes) > vector.MaxLength {
 			return errTooLong
 		}
-		if err := checkBatch(args, int64(len(dst))); err != nil {
+		if err := CheckBatch(args, int64(len(dst))); err != nil {
 			return err
 		}
 	}

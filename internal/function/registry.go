@@ -30,6 +30,7 @@ type Scalar struct {
 	// Expansions defines calls, by their number of arguments, in SQL over the arguments a, b, c and d.
 	Expansions ByArity
 
+	lambda    bool       // its second argument is one
 	seesNulls bool       // it decides for itself; otherwise a NULL argument gives NULL
 	overloads []overload // the first that matches serves
 }
@@ -106,6 +107,12 @@ var byName = sync.OnceValue(func() map[string]*Scalar {
 func Lookup(name string) (*Scalar, bool) {
 	f, ok := byName()[strings.ToLower(name)]
 	return f, ok
+}
+
+// TakesLambda reports whether a function's second argument is a lambda.
+func TakesLambda(name string) bool {
+	f, ok := Lookup(name)
+	return ok && f.lambda
 }
 
 // Names lists the names and aliases of every function, sorted.

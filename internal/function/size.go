@@ -47,12 +47,12 @@ func reserve(args columns, out column, total, longest int64) error {
 		if longest*elementBytes > limit.BatchBytes {
 			return errTooMany
 		}
-		return checkBatch(args, total*elementBytes)
+		return CheckBatch(args, total*elementBytes)
 	}
 	if longest > vector.MaxLength {
 		return errTooLong
 	}
-	err := checkBatch(args, total)
+	err := CheckBatch(args, total)
 	if err == nil && total > worthReserving {
 		out.Bytes = slices.Grow(out.Bytes, int(total))
 	}
@@ -68,7 +68,7 @@ func copying(b builder) builder {
 			for _, arg := range args {
 				total += arg.Size(0, arg.Len())
 			}
-			if err := checkBatch(args, total); err != nil {
+			if err := CheckBatch(args, total); err != nil {
 				return err
 			}
 			return kernel(args, out)
@@ -76,8 +76,8 @@ func copying(b builder) builder {
 	}}
 }
 
-// checkBatch lets rows that are large already be worked on, and refuses only what multiplies them.
-func checkBatch(args columns, bytes int64) error {
+// CheckBatch lets rows that are large already be worked on, and refuses only what multiplies them.
+func CheckBatch(args columns, bytes int64) error {
 	if bytes <= limit.BatchBytes {
 		return nil
 	}

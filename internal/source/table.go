@@ -7,6 +7,7 @@ import "mrq/internal/types"
 type Definition struct {
 	Name     string         // for messages; the location if the table has no name
 	Location string         // a file, folder or glob
+	Others   []string       // further ones, where a list was given
 	Dirs     []string       // where a relative location is looked for, in order
 	Bare     bool           // Location is a bare name: find it in any letter case, with any known extension
 	Columns  []types.Column // declared, or nil to infer them
@@ -20,8 +21,14 @@ type Definition struct {
 	SearchKeys bool
 }
 
+// Locations lists Location and Others.
+func (d Definition) Locations() []string { return append([]string{d.Location}, d.Others...) }
+
 // Option is one name = value of an option list. A name with no value has the value "true".
-type Option struct{ Name, Value string }
+type Option struct {
+	Name, Value string
+	Columns     []types.Column // of the options that list columns
+}
 
 // Table is a table with everything about it decided. It survives a JSON round trip.
 type Table struct {

@@ -16,6 +16,7 @@ import (
 	"mrq/internal/plan"
 	"mrq/internal/settings"
 	"mrq/internal/source"
+	"mrq/internal/types"
 	"mrq/parser"
 	"mrq/planner"
 
@@ -29,11 +30,15 @@ func (f folder) Table(ctx context.Context, name string) (*source.Table, error) {
 	return format.Open(ctx, source.Definition{Name: name, Location: name, Dirs: []string{string(f)}, Bare: true}, func(string) {})
 }
 
-func (f folder) Files(ctx context.Context, location string, _ []source.Option) (*source.Table, error) {
-	return f.Table(ctx, filepath.Base(location))
+func (f folder) Files(ctx context.Context, locations []string, _ []source.Option) (*source.Table, error) {
+	return f.Table(ctx, filepath.Base(locations[0]))
 }
 
 func (folder) View(string) *ast.CreateAs { return nil }
+
+func (folder) Ask(ast.Node, ast.Statement) {}
+
+func (folder) Answer(ast.Node) ([]types.Column, [][]types.Value, bool) { return nil, nil, false }
 
 // executor keeps nothing between local plans, so parallel tests can share it.
 var executor exec.Executor

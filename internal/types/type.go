@@ -64,6 +64,15 @@ func Of(columns []Column) []Type {
 	return list
 }
 
+// Names lists the names of columns.
+func Names(columns []Column) []string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = column.Name
+	}
+	return names
+}
+
 // Decimal returns DECIMAL(precision, scale), with the precision capped at MaxPrecision.
 func Decimal(precision, scale int) Type {
 	return Type{Kind: KindDecimal, Precision: uint8(min(max(precision, scale, 1), MaxPrecision)), Scale: uint8(scale)}

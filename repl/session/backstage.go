@@ -16,7 +16,6 @@ import (
 	"mrq/internal/storage"
 	"mrq/internal/types"
 	"mrq/parser"
-	"mrq/planner"
 )
 
 // door lets a Session embed a backstage.Door without exporting the field.
@@ -68,12 +67,17 @@ func (in inside) Glance(ctx context.Context, table string) (_ []types.Column, er
 	if err != nil {
 		return nil, err
 	}
-	columns, _, err := planner.Describe(ctx, tree.(*ast.Describe).Table, &catalog{session: in.s, glance: true})
+	columns, _, err := (&catalog{session: in.s, glance: true}).describe(ctx, tree.(*ast.Describe).Table)
 	return columns, err
 }
 
 // isAtHand reports whether a table is neither remote nor a stream.
 func isAtHand(def source.Definition) bool {
+	for _, other := range def.Others {
+		if !isAtHand(source.Definition{Location: other, Dirs: def.Dirs}) {
+			return false
+		}
+	}
 	isStdin := def.Location == "-" || def.Location == "/dev/stdin" || def.Bare && strings.EqualFold(def.Location, storage.Stdin)
 	return !isStdin && !storage.IsRemote(def.Location) && !slices.ContainsFunc(def.Dirs, func(dir string) bool {
 		info, err := os.Stat(storage.Resolve(dir, def.Location))

@@ -19,10 +19,11 @@ import (
 // catalog finds the tables of one query. It opens each once, however often the query names it.
 type catalog struct {
 	session *Session
-	query   *ast.Query
 	opened  []*opened
-	said    []string // notices
-	glance  bool     // see backstage.Session.Glance
+	said    []string  // notices
+	asked   *question // by the planner, and not yet answered
+	answers map[ast.Node]answer
+	glance  bool // see backstage.Session.Glance
 }
 
 // opened is a table of a query, and its definition with whatever reading it has shown.
@@ -32,13 +33,13 @@ type opened struct {
 	table *source.Table // nil if it is to be opened again
 }
 
-func (s *Session) newCatalog() *catalog { return &catalog{session: s} }
+func (s *Session) newCatalog() *catalog { return &catalog{session: s, answers: map[ast.Node]answer{}} }
 
 func (c *catalog) open(ctx context.Context, def source.Definition) (_ *source.Table, err error) {
 	if c.glance && !isAtHand(def) {
 		return nil, fmt.Errorf("%s is not a local file, so only a statement reads it; DESCRIBE shows its columns", def.Location)
 	}
-	key := fmt.Sprintf("%q %q %v %q", def.Name, def.Location, def.Bare, def.Options)
+	key := fmt.Sprintf("%q %q %v %q", def.Name, def.Locations(), def.Bare, def.Options)
 	i := slices.IndexFunc(c.opened, func(o *opened) bool { return o.key == key })
 	if i < 0 {
 		i, c.opened = len(c.opened), append(c.opened, &opened{key: key, def: def})
@@ -63,8 +64,12 @@ func (c *catalog) Table(ctx context.Context, name string) (*source.Table, error)
 	return table, err
 }
 
-func (c *catalog) Files(ctx context.Context, location string, options []source.Option) (*source.Table, error) {
-	return c.open(ctx, source.Definition{Name: location, Location: location, Dirs: c.session.dirs(), Options: options})
+func (c *catalog) Files(ctx context.Context, locations []string, options []source.Option) (*source.Table, error) {
+	name := locations[0]
+	if len(locations) > 1 {
+		name += fmt.Sprintf(" and %d more", len(locations)-1)
+	}
+	return c.open(ctx, source.Definition{Name: name, Location: locations[0], Others: locations[1:], Dirs: c.session.dirs(), Options: options})
 }
 
 func (c *catalog) View(name string) *ast.CreateAs {
@@ -73,39 +78,44 @@ func (c *catalog) View(name string) *ast.CreateAs {
 
 // prepare plans a query, with all that earlier ones in c have shown of the tables.
 func (c *catalog) prepare(ctx context.Context, query *ast.Query) (*outcome, error) {
-	c.query = query
-	p, err := c.plan(ctx)
+	p, err := c.plan(ctx, query)
 	if err != nil {
 		return nil, err
 	}
-	return &outcome{session: c.session, columns: p.Columns, plan: p, catalog: c}, nil
+	return &outcome{session: c.session, columns: p.Columns, plan: p, catalog: c, query: query}, nil
 }
 
-// plan plans c's query, and gives the notices of the plan and of the columns that it reads.
-func (c *catalog) plan(ctx context.Context) (*plan.Plan, error) {
+// plan plans a query, and gives the notices of the plan and of the columns that it reads.
+func (c *catalog) plan(ctx context.Context, query *ast.Query) (p *plan.Plan, err error) {
 	options, err := c.session.executor.Ready(ctx, c.session.settings)
 	if err != nil {
 		return nil, err
 	}
-	for {
-		p, err := planner.Plan(ctx, c.query, c, options)
-		if c.mayFindKey(err) {
-			continue
-		}
-		if err != nil {
-			c.explainTypes(err)
-			return nil, err
-		}
-		c.notifyAll(p.Notes)
-		for _, job := range p.Jobs {
-			job.EachInput(func(input *plan.Input) {
-				if input.Scan != nil {
-					c.notifyAll(format.Caveats(input.Scan.Table, input.Scan.Columns))
-				}
-			})
-		}
-		return p, nil
+	if err := c.retry(ctx, func() (err error) {
+		p, err = planner.Plan(ctx, query, c, options)
+		return err
+	}); err != nil {
+		c.explainTypes(err)
+		return nil, err
 	}
+	c.notifyAll(p.Notes)
+	for _, job := range p.Jobs {
+		job.EachInput(func(input *plan.Input) {
+			if input.Scan != nil {
+				c.notifyAll(format.Caveats(input.Scan.Table, input.Scan.Columns))
+			}
+		})
+	}
+	return p, nil
+}
+
+// describe returns the columns of an item of FROM, and its files if it is not a subquery.
+func (c *catalog) describe(ctx context.Context, item ast.Table) (columns []types.Column, table *source.Table, err error) {
+	err = c.retry(ctx, func() (err error) {
+		columns, table, err = planner.Describe(ctx, item, c)
+		return err
+	})
+	return columns, table, err
 }
 
 // explainTypes says why columns are TEXT, if that is what the query failed over.

@@ -7,7 +7,6 @@ import (
 
 	"mrq/internal/ast"
 	"mrq/internal/source"
-	"mrq/planner"
 )
 
 // createAs declares a view, or runs a query and keeps its rows as a table.
@@ -16,11 +15,7 @@ func (s *Session) createAs(ctx context.Context, statement *ast.CreateAs) error {
 		return err
 	}
 	rows := &ast.Derived{Pos: statement.Pos, Query: statement.Query, Alias: ast.Alias{Columns: statement.Columns}}
-	tables := s.newCatalog()
-	columns, _, err := planner.Describe(ctx, rows, tables)
-	for tables.mayFindKey(err) {
-		columns, _, err = planner.Describe(ctx, rows, tables)
-	}
+	columns, _, err := s.newCatalog().describe(ctx, rows)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,6 @@ import (
 	"mrq/internal/storage"
 	"mrq/internal/types"
 	"mrq/internal/vector"
-	"mrq/planner"
 )
 
 // insertion is an INSERT, ready to run.
@@ -93,7 +92,7 @@ func (s *Session) planInsertion(ctx context.Context, statement *ast.Insert) (*in
 		in.merging = storage.ReplaceFiles
 	}
 	rows := &ast.Derived{Pos: statement.Query.Pos, Query: statement.Query}
-	given, _, err := planner.Describe(ctx, rows, s.newCatalog())
+	given, _, err := s.newCatalog().describe(ctx, rows)
 	if err != nil {
 		return nil, err
 	}

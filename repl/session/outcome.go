@@ -21,8 +21,9 @@ type outcome struct {
 	text    string
 	summary *summary.Table
 	plan    *plan.Plan // nil once it has run
-	catalog *catalog   // of a query, with which it can be planned again
-	script  string     // set once prepare has returned, and can no longer place errors
+	query   *ast.Query
+	catalog *catalog // of a query, with which it can be planned again
+	script  string   // set once prepare has returned, and can no longer place errors
 }
 
 func (r *outcome) Columns() []types.Column { return r.columns }

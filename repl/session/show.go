@@ -13,7 +13,6 @@ import (
 	"mrq/internal/summary"
 	"mrq/internal/types"
 	"mrq/internal/vector"
-	"mrq/planner"
 )
 
 func (s *Session) show(statement *ast.Show) (*outcome, error) {
@@ -44,7 +43,7 @@ func (s *Session) show(statement *ast.Show) (*outcome, error) {
 
 // describe lists the columns. How the files are read goes in a notice, to keep the rows uniform.
 func (s *Session) describe(ctx context.Context, statement *ast.Describe) (*outcome, error) {
-	columns, table, err := planner.Describe(ctx, statement.Table, s.newCatalog())
+	columns, table, err := s.newCatalog().describe(ctx, statement.Table)
 	if err != nil {
 		return nil, err
 	}
@@ -59,12 +58,23 @@ func (s *Session) describe(ctx context.Context, statement *ast.Describe) (*outco
 }
 
 func spellOptions(options []source.Option) string {
-	list := make([]string, len(options))
-	for i, option := range options {
-		list[i] = option.Name + " = " + types.TextValue(option.Value).SQL()
+	return spellList(options, func(option source.Option) string {
+		if option.Columns == nil {
+			return option.Name + " = " + quoted(option.Value)
+		}
+		return option.Name + " = {" + spellList(option.Columns, func(c types.Column) string { return quoted(c.Name) + ": " + c.Type.String() }) + "}"
+	})
+}
+
+func spellList[T any](items []T, spell func(T) string) string {
+	list := make([]string, len(items))
+	for i, item := range items {
+		list[i] = spell(item)
 	}
 	return strings.Join(list, ", ")
 }
+
+func quoted(text string) string { return types.TextValue(text).SQL() }
 
 func (s *Session) summarize(ctx context.Context, statement *ast.Summarize) (*outcome, error) {
 	tables := s.newCatalog()

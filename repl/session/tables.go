@@ -50,15 +50,12 @@ func (s *Session) create(ctx context.Context, statement *ast.CreateTable) error 
 	if free, err := s.nameIsFree(statement.Creation); !free {
 		return err
 	}
-	def := source.Definition{Name: name.Text, Location: statement.Location, Dirs: s.dirs()}
+	def := source.Definition{Name: name.Text, Location: statement.Location, Dirs: s.dirs(), Options: ast.OfFiles(statement.Options)}
 	for _, column := range slices.Concat(statement.Columns, statement.PartitionedBy) {
 		if slices.ContainsFunc(def.Columns, func(c types.Column) bool { return strings.EqualFold(c.Name, column.Name.Text) }) {
 			return ast.Errorf(column.Name.Pos, "column %s is declared twice", column.Name.Text)
 		}
 		def.Columns = append(def.Columns, types.Column{Name: column.Name.Text, Type: column.Type})
-	}
-	for _, option := range statement.Options {
-		def.Options = append(def.Options, source.Option{Name: option.Name, Value: option.Value})
 	}
 	table := declared{Definition: def}
 	if err := s.declareAsHive(statement, &table); err != nil {

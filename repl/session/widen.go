@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"mrq/internal/ast"
 	"mrq/internal/source"
@@ -23,7 +22,7 @@ func (r *outcome) Read(ctx context.Context, read func() error, undo func() bool)
 		if !undo() || !r.catalog.learn(misfit) {
 			return &InferenceError{Declaration: r.catalog.declaration(misfit), cause: misfit.Cause}
 		}
-		if r.plan, err = r.catalog.plan(ctx); err != nil && r.script != "" {
+		if r.plan, err = r.catalog.plan(ctx, r.query); err != nil && r.script != "" {
 			return placed(err, r.script)
 		} else if err != nil {
 			return err
@@ -84,9 +83,10 @@ func (c *catalog) declaration(misfit *source.Misfit) string {
 	} else {
 		columns = slices.Insert(columns, t.Stored(), misfit.Wider)
 	}
-	var list []string
-	for _, column := range columns {
-		list = append(list, ast.Format(&ast.Column{Name: column.Name})+" "+column.Type.String())
+	options := slices.DeleteFunc(slices.Clone(def.Options), func(o source.Option) bool { return o.Columns != nil })
+	if len(def.Others) > 0 { // which no LOCATION can spell
+		return fmt.Sprintf("CREATE OR REPLACE VIEW t AS FROM read_%s([%s], %s);", t.Format,
+			spellList(def.Locations(), quoted), spellOptions(append(options[1:], source.Option{Name: "columns", Columns: columns})))
 	}
 	name, location := def.Name, def.Location
 	if name == location && !def.Bare {
@@ -95,10 +95,10 @@ func (c *catalog) declaration(misfit *source.Misfit) string {
 	if def.Bare && len(t.Files) == 1 {
 		location = t.Files[0].Path
 	}
-	text := fmt.Sprintf("CREATE OR REPLACE EXTERNAL TABLE %s (%s) LOCATION %s",
-		ast.Format(&ast.Column{Name: name}), strings.Join(list, ", "), types.TextValue(location).SQL())
-	if len(def.Options) > 0 {
-		text += " OPTIONS (" + spellOptions(def.Options) + ")"
+	text := fmt.Sprintf("CREATE OR REPLACE EXTERNAL TABLE %s (%s) LOCATION %s", ast.Quote(name),
+		spellList(columns, func(c types.Column) string { return ast.Quote(c.Name) + " " + c.Type.String() }), quoted(location))
+	if len(options) > 0 {
+		text += " OPTIONS (" + spellOptions(options) + ")"
 	}
 	return text + ";"
 }

@@ -44,6 +44,7 @@ func TestAQueryIsPlannedAgainForWhatTheSampleMissed(t *testing.T) {
 	for _, c := range []struct{ script, query, row, notice string }{
 		{"", "SELECT sum(c1) FROM a", "[72002.25]", `a.csv:15001: column c1 was inferred as BIGINT, but has "2.25"`},
 		{"COPY (SELECT c1 FROM a) TO 'c.csv'", "SELECT count(*), min(c1) FROM c", "[24001 2.25]", "reading it as DOUBLE"},
+		{"", "PIVOT (SELECT c1 FROM a) ON c1", "[1 24000]", "reading it as DOUBLE"},
 		{"", "SELECT max(coupon) FROM b", "[SPRING]", "searching the whole table"},
 		{"COPY (SELECT * FROM b) TO 'd.parquet'", "SELECT count(coupon) FROM d", "[1]", `key "coupon" was not in the sample`},
 	} {
@@ -52,12 +53,14 @@ func TestAQueryIsPlannedAgainForWhatTheSampleMissed(t *testing.T) {
 		}
 	}
 
-	_, _, err := lastRow(t, "SET split_size = '1MB'", "SELECT c1 FROM a")
-	late, ok := errors.AsType[*session.InferenceError](err)
-	if !ok || !strings.Contains(late.Declaration, "c1 DOUBLE") {
-		t.Fatalf("once rows are delivered: %v", err)
-	}
-	if row, _, err := lastRow(t, late.Declaration, "SELECT min(c1) FROM a"); err != nil || row != "[2.25]" {
-		t.Errorf("with %s: %s, %v", late.Declaration, row, err)
+	for from, declared := range map[string]string{"a": "a", "read_csv('a.csv', types = {c2: TEXT})": "t", "read_csv(['a.csv', 'a.csv'], skip = 1)": "t"} {
+		_, _, err := lastRow(t, "SET split_size = '1MB'", "SELECT c1 FROM "+from)
+		late, ok := errors.AsType[*session.InferenceError](err)
+		if !ok {
+			t.Fatalf("%s, once rows are delivered: %v", from, err)
+		}
+		if row, _, err := lastRow(t, late.Declaration, "SELECT min(c1) FROM "+declared); err != nil || row != "[2.25]" {
+			t.Errorf("with %s: %s, %v", late.Declaration, row, err)
+		}
 	}
 }

@@ -117,7 +117,7 @@ func gatherColumns(d *scan.Draft, layouts []layout, first int) error {
 func inferTypes(ctx context.Context, d *scan.Draft) error {
 	d.Readings = make([]source.Reading, len(d.Columns))
 	asText := *d.Table
-	asText.Columns = columnsNamed(names(d.Columns))
+	asText.Columns = columnsNamed(types.Names(d.Columns))
 	profiles := make([]*field.Profile, len(d.Columns))
 	for c := range profiles {
 		profiles[c] = field.NewProfile(&d.Options)

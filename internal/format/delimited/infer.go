@@ -35,7 +35,7 @@ func Infer(ctx context.Context, d *scan.Draft) error {
 		return err
 	}
 	model := layouts[first]
-	known := scan.Positions(append(names(d.Declared), model.names...))
+	known := scan.Positions(append(types.Names(d.Declared), model.names...))
 	err = scan.EachFile(ctx, d.Table, len(d.Files)-first-1, func(i int) (err error) {
 		layouts[first+1+i], err = sniffLike(ctx, d, first+1+i, first, model, known)
 		return err
@@ -57,18 +57,11 @@ func Infer(ctx context.Context, d *scan.Draft) error {
 	return inferTypes(ctx, d)
 }
 
-func names(columns []types.Column) (list []string) {
-	for _, c := range columns {
-		list = append(list, c.Name)
-	}
-	return list
-}
-
 // sniffFirst finds the first file that has any rows, and takes the table's options from it.
 func sniffFirst(ctx context.Context, d *scan.Draft, layouts []layout) (first int, err error) {
 	for ; first < len(d.Files); first++ {
 		s := sniffer{draft: d, options: d.Options, file: &d.Files[first]}
-		if layouts[first], err = s.sniff(ctx, first, scan.Positions(names(d.Declared)), true); err != nil {
+		if layouts[first], err = s.sniff(ctx, first, scan.Positions(types.Names(d.Declared)), true); err != nil {
 			return 0, err
 		}
 		if !layouts[first].empty || first == len(d.Files)-1 {

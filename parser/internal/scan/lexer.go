@@ -75,6 +75,9 @@ func (l *Lexer) opensHint(rest string) bool {
 	return l.last.Value == "SELECT" && strings.HasPrefix(rest, "/*+")
 }
 
+// dollars quotes a string in which nothing is an escape.
+const dollars = "$$"
+
 var longSymbols = []string{"<=>", "->>", "<=", ">=", "<>", "!=", "==", "||", "//", "::", "<<", ">>", "->", "**", ":=", "=>", "!~"}
 
 // measure returns the type and length of the token that begins rest; -1 if its quote is unclosed.
@@ -89,6 +92,11 @@ func (l *Lexer) measure(rest string) (lexer.TokenType, int) {
 		return Quoted, quotedLength(rest, 0, false, true)
 	case (first == 'e' || first == 'E') && strings.HasPrefix(rest[1:], "'"):
 		return String, quotedLength(rest, 1, true, true)
+	case strings.HasPrefix(rest, dollars) && !l.Hive:
+		if body, _, closed := strings.Cut(rest[len(dollars):], dollars); closed {
+			return String, len(body) + 2*len(dollars)
+		}
+		return String, -1
 	case isDigit(first) || first == '.' && len(rest) > 1 && isDigit(rune(rest[1])) && !l.touchesName():
 		return Number, numberLength(rest)
 	case first == '_' || unicode.IsLetter(first):

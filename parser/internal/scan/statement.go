@@ -82,7 +82,7 @@ func markQueries(tokens []lexer.Token) error {
 			if open = append(open, i); len(open) > limit.ExprDepth {
 				return ast.Errorf(ast.Pos(token.Pos.Offset), "brackets are nested more than %d deep", limit.ExprDepth)
 			}
-			if beginsQuery(tokens[i+1:]) {
+			if beginsQuery(tokens[i+1:]) || i > 0 && beginsReport(tokens[i-1], tokens[i+1:]) {
 				tokens[i].Type = QueryOpen
 			}
 		case token.Value == ")" && len(open) > 0:
@@ -106,6 +106,14 @@ func beginsQuery(tokens []lexer.Token) bool {
 		return tokens[1].Value == "(" || tokens[1].Type == String || IsName(tokens[1]) && slices.Contains([]string{"ON", "(", "."}, tokens[2].Value)
 	}
 	return false
+}
+
+// beginsReport finds a DESCRIBE or SUMMARIZE in brackets, but not a column that has such a name.
+func beginsReport(beforeBracket lexer.Token, tokens []lexer.Token) bool {
+	if tokens[0].Value != "DESCRIBE" && tokens[0].Value != "SUMMARIZE" || !slices.Contains([]string{"FROM", "JOIN", "AS", "COPY"}, beforeBracket.Value) {
+		return false
+	}
+	return tokens[1].Type == String || tokens[1].Value == "(" || IsName(tokens[1]) || beginsQuery(tokens[1:])
 }
 
 func continuesQuery(token lexer.Token) bool {

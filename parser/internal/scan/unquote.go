@@ -15,6 +15,9 @@ func (l *Lexer) Text(t lexer.Token) string {
 	if t.Type != String && t.Type != Quoted {
 		return text
 	}
+	if body, ok := strings.CutPrefix(text, dollars); ok {
+		return strings.TrimSuffix(body, dollars)
+	}
 	escapes := t.Type == String && l.Hive
 	if text[0] == 'e' || text[0] == 'E' {
 		text, escapes = text[1:], true

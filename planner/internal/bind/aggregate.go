@@ -15,6 +15,9 @@ import (
 
 // aggregate binds a call to the column that will hold its result. Equal calls share one.
 func (c exprContext) aggregate(call *ast.Call, f *aggregate.Function) (*expr.Expr, error) {
+	if c.among != nil {
+		call, c.among = narrowed(call, c.among), nil
+	}
 	if owner := c.owner(call); owner != nil {
 		c = *owner
 	}

@@ -24,8 +24,13 @@ type Catalog interface {
 	Table(ctx context.Context, name string) (*source.Table, error)
 	// View returns the view that a bare name stands for, or nil.
 	View(name string) *ast.CreateAs
-	// Files opens the table at a path.
-	Files(ctx context.Context, location string, options []source.Option) (*source.Table, error)
+	// Files opens the table at some paths, of which there is at least one.
+	Files(ctx context.Context, locations []string, options []source.Option) (*source.Table, error)
+
+	// Ask names a statement that has to run before a part of the query can be bound, as PIVOT needs
+	// its values. Binding then fails, and is tried again once Answer has the statement's rows.
+	Ask(asker ast.Node, statement ast.Statement)
+	Answer(asker ast.Node) (columns []types.Column, rows [][]types.Value, ok bool)
 }
 
 type binder struct {
@@ -113,6 +118,13 @@ func (b *binder) query(q *ast.Query) (r relation, err error) {
 		r, err = b.setOperation(body)
 	case *ast.Values:
 		r, err = b.values(body)
+	case *ast.Report:
+		r, err = b.report(body)
+	case *ast.Pivot:
+		var s *ast.Select
+		if s, err = b.pivoted(body); err == nil {
+			r, err = b.selection(s, nil)
+		}
 	}
 	if err == nil && len(b.outer) > 0 {
 		err = at(q.Pos, checkUnnested(r.node))

@@ -66,6 +66,9 @@ func (b *budget) repeat(e *expr.Expr, copies int) error {
 }
 
 func operationsIn(e *expr.Expr) (n int) {
+	if e.Body != nil {
+		n = operationsIn(e.Body)
+	}
 	for _, arg := range e.Args {
 		n += operationsIn(arg)
 	}

@@ -13,17 +13,16 @@ import (
 	"mrq/internal/vector"
 )
 
-const (
-	noMaps    = "mrq has no maps or structs; keep them as JSON text, and use json_extract"
-	noLambdas = "unnest the array, and gather it again with array_agg"
-)
+const noMaps = "mrq has no maps or structs; keep them as JSON text, and use json_extract"
 
 // nearest says what to use for well-known functions that mrq lacks.
 var nearest = map[string]string{
 	"map": noMaps, "struct": noMaps, "named_struct": noMaps, "struct_pack": noMaps, "map_keys": noMaps, "map_values": noMaps,
 	"str_to_map": "use regexp_extract or parse_url", "histogram": "use GROUP BY with count(*)", "histogram_numeric": "group by width_bucket",
-	"list_transform": noLambdas, "list_filter": noLambdas, "list_aggregate": noLambdas,
-	"mad": "use median(abs(x - m)), with the median m from a subquery", "product": "use exp(sum(ln(x)))", "geomean": "use exp(avg(ln(x)))",
+	"list_aggregate": "use list_sum, list_max and their kin, or unnest the array", "list_reduce": "use list_sum, list_max and their kin, or unnest the array",
+	"weighted_avg": "use sum(x * w) / sum(w) FILTER (x IS NOT NULL)", "approx_top_k": "use GROUP BY with count(*), or SUMMARIZE",
+	"timezone": "use from_utc_timestamp(t, zone) or to_utc_timestamp", "make_time": "keep a time of day as TEXT, or use make_timestamp",
+	"json_group_array": "use to_json(array_agg(x))", "generate_subscripts": "use unnest(array) WITH ORDINALITY in FROM",
 	"age": "use date_sub", "decode": "use CASE",
 	"json_tuple": "use it with LATERAL VIEW", "parse_url_tuple": "use it with LATERAL VIEW",
 	"reflect": "mrq runs no Java", "java_method": "mrq runs no Java",
@@ -46,6 +45,8 @@ func (c exprContext) call(call *ast.Call) (*expr.Expr, error) {
 		return nil, ast.Errorf(call.Pos, "%s is not an aggregate, so it takes no *, DISTINCT, FILTER, ORDER BY or IGNORE NULLS", call.Name)
 	case !known:
 		return c.explode(call)
+	case function.TakesLambda(f.Name):
+		return c.withLambda(call, f)
 	}
 	if e, err := c.intervalCall(call, f.Name); e != nil || err != nil {
 		return e, err
@@ -56,6 +57,10 @@ func (c exprContext) call(call *ast.Call) (*expr.Expr, error) {
 		return nil, err
 	case f.Name == "random" && len(args) <= 1:
 		return c.random(call, args)
+	case f.Name == "json_array" || f.Name == "json_object":
+		return c.jsonOf(call, args, f.Name == "json_object")
+	case f.Name == "to_json" && len(args) == 1 && args[0].Type == types.Text && isJSON(call.Args[0]):
+		return args[0], nil
 	case call.Name == "array_length" && len(args) == 2 && expr.Equal(args[1], integer(1)):
 		return c.function(f, args[:1])
 	case f.Name == "to_char" && len(args) == 2 && args[0].Type.IsNumber():

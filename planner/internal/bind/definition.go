@@ -26,7 +26,7 @@ func (c exprContext) expand(name, definition string, args []*expr.Expr) (*expr.E
 		expansions.Store(definition, tree)
 	}
 	outermost := c.arguments == nil
-	c.arguments = make([]argument, len(args))
+	c.arguments, c.parameters = make([]argument, len(args)), nil
 	for i, arg := range args {
 		c.arguments[i].value = arg
 	}

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -19,6 +20,10 @@ type exprContext struct {
 	block  *block // nil where no alias of a select list can be seen
 
 	arguments []argument // not nil in the definition of a function, where they are the only columns
+
+	parameters []named // of the lambdas around it, the innermost last
+
+	among []ast.Expr // in a column of PIVOT, the conditions on the rows that its aggregates see
 
 	picked *pickedColumn // nil outside an item that has COLUMNS(...)
 
@@ -73,6 +78,8 @@ func (c exprContext) newExpr(e ast.Expr) (bound *expr.Expr, err error) {
 		bound, err = c.cast(e)
 	case *ast.Interval:
 		err = errLoneInterval
+	case *ast.Lambda:
+		err = errors.New("a lambda can be only the second argument of list_transform or list_filter")
 	case *ast.Subquery:
 		bound, err = c.subquery(e, onlyTruth)
 	default:
@@ -126,6 +133,9 @@ func asCondition(e *expr.Expr) (*expr.Expr, error) {
 }
 
 func (c exprContext) column(column *ast.Column) (*expr.Expr, error) {
+	if value := c.parameter(column); value != nil {
+		return value, nil
+	}
 	if c.arguments != nil {
 		return c.argument(column.Name)
 	}

@@ -43,7 +43,7 @@ func (b *binder) open(t ast.Table) (table *source.Table, name string, alias ast.
 	switch t := t.(type) {
 	case *ast.TableName:
 		if name, alias = t.Name, t.Alias; t.Path {
-			table, err = b.catalog.Files(b.ctx, t.Name, nil)
+			table, err = b.catalog.Files(b.ctx, []string{t.Name}, nil)
 		} else {
 			table, err = b.catalog.Table(b.ctx, t.Name)
 		}
@@ -63,19 +63,28 @@ func (b *binder) read(call *ast.TableFunction) (*source.Table, string, error) {
 		return nil, "", ast.Errorf(call.Pos, "unknown table function %s%s", call.Name, suggest.Hint(call.Name, slices.Sorted(maps.Keys(readers))))
 	}
 	if len(call.Args) != 1 {
-		return nil, "", ast.Errorf(call.Pos, "%s takes one path, and then options as name = value", call.Name)
+		return nil, "", ast.Errorf(call.Pos, "%s takes a path or a list of them, and then options as name = value", call.Name)
 	}
-	if list, ok := call.Args[0].(*ast.Operation); ok && list.Op == ast.Array {
-		return nil, "", unsupported(list.Pos, "a list of paths", "use a glob such as 'logs/*.csv', or UNION ALL BY NAME")
-	}
-	path, err := b.constant(call.Args[0], "the path of "+call.Name, types.Text)
+	paths, err := b.paths(call)
 	if err != nil {
 		return nil, "", err
 	}
-	options := []source.Option{{Name: "format", Value: format}}
-	for _, option := range call.Options {
-		options = append(options, source.Option{Name: option.Name, Value: option.Value})
+	table, err := b.catalog.Files(b.ctx, paths, append([]source.Option{{Name: "format", Value: format}}, ast.OfFiles(call.Options)...))
+	return table, paths[0], err
+}
+
+// paths returns the one path that a reader is given, or those of a list.
+func (b *binder) paths(call *ast.TableFunction) (paths []string, _ error) {
+	written := call.Args
+	if list, ok := written[0].(*ast.Operation); ok && list.Op == ast.Array && list.Args != nil {
+		written = list.Args
 	}
-	table, err := b.catalog.Files(b.ctx, path.Text, options)
-	return table, path.Text, err
+	for _, e := range written {
+		path, err := b.constant(e, "the path of "+call.Name, types.Text)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, path.Text)
+	}
+	return paths, nil
 }

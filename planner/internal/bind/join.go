@@ -23,10 +23,10 @@ func (f *from) join(j *ast.Join) (logical.Node, *scope, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if call, ok := j.Right.(*ast.TableFunction); ok && (isExploder(call.Name) || isSeries(call.Name) && left.isUsedBy(call.Args)) {
+	if call, ok := j.Right.(*ast.TableFunction); ok && !j.AsOf && (isExploder(call.Name) || isSeries(call.Name) && left.isUsedBy(call.Args)) {
 		return f.joinUnnest(j, leftNode, left, call)
 	}
-	saved, lateral := f.surroundings, seesLeft(j)
+	saved, lateral := f.surroundings, seesLeft(j) && !j.AsOf
 	if lateral {
 		f.surroundings = f.inside(left)
 	}
@@ -49,22 +49,30 @@ func (f *from) join(j *ast.Join) (logical.Node, *scope, error) {
 	switch {
 	case j.On != nil:
 		c := f.scalarContext(both, "ON")
-		c.waiting, c.onlyTruth = &waiting, true
+		if c.onlyTruth = true; !j.AsOf {
+			c.waiting = &waiting
+		}
 		node.Cond, err = c.condition(j.On)
 	case j.Natural:
 		names := sharedNames(j.Pos, left, right)
 		if len(names) == 0 {
 			return nil, nil, ast.Errorf(j.Pos, "the sides of this NATURAL JOIN have no column name in common; use ON, or CROSS JOIN")
 		}
-		both, err = using(node, names, left, right)
+		both, err = using(node, names, "=", left, right)
+	case j.AsOf:
+		both, err = using(node, j.Using, ">=", left, right)
 	default:
-		both, err = using(node, j.Using, left, right)
+		both, err = using(node, j.Using, "=", left, right)
 	}
 	if !node.Kind.Pairs() {
 		both = left
 	}
 	if err != nil {
 		return nil, nil, err
+	}
+	if j.AsOf {
+		joined, err := f.asOf(node)
+		return joined, both, at(j.Pos, err)
 	}
 	joined, err := f.finishJoin(j.Pos, node, lateral, waiting)
 	return joined, both, err
@@ -127,12 +135,12 @@ func sharedNames(pos ast.Pos, left, right *scope) (names []ast.Name) {
 }
 
 // using sets a join's condition, and returns a scope in which each pair of columns is one. The
-// merged column stands where the left one did.
-func using(node *logical.Join, names []ast.Name, left, right *scope) (*scope, error) {
+// merged column stands where the left one did. The last pair is compared by lastOp, and the others are equal.
+func using(node *logical.Join, names []ast.Name, lastOp string, left, right *scope) (*scope, error) {
 	sides := [2]*scope{{columns: slices.Clone(left.columns)}, {columns: slices.Clone(right.columns)}}
 	var conditions []*expr.Expr
 	mergedAt := map[int]named{}
-	for _, name := range names {
+	for n, name := range names {
 		var places [2]int
 		var values []*expr.Expr
 		column := &ast.Column{Pos: name.Pos, Name: name.Text}
@@ -147,7 +155,11 @@ func using(node *logical.Join, names []ast.Name, left, right *scope) (*scope, er
 			places[i], side.columns[place].qualifiedOnly = place, true
 			values = append(values, side.columns[place].shown(side.columns[place].table))
 		}
-		equal, err := expr.NewCall("=", values...)
+		op := "="
+		if n == len(names)-1 {
+			op = lastOp
+		}
+		condition, err := expr.NewCall(op, values...)
 		merged := sides[0].columns[places[0]].value
 		switch {
 		case err != nil:
@@ -159,7 +171,7 @@ func using(node *logical.Join, names []ast.Name, left, right *scope) (*scope, er
 		if err != nil {
 			return nil, at(name.Pos, err)
 		}
-		conditions = append(conditions, equal)
+		conditions = append(conditions, condition)
 		mergedAt[places[0]] = named{name: sides[0].columns[places[0]].name, value: merged}
 	}
 	node.Cond = expr.AllOf(conditions...)

@@ -22,6 +22,10 @@ func (c exprContext) operation(o *ast.Operation) (*expr.Expr, error) {
 	if o.Op == ast.NameOf {
 		return expr.Const(types.TextValue(c.block.defaultName(o.Args[0]))), nil
 	}
+	if o.Op == ast.Among {
+		c.among = o.Args[1:]
+		return c.expr(o.Args[0])
+	}
 	if o.Op == ast.Row {
 		return nil, misplacedRow(o.Pos)
 	}

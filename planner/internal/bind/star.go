@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mrq/internal/ast"
@@ -83,7 +84,7 @@ func columnsIn(e ast.Expr) (found *ast.Call) {
 
 // forColumns returns an item for each column that a COLUMNS(...) in it picks, named as that column.
 func (k *block) forColumns(written ast.Item, call *ast.Call, c exprContext) ([]*item, error) {
-	items, err := k.picked(call, c)
+	items, pattern, err := k.picked(call, c)
 	if err != nil {
 		return nil, at(call.Pos, err)
 	}
@@ -93,35 +94,49 @@ func (k *block) forColumns(written ast.Item, call *ast.Call, c exprContext) ([]*
 			return nil, err
 		}
 		if written.Alias.Text != "" {
-			it.name, it.isAlias = strings.ReplaceAll(written.Alias.Text, `\0`, it.name), true
+			it.name, it.isAlias = aliasFor(written.Alias.Text, it.name, pattern), true
 		}
 	}
 	return items, nil
 }
 
-func (k *block) picked(call *ast.Call, c exprContext) ([]*item, error) {
+// aliasFor puts a column's name for \0 in an alias, and the groups of the pattern that picked it for \1 to \9.
+func aliasFor(alias, name string, pattern *regexp.Regexp) string {
+	pairs := []string{`\0`, name}
+	if pattern != nil {
+		groups := pattern.FindStringSubmatch(name)
+		for n := 1; n < min(len(groups), 10); n++ {
+			pairs = append(pairs, `\`+strconv.Itoa(n), groups[n])
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace(alias)
+}
+
+// picked returns the columns of COLUMNS(...), and its pattern if it has one.
+func (k *block) picked(call *ast.Call, c exprContext) ([]*item, *regexp.Regexp, error) {
 	if len(call.Args) != 1 || call.Distinct || call.OrderBy != nil || call.Filter != nil || call.Over != nil {
-		return nil, errMisplacedColumns
+		return nil, nil, errMisplacedColumns
 	}
 	if star, ok := call.Args[0].(*ast.Star); ok {
-		return k.starred(star, c)
+		items, err := k.starred(star, c)
+		return items, nil, err
 	}
 	text, err := k.constant(call.Args[0], "the pattern of COLUMNS", types.Text)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if _, isList := call.Args[0].(*ast.Operation); text.Null || isList && strings.HasPrefix(text.Text, "[") {
-		return nil, errMisplacedColumns
+		return nil, nil, errMisplacedColumns
 	}
 	pattern, err := regexp.Compile(text.Text)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	items, err := k.starred(&ast.Star{Pos: call.Pos}, c)
 	if items = slices.DeleteFunc(items, func(it *item) bool { return !pattern.MatchString(it.name) }); len(items) == 0 && err == nil {
 		err = ast.Errorf(call.Pos, "no column's name matches %s", text.SQL())
 	}
-	return items, err
+	return items, pattern, err
 }
 
 var errMisplacedColumns = errors.New("COLUMNS takes * or a regular expression, and an item of a select list may use one of them")

@@ -16,26 +16,27 @@ import (
 func Decide(d *scan.Draft, profiles []*Profile) {
 	judge := judge{Draft: d, mark: d.Options.Decimal}
 	for i, p := range profiles {
-		if d.Declared == nil || d.Declared[i].Type != types.Text {
+		if t, _ := d.StatedType(i); t != types.Text {
 			judge.hear(p)
 		}
 	}
 	for i, p := range profiles {
 		column, reading := &d.Columns[i], &d.Readings[i]
-		*reading = source.Reading{Inferred: d.Declared == nil, DecimalComma: judge.decimalComma(), Key: reading.Key}
+		declared, stated := d.StatedType(i)
+		*reading = source.Reading{Inferred: !stated, DecimalComma: judge.decimalComma(), Key: reading.Key}
 		switch {
 		case reading.Inferred && (d.Options.AllText || slices.Contains(d.Widened, types.Column{Name: column.Name, Type: types.Text})):
 			column.Type = types.Text
 		case reading.Inferred:
 			column.Type = judge.infer(column.Name, p, reading)
 			d.Widen(column)
-		case d.Declared[i].Type.IsNumber():
-			column.Type = d.Declared[i].Type
+		case declared.IsNumber():
+			column.Type = declared
 			if judge.number(column.Name, p, reading) == types.Text {
 				reading.Grouped = d.Stated["decimal"]
 			}
 		default:
-			column.Type, reading.DateFormat = d.Declared[i].Type, d.Options.DateFormat
+			column.Type, reading.DateFormat = declared, d.Options.DateFormat
 			if column.Type.IsTime() && reading.DateFormat == "" {
 				judge.time(column.Name, p, reading)
 			}
@@ -182,7 +183,7 @@ func (j *judge) eitherMark(name string, p *Profile, reading *source.Reading) (po
 		example, comma = p.point, shown
 	case shown || delimiter == "," || delimiter == ";":
 		comma = j.decimalComma()
-	case j.Declared == nil:
+	case reading.Inferred:
 		reading.Caveat = fmt.Sprintf("column %s is read as text, because the comma of %s could be a decimal mark or separate thousands; "+
 			"state decimal = ',' or '.'", name, scan.Excerpt(example))
 		return false, false

@@ -64,6 +64,7 @@ func (r *Request) Batch(old *vector.Batch) *vector.Batch {
 type Draft struct {
 	*source.Table
 	Declared   []types.Column // the stored columns, or nil to infer them
+	Typed      []types.Column // where they are inferred, some whose types are stated
 	Widened    []types.Column
 	SearchKeys bool
 	Stated     map[string]bool // the options that the user gave
@@ -75,6 +76,19 @@ type Draft struct {
 // Noticef tells the user of something that was inferred about the table, and may be wrong.
 func (d *Draft) Noticef(format string, args ...any) {
 	d.Notify(d.Name + ": " + fmt.Sprintf(format, args...))
+}
+
+// StatedType returns the type of a column, if it is not to be inferred.
+func (d *Draft) StatedType(column int) (t types.Type, stated bool) {
+	if d.Declared != nil {
+		return d.Declared[column].Type, true
+	}
+	for _, typed := range d.Typed {
+		if strings.EqualFold(typed.Name, d.Columns[column].Name) {
+			return typed.Type, true
+		}
+	}
+	return t, false
 }
 
 // Widen applies to a column what earlier reads have shown.

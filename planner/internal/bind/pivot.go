@@ -1,0 +1,150 @@
+package bind
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"mrq/internal/aggregate"
+	"mrq/internal/ast"
+	"mrq/internal/limit"
+	"mrq/internal/types"
+)
+
+// slot is one combination of the values that a PIVOT makes columns of.
+type slot struct {
+	names   []string
+	matches []ast.Expr
+}
+
+// pivoted returns the SELECT that a PIVOT stands for. It groups by the keys, or else by every column
+// that is not otherwise used, and filters each aggregate by each slot.
+func (b *binder) pivoted(p *ast.Pivot) (*ast.Select, error) {
+	for _, item := range p.Aggregates {
+		if !isAggregated(item.Expr) {
+			return nil, ast.Errorf(item.Expr.Position(), "PIVOT computes its columns with aggregates, such as sum(x), and no window")
+		}
+	}
+	slots, err := b.slots(p)
+	if err != nil {
+		return nil, err
+	}
+	s := &ast.Select{Pos: p.Pos, From: p.From, GroupBy: &ast.GroupBy{Pos: p.Pos, All: true}}
+	for _, key := range p.Keys {
+		s.Items = append(s.Items, ast.Item{Expr: &ast.Column{Pos: key.Pos, Name: key.Text}})
+	}
+	if p.Keys == nil {
+		s.Items = []ast.Item{{Expr: &ast.Star{Pos: p.Pos, Exclude: columnsUsed(p)}}}
+	}
+	for _, slot := range slots {
+		for _, item := range p.Aggregates {
+			name := ast.Name{Pos: p.Pos, Text: strings.Join(slot.names, "_")}
+			if len(p.Aggregates) > 1 || item.Alias.Text != "" {
+				name.Text += "_" + heading(item)
+			}
+			among := &ast.Operation{Pos: item.Expr.Position(), Op: ast.Among, Args: append([]ast.Expr{item.Expr}, slot.matches...)}
+			s.Items = append(s.Items, ast.Item{Expr: among, Alias: name})
+		}
+	}
+	return s, nil
+}
+
+func (b *binder) slots(p *ast.Pivot) ([]slot, error) {
+	slots := []slot{{}}
+	for _, axis := range p.On {
+		values, err := b.valuesOf(axis, p.From)
+		if err != nil {
+			return nil, err
+		}
+		if len(slots)*len(values)*len(p.Aggregates) > limit.Columns {
+			return nil, ast.Errorf(axis.Expr.Position(), "this PIVOT would make over %d columns; list the values that you want after IN", limit.Columns)
+		}
+		var longer []slot
+		for _, s := range slots {
+			for _, value := range values {
+				matches := &ast.Operation{Pos: value.Expr.Position(), Op: ast.NotDistinct, Args: []ast.Expr{axis.Expr, value.Expr}}
+				longer = append(longer, slot{append(slices.Clip(s.names), heading(value)), append(slices.Clip(s.matches), matches)})
+			}
+		}
+		slots = longer
+	}
+	return slots, nil
+}
+
+// valuesOf returns the values that are listed, or that a query gives, or else all that the table has, in order.
+func (b *binder) valuesOf(axis ast.Axis, from ast.Table) ([]ast.Item, error) {
+	if axis.Values != nil {
+		return axis.Values, nil
+	}
+	pos, listed := axis.Expr.Position(), axis.Query
+	if listed == nil {
+		known := &ast.Operation{Pos: pos, Op: ast.Not, Args: []ast.Expr{&ast.Operation{Pos: pos, Op: ast.IsNull, Args: []ast.Expr{axis.Expr}}}}
+		listed = &ast.Query{Pos: pos, Body: &ast.Select{Pos: pos, Distinct: true, Items: []ast.Item{{Expr: axis.Expr}}, From: from, Where: known},
+			OrderBy: []ast.Order{{Expr: &ast.Star{Pos: pos}}}, Limit: mostValues(pos)}
+	}
+	bounded := &ast.Query{Pos: pos, Body: listed, Limit: mostValues(pos)}
+	columns, rows, err := b.answer(axis.Expr, bounded, func(q *ast.Query) ast.Statement { return q })
+	if err == nil && len(columns) != 1 {
+		err = ast.Errorf(listed.Pos, "the query that lists the values of a PIVOT must give one column, not %d", len(columns))
+	}
+	if err != nil {
+		return nil, err
+	}
+	values := make([]ast.Item, len(rows))
+	for i, row := range rows {
+		values[i].Expr = &ast.Literal{Pos: pos, Value: row[0]}
+	}
+	return values, nil
+}
+
+// mostValues is just enough for slots to see that there are too many.
+func mostValues(pos ast.Pos) ast.Expr {
+	return &ast.Literal{Pos: pos, Value: types.IntValue(limit.Columns + 1)}
+}
+
+func heading(item ast.Item) string {
+	if literal, ok := item.Expr.(*ast.Literal); ok && !literal.Value.Null {
+		return cmp.Or(item.Alias.Text, literal.Value.String(), "''")
+	}
+	return cmp.Or(item.Alias.Text, ast.Format(item.Expr))
+}
+
+func isAggregated(e ast.Expr) (aggregates bool) {
+	for _, call := range callsIn(e) {
+		if call.Over != nil {
+			return false
+		}
+		_, found := aggregate.Lookup(call.Name)
+		aggregates = aggregates || found
+	}
+	return aggregates
+}
+
+func columnsUsed(p *ast.Pivot) (names []ast.Name) {
+	seen := map[string]bool{}
+	note := func(e ast.Expr) bool {
+		if column, ok := e.(*ast.Column); ok && !seen[folded(column.Name)] {
+			seen[folded(column.Name)], names = true, append(names, ast.Name{Pos: column.Pos, Text: column.Name})
+		}
+		return true
+	}
+	for _, axis := range p.On {
+		ast.Walk(axis.Expr, note)
+	}
+	for _, item := range p.Aggregates {
+		ast.Walk(item.Expr, note)
+	}
+	return names
+}
+
+// narrowed returns an aggregate that sees only the rows which meet some further conditions.
+func narrowed(call *ast.Call, conditions []ast.Expr) *ast.Call {
+	if call.Filter != nil {
+		conditions = append(slices.Clip(conditions), call.Filter)
+	}
+	filtered := *call
+	if filtered.Filter = conditions[0]; len(conditions) > 1 {
+		filtered.Filter = &ast.Operation{Pos: call.Pos, Op: ast.And, Args: conditions}
+	}
+	return &filtered
+}

@@ -1,0 +1,70 @@
+package session
+
+import (
+	"context"
+	"errors"
+
+	"mrq/internal/ast"
+	"mrq/internal/types"
+	"mrq/internal/vector"
+)
+
+// question is a statement whose rows a query needs before it can be planned, such as the values of a PIVOT.
+type question struct {
+	asker     ast.Node
+	statement ast.Statement
+}
+
+type answer struct {
+	columns []types.Column
+	rows    [][]types.Value
+}
+
+func (c *catalog) Ask(asker ast.Node, statement ast.Statement) { c.asked = &question{asker, statement} }
+
+func (c *catalog) Answer(asker ast.Node) ([]types.Column, [][]types.Value, bool) {
+	found, ok := c.answers[asker]
+	return found.columns, found.rows, ok
+}
+
+// retry calls the planner again for as long as it fails over something that can be found out.
+func (c *catalog) retry(ctx context.Context, attempt func() error) error {
+	for {
+		err := attempt()
+		if asked := c.asked; asked != nil {
+			c.asked = nil
+			if err := c.answer(ctx, *asked); err != nil {
+				return err
+			}
+		} else if !c.mayFindKey(err) {
+			return err
+		}
+	}
+}
+
+func (c *catalog) answer(ctx context.Context, asked question) (err error) {
+	if c.glance {
+		return errors.New("only running it shows its columns; DESCRIBE does that")
+	}
+	var result *outcome
+	if query, ok := asked.statement.(*ast.Query); ok {
+		result, err = c.prepare(ctx, query) // in c, so that a column which it widens stays so
+	} else {
+		result, err = c.session.prepare(ctx, asked.statement)
+	}
+	if err != nil {
+		return err
+	}
+	var rows [][]types.Value
+	err = result.Read(ctx, func() error {
+		rows = nil
+		return result.Batches(ctx, func(b *vector.Batch) error {
+			for i := range b.Rows {
+				rows = append(rows, b.Values(i))
+			}
+			return nil
+		})
+	}, alwaysUndone)
+	c.answers[asked.asker] = answer{result.columns, rows}
+	return err
+}
