@@ -59,17 +59,30 @@ func TestParquetReadsBackTheSame(t *testing.T) {
 	}
 }
 
-func TestParquetFilesAreMatchedByName(t *testing.T) {
-	file := func(names string, values ...types.Value) string {
-		var columns []types.Column
-		for i, name := range strings.Fields(names) {
-			columns = append(columns, types.Column{Name: name, Type: values[i].Type})
-		}
-		batch := vector.NewBatch(types.Of(columns))
-		batch.AppendValues(values)
-		return inParquet(t, columns, batch, "")
+// oneRow returns a Parquet file of some values, whose names have spaces between.
+func oneRow(t *testing.T, names string, values ...types.Value) string {
+	var columns []types.Column
+	for i, name := range strings.Fields(names) {
+		columns = append(columns, types.Column{Name: name, Type: values[i].Type})
 	}
-	dir := write(t, "1.parquet", file("n s", types.IntValue(1), types.TextValue("x")), "2.parquet", file("b N", types.BoolValue(true), types.FloatValue(2.5)))
+	batch := vector.NewBatch(types.Of(columns))
+	batch.AppendValues(values)
+	return inParquet(t, columns, batch, "")
+}
+
+func TestAnIntegerIsNotRoundedToMatchAnotherFile(t *testing.T) {
+	def := define(write(t, "1.parquet", oneRow(t, "n", types.IntValue(1<<53+1)), "2.parquet", oneRow(t, "n", types.FloatValue(2.5))), ".")
+	if got, err := scanAll(def, 1); err == nil || !strings.Contains(err.Error(), `"9007199254740993", which the table's DOUBLE can't hold`) {
+		t.Errorf("%q, %v", got.rows, err)
+	}
+	def.Columns = []types.Column{{Name: "n", Type: types.Decimal(20, 1)}}
+	if got, err := scanAll(def, 1); err != nil || strings.Join(got.rows, " ") != "9007199254740993.0 2.5" {
+		t.Errorf("once declared: %q, %v", got.rows, err)
+	}
+}
+
+func TestParquetFilesAreMatchedByName(t *testing.T) {
+	dir := write(t, "1.parquet", oneRow(t, "n s", types.IntValue(1), types.TextValue("x")), "2.parquet", oneRow(t, "b N", types.BoolValue(true), types.FloatValue(2.5)))
 	if got, err := scanAll(define(dir, "."), 1); err != nil || got.String() != "n DOUBLE, s TEXT, b BOOLEAN | 1.0 'x' NULL | 2.5 NULL true" {
 		t.Errorf("%q, %v", got.rows, err)
 	}

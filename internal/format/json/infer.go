@@ -43,7 +43,7 @@ func Infer(ctx context.Context, d *scan.Draft) error {
 	}
 	profiles := make([]*field.Profile, len(found.names))
 	for i, name := range scan.UniqueNames(trimmed(found.names)) {
-		column := types.Column{Name: name, Type: settle(found.types[i])}
+		column := types.Column{Name: name, Type: field.Settle(found.types[i])}
 		if d.Options.AllText {
 			column.Type = types.Text
 		} else if column.Type == types.Text && !slices.Contains(d.Widened, column) {
@@ -229,17 +229,6 @@ func merge(a, b types.Type) types.Type {
 		return a
 	}
 	return types.Text
-}
-
-// settle makes text of what no value has given a type.
-func settle(t types.Type) types.Type {
-	switch t.Kind {
-	case types.KindNull:
-		return types.Text
-	case types.KindArray:
-		return types.ArrayOf(settle(t.Elem()))
-	}
-	return t
 }
 
 // widen returns a type that is wider than t, for a value of the type misfit that t didn't hold.

@@ -152,7 +152,7 @@ func (r *reader) newKey(rowStart int, m member) error {
 	key := appendUnquoted(nil, text[m.keyStart:m.keyEnd])
 	return &source.Misfit{
 		NewKey: true, Table: r.Table,
-		Wider: types.Column{Name: string(key), Type: settle(typeOf(text[m.start:m.end], "", 0))},
+		Wider: types.Column{Name: string(key), Type: field.Settle(typeOf(text[m.start:m.end], "", 0))},
 		Cause: scan.ErrorAt(r.File(), r.chunk.Offset+int64(rowStart), fmt.Sprintf("key %s was not in the sample", scan.Excerpt(key))),
 	}
 }

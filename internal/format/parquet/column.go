@@ -27,10 +27,11 @@ type column struct {
 	spelledOut        []byte
 }
 
-func newColumn(path string, want types.Column, n *node) *column {
-	c := &column{path: path, name: want.Name, node: n, own: vector.New(n.Type()), view: new(vector.Vector), picked: vector.New(want.Type)}
+func newColumn(r *scan.Request, id int, n *node) *column {
+	want := r.Table.Columns[id]
+	c := &column{path: r.File().Path, name: want.Name, node: n, own: vector.New(n.Type()), view: new(vector.Vector), picked: vector.New(want.Type)}
 	if want.Type != n.Type() {
-		c.parser, c.recast = field.Parser{Type: want.Type}, vector.New(want.Type)
+		c.parser, c.recast = field.Parser{Type: want.Type, Reading: r.Table.Readings[id]}, vector.New(want.Type)
 	}
 	for c.first = n.first; len(c.cursors) < n.last-n.first; {
 		c.cursors = append(c.cursors, cursors.Get().(*cursor))
@@ -138,7 +139,7 @@ func (c *column) convert(values *vector.Vector) error {
 		if values.IsNull(row) {
 			c.recast.AppendValue(types.Value{Null: true})
 		} else if c.spelledOut = values.AppendText(c.spelledOut[:0], row); !c.parser.Set(c.recast, field.Append(c.recast), c.spelledOut) {
-			return fmt.Errorf("it has %s, which is not a %s", scan.Excerpt(c.spelledOut), c.recast.Type)
+			return fmt.Errorf("it has %s, which the table's %s can't hold; declare the column's type", scan.Excerpt(c.spelledOut), c.recast.Type)
 		}
 	}
 	return nil

@@ -14,7 +14,6 @@ import (
 	"io"
 	"sync"
 
-	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
 	"mrq/internal/format/internal/scan"
@@ -70,33 +69,6 @@ type (
 
 func damaged(what string, args ...any) error {
 	return fmt.Errorf("the Parquet data is damaged: "+what, args...)
-}
-
-// boundedReader refuses a list with more items than the input has bytes, before it is allocated.
-type boundedReader struct {
-	thriftReader
-	size int
-}
-
-// thriftReader has Discard because without it, the decoder skips a string without moving on.
-type thriftReader interface {
-	thrift.BytesReader
-	Discard(n int) (int, error)
-}
-
-func (r boundedReader) ReadList() (thrift.List, error) {
-	list, err := r.thriftReader.ReadList()
-	if err == nil && int(list.Size) > r.size-r.BytesRead() {
-		err = io.ErrUnexpectedEOF
-	}
-	return list, err
-}
-
-// unmarshal decodes the structure that data begins with, and returns its length.
-func unmarshal[T fileMeta | format.PageHeader](data []byte, into *T) (int, error) {
-	reader := boundedReader{new(thrift.CompactProtocol).NewReaderFromBytes(data).(thriftReader), len(data)}
-	err := thrift.NewDecoder(reader).Decode(into)
-	return reader.BytesRead(), err
 }
 
 func readAt(file io.ReaderAt, p []byte, offset int64) error {

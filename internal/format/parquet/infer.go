@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"mrq/internal/format/internal/field"
 	"mrq/internal/format/internal/scan"
 	"mrq/internal/source"
 	"mrq/internal/types"
@@ -64,18 +65,21 @@ func gatherColumns(schemas [][]*node) (columns []types.Column) {
 			at, ok := have[strings.ToLower(name)]
 			if !ok {
 				at = len(columns)
-				have[strings.ToLower(name)], columns = at, append(columns, types.Column{Name: name, Type: schema[i].Type()})
+				have[strings.ToLower(name)], columns = at, append(columns, types.Column{Name: name, Type: types.Null})
 			}
-			if columns[at].Type, ok = types.Common(columns[at].Type, schema[i].Type()); !ok {
+			if columns[at].Type, ok = types.Common(columns[at].Type, schema[i].needs()); !ok {
 				columns[at].Type = types.Text
 			}
 		}
+	}
+	for i := range columns {
+		columns[i].Type = field.Settle(columns[i].Type)
 	}
 	return columns
 }
 
 func matchColumns(d *scan.Draft, schemas [][]*node) {
-	d.Readings = make([]source.Reading, len(d.Columns))
+	d.Readings = slices.Repeat([]source.Reading{{Inferred: d.Declared == nil}}, len(d.Columns))
 	lacking := ""
 	for i, schema := range schemas {
 		f, found := &d.Files[i], 0

@@ -27,6 +27,7 @@ type leaf struct {
 	convert  func(stored, out *vector.Vector) error
 	asStored uint64 // integers from zero to below this are as convert would leave them
 	unsigned bool
+	untyped  bool // its writer had only NULLs, and so no type to give it
 	unsorted bool // its statistics are not in the order of its logical values
 }
 
@@ -94,6 +95,7 @@ func leafOf(e *format.SchemaElement) (l leaf, refusal string) {
 	default:
 		refusal = "its type is unknown"
 	}
+	_, l.untyped = e.LogicalType.Value.(*format.NullType)
 	if e.ConvertedType.Valid && e.ConvertedType.V == deprecated.Interval {
 		refusal = "its type is INTERVAL"
 	}

@@ -32,7 +32,7 @@ func Read(ctx context.Context, request *scan.Request) error {
 	}
 	defer r.close()
 	for _, id := range r.Columns {
-		c := newColumn(f.Path, r.Table.Columns[id], foot.columns[f.Field(id)])
+		c := newColumn(request, id, foot.columns[f.Field(id)])
 		r.columns, r.pending = append(r.columns, c), append(r.pending, c)
 	}
 	r.Outcome.Began, r.Outcome.Ended = r.Range.Start, r.Range.End

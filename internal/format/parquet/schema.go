@@ -48,6 +48,17 @@ func (n *node) Type() types.Type {
 	return types.Text
 }
 
+// needs is Type, but with NULL for a leaf that any type would hold.
+func (n *node) needs() types.Type {
+	switch {
+	case n.kind == listNode:
+		return types.ArrayOf(n.children[0].needs())
+	case n.leaf.untyped:
+		return types.Null
+	}
+	return n.Type()
+}
+
 func (n *node) eachLeaf(visit func(*node)) {
 	if n.kind == leafNode {
 		visit(n)

@@ -195,3 +195,14 @@ func (j *judge) eitherMark(name string, p *Profile, reading *source.Reading) (po
 	reading.Caveat = fmt.Sprintf("reading %s in column %s as %s; decimal = '%s' says otherwise", scan.Excerpt(example), name, plain, other)
 	return !comma, comma
 }
+
+// Settle makes TEXT of what no value has given a type.
+func Settle(t types.Type) types.Type {
+	switch t.Kind {
+	case types.KindNull:
+		return types.Text
+	case types.KindArray:
+		return types.ArrayOf(Settle(t.Elem()))
+	}
+	return t
+}
