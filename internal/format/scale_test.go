@@ -51,6 +51,17 @@ func TestValuesPastTheSampleWiden(t *testing.T) {
 	}
 }
 
+// With one file more than there are places, the sample reads each that it enters whole, and misses one.
+func TestAKeyInAFileThatTheSampleSkippedIsFound(t *testing.T) {
+	var files []string
+	for i := range 33 {
+		files = append(files, fmt.Sprintf("%02d.jsonl", i), fmt.Sprintf(`{"k%d":"%s"}`, i, strings.Repeat("p", 16000)))
+	}
+	if got, err := scanAll(define(write(t, files...), "."), 1<<20); err != nil || len(got.table.Columns) != 33 {
+		t.Errorf("%s, %v", got.header(), err)
+	}
+}
+
 func TestAWrongGuessIsFoundOut(t *testing.T) {
 	// The quoted field is longer than a reader looks back, and full of what looks like rows.
 	note := "x" + strings.Repeat("\n9,fake,9", 40000)

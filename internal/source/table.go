@@ -46,7 +46,8 @@ type Table struct {
 	PrunedGroups int `json:"pruned_groups,omitempty"` // and the row groups, of the files that are left
 
 	SampledKeys bool `json:"sampled_keys,omitempty"` // rows past the sample may have JSON keys that are no column
-	EveryColumn bool `json:"every_column,omitempty"` // the query has a *, so such a key is a Misfit
+	EveryColumn bool `json:"every_column,omitempty"` // the query has a *, so such a key is a Misfit if all the others are read
+	MostColumns bool `json:"most_columns,omitempty"` // the * leaves some out, so the key is one whichever are
 }
 
 // Stored is the number of columns that the files hold.

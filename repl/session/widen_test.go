@@ -41,11 +41,17 @@ func TestAQueryIsPlannedAgainForWhatTheSampleMissed(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeLate(t, "a.csv", "3,%s\n", "2.25,%s\n")
 	writeLate(t, "b.jsonl", `{"pad":"%s"}`+"\n", `{"pad":"%s","coupon":"SPRING"}`+"\n")
+	if err := os.WriteFile("b-first.jsonl", []byte(`{"id":1}`), 0o666); err != nil {
+		t.Fatal(err)
+	}
 	for _, c := range []struct{ script, query, row, notice string }{
 		{"", "SELECT sum(c1) FROM a", "[72002.25]", `a.csv:15001: column c1 was inferred as BIGINT, but has "2.25"`},
 		{"COPY (SELECT c1 FROM a) TO 'c.csv'", "SELECT count(*), min(c1) FROM c", "[24001 2.25]", "reading it as DOUBLE"},
 		{"", "PIVOT (SELECT c1 FROM a) ON c1", "[1 24000]", "reading it as DOUBLE"},
 		{"", "SELECT max(coupon) FROM b", "[SPRING]", "searching the whole table"},
+		{"COPY (SELECT * REPLACE (1 AS pad) FROM b) TO 'e.parquet'", "SELECT count(coupon) FROM e", "[1]", "was not in the sample"},
+		{"", "SELECT count(COLUMNS('coupon|id')) FROM 'b*.jsonl'", "[1 1]", "was not in the sample"},
+		{"COPY (SELECT * EXCLUDE (pad) FROM 'b*.jsonl') TO 'f.parquet'", "SELECT count(coupon) FROM f", "[1]", "was not in the sample"},
 		{"COPY (SELECT * FROM b) TO 'd.parquet'", "SELECT count(coupon) FROM d", "[1]", `key "coupon" was not in the sample`},
 	} {
 		if row, notices, err := lastRow(t, c.script, c.query); err != nil || row != c.row || !strings.Contains(notices, c.notice) {

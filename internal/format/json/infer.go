@@ -81,25 +81,28 @@ func survey(ctx context.Context, d *scan.Draft, whole bool) (*schema, error) {
 			places = append(places, scan.TextRanges(d.Table, file, searchBytes)...)
 		}
 	}
-	parts, short := make([]*schema, len(places)), make([]bool, len(places))
+	parts, entire := make([]*schema, len(places)), make([]bool, len(places))
 	err := scan.EachFile(ctx, d.Table, len(places), func(i int) error {
 		w := walker{Request: &scan.Request{Table: d.Table, Range: places[i], Sampling: !whole}}
 		parts[i] = &schema{keys: newKeys(), dateFormat: d.Options.DateFormat}
 		w.row, w.flush = func(start int) error { return parts[i].addRow(&w, start) }, func() error { return nil }
 		err := w.walk(ctx)
-		short[i] = w.Outcome.Began > w.File().Start || w.Outcome.Ended < w.File().Size
+		entire[i] = w.Outcome.Began <= w.File().Start && w.Outcome.Ended >= w.File().Size
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	all := &schema{keys: newKeys()}
-	for _, part := range parts {
+	all, filesRead := &schema{keys: newKeys()}, map[int]bool{}
+	for i, part := range parts {
+		if entire[i] {
+			filesRead[places[i].File] = true
+		}
 		if all.addSchema(part); len(all.names) > scan.MaxColumns {
 			return nil, fmt.Errorf("%s: %s", d.Name, scan.TooWide)
 		}
 	}
-	d.SampledKeys = !whole && (len(places) < len(d.Files) || slices.Contains(short, true))
+	d.SampledKeys = !whole && len(filesRead) < len(d.Files)
 	return all, nil
 }
 

@@ -113,7 +113,7 @@ func (r *reader) addRow(start int) error {
 		slot := -1
 		if id := r.keys.find(position, text[m.keyStart:m.keyEnd]); id >= 0 {
 			slot = r.slots[id]
-		} else if r.Table.SampledKeys && r.Table.EveryColumn && len(r.Columns) == r.Table.Stored() && !r.Sampling {
+		} else if r.needsEveryKey() {
 			return r.newKey(start, m)
 		}
 		if slot >= 0 && text[m.start] != 'n' {
@@ -145,6 +145,12 @@ func (r *reader) endRow(start int) error {
 		return r.emit()
 	}
 	return nil
+}
+
+// needsEveryKey reports whether a key that is no column would have been one of the query's.
+func (r *reader) needsEveryKey() bool {
+	t := r.Table
+	return t.SampledKeys && !r.Sampling && (t.MostColumns || t.EveryColumn && len(r.Columns) == t.Stored())
 }
 
 func (r *reader) newKey(rowStart int, m member) error {

@@ -19,6 +19,7 @@ func (k *block) starred(star *ast.Star, c exprContext) (items []*item, _ error) 
 	}
 	for _, table := range k.tables {
 		table.EveryColumn = true
+		table.MostColumns = table.MostColumns || len(star.Exclude)+len(star.Replace) > 0
 	}
 	for _, column := range k.scope.columns {
 		if !column.visibleAs(star.Table) {
@@ -131,6 +132,9 @@ func (k *block) picked(call *ast.Call, c exprContext) ([]*item, *regexp.Regexp, 
 	pattern, err := regexp.Compile(text.Text)
 	if err != nil {
 		return nil, nil, err
+	}
+	for _, table := range k.tables {
+		table.MostColumns = true
 	}
 	items, err := k.starred(&ast.Star{Pos: call.Pos}, c)
 	if items = slices.DeleteFunc(items, func(it *item) bool { return !pattern.MatchString(it.name) }); len(items) == 0 && err == nil {
