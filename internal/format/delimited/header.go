@@ -117,7 +117,7 @@ func (s *sniffer) decideHeader(known map[string]int) (header bool, doubt string)
 		}
 	case s.namesPeriods(e):
 		header = true
-	case e.names == 0 && !hasYears(first):
+	case e.names == 0 && !hasYears(first, e):
 		return false, ""
 	}
 	line := scan.Excerpt(bytes.TrimRight(s.head.Text[first.start:first.end], "\r\n"))
@@ -128,11 +128,11 @@ func (s *sniffer) decideHeader(known map[string]int) (header bool, doubt string)
 }
 
 // namesPeriods reports whether the first record, though it has numbers or dates, heads a table with a
-// column for each period: dates above numbers, or years beside a word that is above numbers.
+// column for each period: dates above numbers, or years where something else speaks for a header.
 func (s *sniffer) namesPeriods(e evidence) bool {
 	first, body := s.records[0], s.records[1:min(1+bodyRows, len(s.records))]
-	if e.names > 0 && hasYears(first) {
-		return true
+	if hasYears(first, e) {
+		return e.names > 0 || s.headerByDefault() && yearsStandOut(first, body)
 	}
 	dates := 0
 	for i, cell := range first.cells {
@@ -144,15 +144,35 @@ func (s *sniffer) namesPeriods(e evidence) bool {
 	return dates > 0 && dates == e.data
 }
 
-// hasYears reports whether r could be the header of a table with a column for each year.
-func hasYears(r record) bool {
-	years := 0
+// years returns the cells of r that could be years.
+func (r record) years() (years []int) {
 	for _, cell := range r.cells {
 		if n, err := strconv.Atoi(string(cell)); err == nil && 1900 <= n && n <= 2100 {
-			years++
+			years = append(years, n)
 		}
 	}
-	return years > 1 && 2*years >= len(r.cells)
+	return years
+}
+
+// hasYears reports whether r could be the header of a table with a column for each year.
+func hasYears(r record, e evidence) bool {
+	count := len(r.years())
+	return count > 1 && (count == e.data || 2*count >= len(r.cells))
+}
+
+// yearsStandOut reports whether the years of first follow one another, and few cells below are years.
+func yearsStandOut(first record, body []record) bool {
+	years, below := first.years(), 0
+	for _, r := range body {
+		below += len(r.years())
+	}
+	step := years[1] - years[0]
+	for i := range years {
+		if years[i] != years[0]+i*step {
+			return false
+		}
+	}
+	return (step == 1 || step == -1 || step != 0 && len(years) > 2) && 4*below < len(years)*len(body)
 }
 
 // spareFields counts the last fields that are empty in every record: trailing delimiters.

@@ -120,7 +120,7 @@ func (r *reader) takeRegular(ends []uint32, count int) bool {
 		}
 	}
 	for i := 0; r.file.Spare > 0 && i < count; i++ {
-		if !r.isEmpty(text[ends[(i+1)*width-r.file.Spare-1]+1 : stops[i]]) {
+		if !r.isSpare(text[ends[(i+1)*width-r.file.Spare-1]+1 : stops[i]]) {
 			return false
 		}
 	}
@@ -157,6 +157,20 @@ func (r *reader) isEmpty(line []byte) bool {
 		} else if line[0] == ' ' || line[0] == '\t' || line[0] == '\r' || line[0] == '\n' {
 			line = line[1:]
 		} else {
+			return false
+		}
+	}
+	return true
+}
+
+// isSpare reports whether the last fields of a row are empty, in quotes or not.
+func (r *reader) isSpare(fields []byte) bool {
+	if r.isEmpty(fields) {
+		return true
+	}
+	quote := r.dialect.Quote
+	for value := range bytes.SplitSeq(fields, []byte(r.dialect.Delimiter)) {
+		if value = bytes.TrimSpace(value); len(value) > 0 && (quote == 0 || !bytes.Equal(value, []byte{quote, quote})) {
 			return false
 		}
 	}
@@ -211,8 +225,11 @@ func (r *reader) judge(line []byte, start uint32, ends []uint32) (keep bool, fau
 		return r.options.KeepEmpty && (count > 1 || lenient), ""
 	case count == width || lenient:
 		return true, ""
-	case count > width && count <= r.file.Width && r.isEmpty(line[ends[width-1]+1-start:]):
-		return true, ""
+	case count > width && count <= r.file.Width:
+		if r.isSpare(line[ends[width-1]+1-start:]) {
+			return true, ""
+		}
+		return false, fmt.Sprintf("the row has a value after field %d, where the first rows have only delimiters: %s", width, scan.Excerpt(line))
 	}
 	fault = fmt.Sprintf("the row has %s, not %d: %s", scan.Count(count, "field"), width, scan.Excerpt(line))
 	if count < width {
