@@ -27,7 +27,7 @@ type Codec struct {
 var codecs = []*Codec{
 	{
 		Name: "gzip", Extensions: []string{".gz", ".gzip"}, begins: magic("\x1f\x8b"),
-		NewReader: func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) },
+		NewReader: newGzipReader,
 		NewWriter: func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriter(w), nil },
 	},
 	{

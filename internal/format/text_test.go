@@ -37,10 +37,12 @@ func TestEveryWayToSaveATableReadsTheSame(t *testing.T) {
 		"tabs.csv": with(",", "\t"), "pipes.dat": with(",", "|"), "no_extension": clean, "trailing.csv": with("\n", ",\n"),
 		"trailing_in_rows.csv": with("1\n", "1,\n"), "spaced.csv": with(",", ", ", "bolt", `"bolt"`), "aligned.csv": with(",", "  |  "),
 		"quoted_trailing.csv": with("\n", `,""`+"\n"),
-		"quoted.csv":          `"` + strings.TrimSuffix(with(",", `","`, "\n", "\"\n\""), `"`),
-		"german.csv":          with(",", ";", "1234.5", "1.234,5", "0.25", "0,25", "2025-01-31", "31.01.2025", "2025-02-01", "01.02.2025"),
-		"american.csv":        with("1234.5", `"1,234.50"`, "2025-01-31", "1/31/2025", "2025-02-01", "2/1/2025"),
-		"months.csv":          with("2025-01-31", "31-Jan-25", "2025-02-01", "1-Feb-25"), "sep.csv": "sep=;\n" + with(",", ";"),
+		"dos.csv":             with("\n", "\r\n") + "\x1a", "dos_unended.csv": strings.TrimSpace(clean) + "\x1a", "dos.jsonl": objects + "\x1a",
+		"padded.csv.gz": gzipped(clean[:30]) + gzipped("") + gzipped(clean[30:]) + strings.Repeat("\x00", 9000),
+		"quoted.csv":    `"` + strings.TrimSuffix(with(",", `","`, "\n", "\"\n\""), `"`),
+		"german.csv":    with(",", ";", "1234.5", "1.234,5", "0.25", "0,25", "2025-01-31", "31.01.2025", "2025-02-01", "01.02.2025"),
+		"american.csv":  with("1234.5", `"1,234.50"`, "2025-01-31", "1/31/2025", "2025-02-01", "2/1/2025"),
+		"months.csv":    with("2025-01-31", "31-Jan-25", "2025-02-01", "1-Feb-25"), "sep.csv": "sep=;\n" + with(",", ";"),
 		"titled.csv": "Sales, 2025\nby item\n\n" + clean, "padded_title.csv": "Sales,,,\n,,,\n" + clean, "comment.csv": "# a, b, c, d\n" + clean,
 		"unicode.txt": inUTF16(with(",", "\t", "\n", "\r\n")), "members.csv.gz": gzipped(clean[:30]) + gzipped(clean[30:]),
 		"unnamed_gzip.csv": gzipped(inUTF16(clean)), "lines.jsonl": "\ufeff\n" + objects + "\r\n", "lines.log": objects,
@@ -120,6 +122,8 @@ func TestFaultsAreNamed(t *testing.T) {
 		{"a.orc", "ORC\x00", "", "an ORC file"},
 		{"a.csv.xz", "\xfd7zXZ\x00", "", "compressed with xz"},
 		{"a.csv.gz", gzipped("a,b\n1,2\n")[:20], "", "cut short"},
+		{"a.csv.gz", gzipped("a,b\n1,2\n") + gzipped("3,4\n")[:5], "", "cut short"},
+		{"a.csv.gz", gzipped("a,b\n1,2\n") + "\x00\x00" + gzipped("3,4\n"), "", "gzip data is damaged"},
 		{"a.csv", strings.Repeat("a,", scan.MaxColumns) + "a\n", "", "limit of 50,000"},
 		{"a.json", `[{"a":1},` + "\n" + `{"a":2}`, "", "a.json:2: the list of rows is never closed"},
 		{"a.json", `[{"a":1} {"a":2}]`, "", "expected a comma or ]"},
@@ -141,6 +145,18 @@ func TestARowPastTheLimitIsRefused(t *testing.T) {
 	content := "a,b\n" + strings.Repeat("1,2\n", 10000) + "3," + strings.Repeat("x", scan.MaxRowBytes+10)
 	if _, err := scanAll(define(write(t, "a.csv", content), "a.csv"), 1<<30); err == nil || !strings.Contains(err.Error(), "a.csv:10002: the row is longer") {
 		t.Error(err)
+	}
+}
+
+// A read may stop just after a Ctrl-Z, and only the next shows whether the file does.
+func TestOnlyTheLastByteIsAnEndMark(t *testing.T) {
+	for size := 256<<10 - 1; size <= 256<<10+1; size++ {
+		for name, save := range map[string]func(string) string{"a.txt": strings.Clone, "a.gz": gzipped} {
+			def := define(write(t, name, save("x\n"+strings.Repeat("\x1a", size-2))), name, "format=lines")
+			if got, err := scanAll(def, 100<<10); err != nil || len(got.rows) != 2 || strings.Count(got.rows[1], "\x1a") != size-3 {
+				t.Errorf("%s of %d bytes: %d rows, %v", name, size, len(got.rows), err)
+			}
+		}
 	}
 }
 

@@ -15,18 +15,20 @@ func TestProgressMovesWithinATask(t *testing.T) {
 		t.Fatal(err)
 	}
 	s := open(t)
-	if err := s.Exec(t.Context(), "SET split_size = '1GB'; SET memory_limit = '64MB'"); err != nil {
+	if err := s.Exec(t.Context(), "COPY t TO 'u.parquet'; SET split_size = '1GB'; SET memory_limit = '64MB'"); err != nil {
 		t.Fatal(err)
 	}
-	meter, midway := new(progress.Meter), false
-	for _, err := range s.Query(progress.With(t.Context(), meter), "FROM t") {
-		if err != nil {
-			t.Fatal(err)
+	for _, table := range []string{"t", "u"} {
+		meter, midway := new(progress.Meter), false
+		for _, err := range s.Query(progress.With(t.Context(), meter), "FROM "+table) {
+			if err != nil {
+				t.Fatal(err)
+			}
+			phase := meter.Read()
+			midway = midway || phase.Done > 0 && phase.Done < phase.Total
 		}
-		phase := meter.Read()
-		midway = midway || phase.Done > 0 && phase.Done < phase.Total
-	}
-	if end := meter.Read(); !midway || end.Done != end.Total {
-		t.Errorf("moved midway is %v, and it ended at %d of %d", midway, end.Done, end.Total)
+		if end := meter.Read(); !midway || end.Done != end.Total {
+			t.Errorf("%s: moved midway is %v, and it ended at %d of %d", table, midway, end.Done, end.Total)
+		}
 	}
 }

@@ -54,7 +54,7 @@ func dialectOf(o *source.Options, f *source.File) separator.Dialect {
 func Read(ctx context.Context, request *scan.Request) error {
 	r := readers.Get().(*reader)
 	defer func() {
-		if cap(r.index.Ends) < 1<<20 { // what a very long row took is not kept
+		if !r.chunk.Oversized() {
 			readers.Put(r)
 		}
 	}()

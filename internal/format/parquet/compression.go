@@ -8,6 +8,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
@@ -26,13 +27,9 @@ var inflaters = map[format.CompressionCodec]func(dst, src []byte) bool{
 	format.Snappy:       snappy.Decode,
 	format.Gzip: func(dst, src []byte) bool {
 		reader, err := gzip.NewReader(bytes.NewReader(src))
-		if err != nil {
-			return false
-		}
-		_, err = io.ReadFull(reader, dst)
-		_, end := reader.Read(make([]byte, 1)) // which checks the last checksum
-		return err == nil && errors.Is(end, io.EOF)
+		return err == nil && readExactly(dst, reader)
 	},
+	format.Brotli: func(dst, src []byte) bool { return readExactly(dst, brotli.NewReader(bytes.NewReader(src))) },
 	format.Zstd: func(dst, src []byte) bool {
 		decoder, err := zstdDecoder()
 		if err != nil {
@@ -43,6 +40,12 @@ var inflaters = map[format.CompressionCodec]func(dst, src []byte) bool{
 	},
 	format.Lz4Raw: inflateLZ4,
 	format.Lz4:    func(dst, src []byte) bool { return inflateHadoopLZ4(dst, src) || inflateLZ4(dst, src) },
+}
+
+func readExactly(dst []byte, reader io.Reader) bool {
+	_, err := io.ReadFull(reader, dst)
+	more, end := reader.Read(make([]byte, 1)) // which checks any last checksum
+	return err == nil && more == 0 && errors.Is(end, io.EOF)
 }
 
 func inflateLZ4(dst, src []byte) bool {
@@ -68,7 +71,7 @@ var errInflating = damaged("a page can't be decompressed")
 func inflate(codec format.CompressionCodec, dst, src []byte) error {
 	switch inflater := inflaters[codec]; {
 	case inflater == nil:
-		return fmt.Errorf("it is compressed with %s, which mrq doesn't read; it reads Snappy, zstd, gzip and LZ4", codec)
+		return fmt.Errorf("it is compressed with %s, which mrq doesn't read; it reads Snappy, zstd, gzip, LZ4 and Brotli", codec)
 	case len(dst) > 0 && !inflater(dst, src):
 		return errInflating
 	}

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"mrq/internal/format/internal/scan"
+	"mrq/internal/progress"
 	"mrq/internal/storage"
 	"mrq/internal/vector"
 )
@@ -15,6 +16,9 @@ type reader struct {
 	file    storage.File
 	columns []*column
 	pending []scan.Pending // the same
+
+	part     *progress.Part
+	rowBytes float64 // in the current row group
 }
 
 var cursors = sync.Pool{New: func() any { return new(cursor) }}
@@ -26,7 +30,7 @@ func Read(ctx context.Context, request *scan.Request) error {
 	if err != nil {
 		return err
 	}
-	r := &reader{Request: request}
+	r := &reader{Request: request, part: progress.PartOf(ctx)}
 	if r.file, err = scan.Open(ctx, f); err != nil {
 		return err
 	}
@@ -37,6 +41,7 @@ func Read(ctx context.Context, request *scan.Request) error {
 	}
 	r.Outcome.Began, r.Outcome.Ended = r.Range.Start, r.Range.End
 	for _, group := range f.Groups[r.Range.Start:r.Range.End] {
+		r.rowBytes = float64(group.Size) / float64(group.Rows)
 		if err := r.readGroup(ctx, &foot.meta.RowGroups[group.Index]); err != nil {
 			return err
 		}
@@ -159,6 +164,7 @@ func (r *reader) readRows(ctx context.Context, left int64) error {
 			return err
 		}
 		left -= int64(rows)
+		r.part.Add(int64(float64(rows) * r.rowBytes))
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"sync"
 
 	"mrq/internal/progress"
@@ -33,6 +34,9 @@ type Chunk struct {
 
 // Padded returns c's text with the spare bytes after it.
 func (c Chunk) Padded() []byte { return c.Text[:len(c.Text)+Padding] }
+
+// Oversized reports whether c's buffer grew for a very long row, and so is not worth keeping.
+func (c Chunk) Oversized() bool { return cap(c.Text) > 4*chunkBytes }
 
 // Whole reports whether f must be read by one task, from its start.
 func Whole(f *source.File) bool { return f.Streamed() || f.Document }
@@ -66,11 +70,11 @@ func (r *Request) Chunks(ctx context.Context, take func(Chunk) (int, error)) err
 			if r.Sampling && r.Range.Guess && held >= chunkBytes {
 				break // more likely a wrong guess than a row
 			}
-			if held > MaxRowBytes {
+			if held >= MaxRowBytes {
 				return r.errorAt(offset, TooLong)
 			}
 			// Doubling what is held keeps the work on a long row linear.
-			size := max(int(min(chunkBytes, end-offset+overshoot)), min(2*held, MaxRowBytes+1))
+			size := max(int(min(chunkBytes, end-offset+overshoot)), min(2*held, MaxRowBytes))
 			if size+Padding > len(buffer) {
 				buffer = append(make([]byte, 0, size+Padding), buffer[:held]...)[:size+Padding]
 			}
@@ -80,12 +84,9 @@ func (r *Request) Chunks(ctx context.Context, take func(Chunk) (int, error)) err
 			} else if err != nil {
 				return r.errorAt(offset+int64(held+n), err.Error())
 			}
-			if held += n; last && f.CR && held > 0 && buffer[held-1] == '\n' {
-				held--
-			}
-			if last && held > 0 && buffer[held-1] != f.Newline() {
-				buffer = append(buffer[:held], f.Newline())
-				buffer, held = append(buffer, make([]byte, Padding)...), held+1
+			if held += n; last {
+				buffer = endLastLine(f, buffer[:held])
+				held, buffer = len(buffer), slices.Grow(buffer, Padding)
 			}
 		}
 		if held == 0 {
@@ -114,6 +115,17 @@ func (r *Request) Chunks(ctx context.Context, take func(Chunk) (int, error)) err
 	return nil
 }
 
+// endLastLine makes the last of f's text, if there is any, end in its newline.
+func endLastLine(f *source.File, text []byte) []byte {
+	if f.CR {
+		text = bytes.TrimSuffix(text, []byte{'\n'})
+	}
+	if len(text) > 0 && text[len(text)-1] != f.Newline() {
+		text = append(text, f.Newline())
+	}
+	return text
+}
+
 // Peek hands look the bytes [from, to) of r's file, which is not streamed; at most a chunk of them.
 func (r *Request) Peek(ctx context.Context, from, to int64, look func([]byte)) error {
 	t, err := openText(ctx, r.File(), from, min(to, from+chunkBytes))
@@ -138,20 +150,20 @@ func (r *Request) BeginAtLine(ctx context.Context) error {
 		return nil
 	}
 	at, found := r.Range.Start-1, false
-	for step := int64(overshoot); !found && at < f.Size; step *= 2 {
+	for step := int64(overshoot); !found && at < f.Size; step = min(2*step, chunkBytes) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		if r.Sampling && at >= r.Range.End {
 			break
 		}
-		err := r.Peek(ctx, at, at+min(step, chunkBytes), func(text []byte) {
-			line, _, ok := bytes.Cut(text, []byte{f.Newline()})
-			if at, found = at+int64(len(line)), ok; found {
-				at++
+		to := min(at+step, f.Size)
+		err := r.Peek(ctx, at, to, func(text []byte) {
+			if length := bytes.IndexByte(text, f.Newline()); length >= 0 {
+				to, found = at+int64(length)+1, true
 			}
 		})
-		if step = min(step, chunkBytes); err != nil {
+		if at = to; err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/segmentio/asm/utf8"
 	"golang.org/x/text/encoding/htmlindex"
@@ -90,8 +91,25 @@ func (t *text) consumed() int64 {
 	return at
 }
 
-// fill reads until p is full or the text ends.
+// endMark is the Ctrl-Z with which DOS ended a file, as Windows' copy command still does.
+const endMark = 0x1a
+
+// fill reads until p is full or the text ends. An endMark at its very end is left out.
 func (t *text) fill(p []byte) (n int, ended bool, err error) {
+	if n, ended, err = t.read(p); n == 0 || p[n-1] != endMark || err != nil {
+		return n, ended, err
+	}
+	if !ended {
+		next, more := []byte{0}, 0
+		if more, ended, err = t.read(next); more > 0 {
+			t.decoded = io.MultiReader(bytes.NewReader(next), t.decoded)
+			return n, false, err
+		}
+	}
+	return n - 1, ended, err
+}
+
+func (t *text) read(p []byte) (n int, ended bool, err error) {
 	for n < len(p) && err == nil {
 		var more int
 		more, err = t.decoded.Read(p[n:])
@@ -220,9 +238,10 @@ func CheckEncoding(label string) (string, error) {
 	return htmlindex.Name(encoding)
 }
 
-// ValidText reports whether text, from f, is well encoded. A decoder marks what wasn't with U+FFFD.
+// ValidText reports whether text, from f, is well encoded. A decoder marks what wasn't with U+FFFD,
+// which in UTF-16 may as well be the file's own.
 func ValidText(f *source.File, text []byte) bool {
-	if f.Encoding == "" || f.Encoding == utf16 {
+	if f.Encoding == "" || strings.HasPrefix(f.Encoding, "utf-16") {
 		return utf8.Valid(text)
 	}
 	return !bytes.Contains(text, []byte("\uFFFD"))

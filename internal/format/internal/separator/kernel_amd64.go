@@ -3,11 +3,22 @@ package separator
 import (
 	"bytes"
 	"math/bits"
+	"slices"
+
+	"mrq/internal/vector"
 
 	"golang.org/x/sys/cpu"
 )
 
 var hasKernel = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPCLMULQDQ && cpu.X86.HasPOPCNT
+
+const (
+	// blockSize is the bytes that the kernel takes at a time, and the most offsets that it overshoots by.
+	blockSize = 64
+	// stretchSize is the bytes of one call. Each needs room for an offset at every byte, so a very long
+	// row, which has few, would otherwise take four times its size.
+	stretchSize = 256 << 10
+)
 
 // kernelState is what the kernel carries from one block to the next. A bitmap has a bit for each
 // byte of a block.
@@ -39,28 +50,34 @@ var setBits = func() (lists [256][8]uint8) { //nolint:unused // the kernel reads
 //go:noescape
 func indexBlocks(state *kernelState, text *byte, blocks int, ends *uint32) int
 
+func (s *kernelState) appendEnds(ends []uint32, blocks []byte) []uint32 {
+	had := len(ends)
+	ends = vector.Extended(ends, len(blocks)+blockSize)
+	return ends[:had+indexBlocks(s, &blocks[0], len(blocks)/blockSize, &ends[had])]
+}
+
 // buildVectorized takes every quote to open or close quoted text. That agrees with the twin unless
 // one opens or closes in the middle of a field, in which case it reports failure.
 func (x *Index) buildVectorized(text []byte, d Dialect) bool {
 	if !hasKernel {
 		return false
 	}
-	state := kernelState{delimiter: d.Delimiter[0], quote: d.Quote, offset: 0, inside: 0, mayOpen: 1, justClosed: 0}
+	state := kernelState{delimiter: d.Delimiter[0], quote: d.Quote, mayOpen: 1}
 	if d.Quote != 0 {
 		state.quoting = ^uint64(0)
 	}
-	ends, count, blocks := x.Ends[:len(text)+blockSize], 0, len(text)/blockSize
-	if blocks > 0 {
-		count = indexBlocks(&state, &text[0], blocks, &ends[0])
+	ends, blocks := x.Ends[:0], len(text)/blockSize
+	for stretch := range slices.Chunk(text[:blocks*blockSize], stretchSize) {
+		ends = state.appendEnds(ends, stretch)
 	}
 	returns := state.returns != 0 || bytes.IndexByte(text[blocks*blockSize:], '\r') >= 0
 	var tail [blockSize]byte
 	for i := copy(tail[:], text[blocks*blockSize:]); i < blockSize; i++ {
 		tail[i] = '\r' // separates nothing, and may follow a closing quote
 	}
-	count += indexBlocks(&state, &tail[0], 1, &ends[count])
+	ends = state.appendEnds(ends, tail[:])
 	*x = Index{
-		Ends: ends[:count], Newlines: int(state.newlines), Runaways: x.Runaways[:0],
+		Ends: ends, Newlines: int(state.newlines), Runaways: x.Runaways[:0],
 		Quotes: state.quotes != 0, Tidy: state.doubled == 0, Returns: returns, NonASCII: state.nonASCII != 0,
 	}
 	return state.irregular == 0

@@ -36,14 +36,8 @@ type Index struct {
 // Portable forces the twin. It is set where the environment has MRQ_PORTABLE.
 var Portable = os.Getenv("MRQ_PORTABLE") != ""
 
-// blockSize is the bytes that the kernel takes at a time, and the most offsets that it overshoots by.
-const blockSize = 64
-
 // Build indexes text, reusing x's memory.
 func (x *Index) Build(text []byte, d Dialect) {
-	if cap(x.Ends) < len(text)+blockSize {
-		x.Ends = make([]uint32, len(text)+len(text)/4+blockSize)
-	}
 	simple := len(d.Delimiter) == 1 && d.Newline == '\n' && (d.Escape == 0 || bytes.IndexByte(text, d.Escape) < 0)
 	if Portable || !simple || !x.buildVectorized(text, d) {
 		x.buildPortable(text, d)

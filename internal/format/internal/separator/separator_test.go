@@ -45,6 +45,15 @@ func TestKernelAgreesWithItsTwin(t *testing.T) {
 	}
 }
 
+func TestALongTextIsIndexedInLittleMoreThanItsEnds(t *testing.T) {
+	text := []byte(strings.Repeat("1,\"a\nb\",23\n", 50000) + `4,"` + strings.Repeat("5,6\n", 2<<20))
+	checkTwin(t, text, comma)
+	var index Index
+	if index.Build(text, comma); cap(index.Ends) > len(text)/8 {
+		t.Errorf("room for %d offsets, to hold %d", cap(index.Ends), len(index.Ends))
+	}
+}
+
 func FuzzKernel(f *testing.F) {
 	f.Add([]byte("a,\"b\n\"\"c\",d\r\n"+strings.Repeat(",", 70)+"\"x\ny\"z\n"), byte(','), byte('"'), false)
 	f.Fuzz(func(t *testing.T, text []byte, delimiter, quote byte, trim bool) {
