@@ -2,10 +2,12 @@ package storage
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // localDraft is a hidden folder beside the target, whose partitions are each put in place in one step.
@@ -120,3 +122,27 @@ func replaceFolder(draft, target string, mode os.FileMode) error {
 }
 
 func (d *localDraft) abort() { _, _ = os.RemoveAll(d.draft), os.RemoveAll(d.staged) }
+
+// localAttempt writes files under random names in the staging's place.
+type localAttempt struct {
+	Staging
+	files []Staged
+}
+
+func (local) attempt(_ context.Context, s Staging) (Attempt, error) {
+	if _, err := os.Stat(s.Place); err != nil {
+		return nil, fmt.Errorf("%s: %w", filepath.Dir(s.Place), os.ErrNotExist)
+	}
+	return &localAttempt{Staging: s}, nil
+}
+
+func (a *localAttempt) Create(name string) (Output, error) {
+	file := Staged{Name: tagged(name, a.Tag), Hidden: strings.ToLower(rand.Text())}
+	a.files = append(a.files, file)
+	return createLocal(within(a.Folder, file.Name), filepath.Join(a.Place, file.Hidden))
+}
+
+func (a *localAttempt) Finish() ([]Staged, error) { return a.files, nil }
+
+// Abort leaves the files to go with their place.
+func (*localAttempt) Abort() {}

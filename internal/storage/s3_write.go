@@ -202,3 +202,35 @@ func (d *remoteDraft) abort() {
 	}
 	d.batch.Abort()
 }
+
+// remoteAttempt sends files as uploads, which it leaves to the Folder to complete.
+type remoteAttempt struct {
+	Staging
+	prefix  string
+	batch   *bucket.Batch
+	files   []Staged
+	uploads []*bucket.Upload // one for each file
+}
+
+func (r remote) attempt(ctx context.Context, s Staging) (Attempt, error) {
+	return &remoteAttempt{Staging: s, prefix: r.prefix(s.Folder), batch: r.NewBatch(ctx)}, nil
+}
+
+func (a *remoteAttempt) Create(name string) (Output, error) {
+	name = tagged(name, a.Tag)
+	upload := a.batch.Add(a.prefix + name)
+	a.files, a.uploads = append(a.files, Staged{Name: name}), append(a.uploads, upload)
+	return stagedOutput{remoteOutput{upload, within(a.Folder, name)}}, nil
+}
+
+func (a *remoteAttempt) Finish() ([]Staged, error) {
+	if err := a.batch.Wait(); err != nil {
+		return nil, describe("write", a.Folder, err)
+	}
+	for i, upload := range a.uploads {
+		a.files[i].Upload = upload.HandOver()
+	}
+	return a.files, nil
+}
+
+func (a *remoteAttempt) Abort() { a.batch.Abort() }

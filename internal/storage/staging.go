@@ -2,12 +2,7 @@ package storage
 
 import (
 	"context"
-	"crypto/rand"
-	"fmt"
-	"os"
 	"path"
-	"path/filepath"
-	"strings"
 
 	"mrq/internal/storage/internal/bucket"
 )
@@ -46,57 +41,21 @@ func (f *Folder) Adopt(files []Staged) error {
 	return nil
 }
 
-// Attempt is one process's files for a Staging.
-type Attempt struct {
-	Staging
-	files   []Staged
-	remote  remote
-	batch   *bucket.Batch // nil if the folder is local
-	uploads []*bucket.Upload
+// Attempt is one process's files for a Staging. It must be finished or aborted.
+type Attempt interface {
+	// Create is like that of a Folder. Each file must be committed before the attempt is finished.
+	Create(name string) (Output, error)
+	// Finish returns the files, which are then the Folder's to adopt or discard.
+	Finish() ([]Staged, error)
+	// Abort discards what has not been handed over, so it can be deferred.
+	Abort()
 }
 
-// Begin starts an attempt, which must be finished or aborted.
-func (s Staging) Begin(ctx context.Context) (*Attempt, error) {
-	a := &Attempt{Staging: s}
+// Begin starts an attempt.
+func (s Staging) Begin(ctx context.Context) (Attempt, error) {
 	store, err := storeOf(ctx, "write", s.Folder)
-	if r, ok := store.(remote); ok && err == nil {
-		a.remote, a.batch = r, r.NewBatch(ctx)
-	} else if err == nil {
-		if _, err = os.Stat(s.Place); err != nil {
-			err = fmt.Errorf("%s: %w", filepath.Dir(s.Place), os.ErrNotExist)
-		}
+	if err != nil {
+		return nil, err
 	}
-	return a, err
-}
-
-// Create is like that of a Folder. Each file must be committed before the attempt is finished.
-func (a *Attempt) Create(name string) (Output, error) {
-	file := Staged{Name: tagged(name, a.Tag), Hidden: strings.ToLower(rand.Text())}
-	shown := within(a.Folder, file.Name)
-	if a.files = append(a.files, file); a.batch == nil {
-		return createLocal(shown, filepath.Join(a.Place, file.Hidden))
-	}
-	upload := a.batch.Add(a.remote.prefix(a.Folder) + file.Name)
-	a.uploads = append(a.uploads, upload)
-	return stagedOutput{remoteOutput{upload, shown}}, nil
-}
-
-// Finish returns the files, which are then the Folder's to adopt or discard.
-func (a *Attempt) Finish() ([]Staged, error) {
-	if a.batch != nil {
-		if err := a.batch.Wait(); err != nil {
-			return nil, describe("write", a.Folder, err)
-		}
-	}
-	for i, upload := range a.uploads {
-		a.files[i].Upload = upload.HandOver()
-	}
-	return a.files, nil
-}
-
-// Abort discards what has not been handed over, so it can be deferred.
-func (a *Attempt) Abort() {
-	if a.batch != nil {
-		a.batch.Abort()
-	}
+	return store.attempt(ctx, s)
 }

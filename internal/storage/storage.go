@@ -21,6 +21,7 @@ type store interface {
 	open(ctx context.Context, e Entry) (File, error)
 	create(ctx context.Context, path string) (Output, error)
 	draft(ctx context.Context, folder string, merging Merging) (draft, error)
+	attempt(ctx context.Context, s Staging) (Attempt, error)
 }
 
 // Entry is a file that was found.

@@ -12,10 +12,10 @@ import (
 func (w *worker) runWriting(ctx context.Context, run func(vector.Consumer) error) error {
 	files := w.stage.Files
 	attempt, err := files.Staging.Begin(ctx)
-	defer attempt.Abort()
 	if err != nil {
 		return w.fail(ctx, err)
 	}
+	defer attempt.Abort()
 	// Names in the order of the tasks keep the order of the rows.
 	files.How.Series = fmt.Sprintf("%07d-", w.bundle.Tasks[0].ID)
 	sink, err := output.NewPartitioned(ctx, attempt.Create, files.Columns, files.How)
