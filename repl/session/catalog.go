@@ -46,9 +46,25 @@ func (c *catalog) open(ctx context.Context, def source.Definition) (_ *source.Ta
 	}
 	entry := c.opened[i]
 	if entry.table == nil {
-		entry.table, err = format.Open(ctx, entry.def, c.notify)
+		var doubts []string
+		entry.table, err = format.Open(ctx, entry.def, func(notice string) { doubts = append(doubts, notice) })
+		c.notifyAll(slices.DeleteFunc(doubts, func(notice string) bool { return c.repeats(notice, entry.table) }))
 	}
 	return entry.table, err
+}
+
+// doubt is a notice of how a table was inferred, and the first of the files that it had then.
+type doubt struct{ notice, path, version string }
+
+// repeats reports whether the session has given a notice about the same file before, and notes that it has.
+func (c *catalog) repeats(notice string, t *source.Table) bool {
+	if c.glance || t == nil || len(t.Files) == 0 {
+		return false
+	}
+	d := doubt{notice, t.Files[0].Path, t.Files[0].Version}
+	told := c.session.told[d]
+	c.session.told[d] = true
+	return told
 }
 
 func (c *catalog) Table(ctx context.Context, name string) (*source.Table, error) {

@@ -31,6 +31,7 @@ type Session struct {
 	variables map[string]string   // by name, with its namespace
 	scriptDir string
 	notify    func(string)
+	told      map[doubt]bool
 
 	reading, closed bool // reading holds during a loop over rows
 
@@ -40,7 +41,7 @@ type Session struct {
 
 // New returns a session with no tables and the default settings.
 func New() *Session {
-	s := &Session{tables: map[string]declared{}, variables: map[string]string{}}
+	s := &Session{tables: map[string]declared{}, variables: map[string]string{}, told: map[doubt]bool{}}
 	s.door = backstage.DoorTo(inside{s})
 	s.OnNotice(nil)
 	return s

@@ -70,3 +70,14 @@ func TestAQueryIsPlannedAgainForWhatTheSampleMissed(t *testing.T) {
 		}
 	}
 }
+
+func TestADoubtIsToldOnceForEachVersionOfAFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	s, notices := session.New(), 0
+	s.OnNotice(func(string) { notices++ })
+	for i, content := range []string{"a,b\nx,y\n", "a,b\nx,y\nv,w\n"} {
+		if err := errors.Join(os.WriteFile("t.csv", []byte(content), 0o666), s.Exec(t.Context(), "FROM t; FROM t")); err != nil || notices != i+1 {
+			t.Errorf("%d notices of %d files, %v", notices, i+1, err)
+		}
+	}
+}

@@ -17,9 +17,6 @@ import (
 func matchColumns(d *scan.Draft, layouts []layout, first int) error {
 	model := layouts[first].names
 	if d.Columns = slices.Clone(d.Declared); d.Declared == nil {
-		if layouts[first].empty {
-			d.Noticef("there are no rows to infer columns from")
-		}
 		if err := gatherColumns(d, layouts, first); err != nil {
 			return err
 		}
@@ -39,7 +36,6 @@ func matchColumns(d *scan.Draft, layouts []layout, first int) error {
 			}
 		}
 	}
-	width := d.Files[first].Width - d.Files[first].Spare
 	for i := range d.Files {
 		f, l := &d.Files[i], layouts[i]
 		switch {
@@ -50,7 +46,7 @@ func matchColumns(d *scan.Draft, layouts []layout, first int) error {
 			}
 		case i != first:
 			// With no header of its own, it is laid out as the first file is.
-			f.Fields, f.Width, f.Spare = d.Files[first].Fields, d.Files[first].Width, d.Files[first].Width-width
+			f.Fields, f.Width, f.Spare = d.Files[first].Fields, d.Files[first].Width, d.Files[first].Spare
 			if i < first {
 				f.Fields, _ = scan.Match(wanted, model)
 			}

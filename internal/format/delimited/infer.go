@@ -142,9 +142,12 @@ func (s *sniffer) sniff(ctx context.Context, file int, known map[string]int, fir
 		return l, ErrProse
 	}
 	if len(s.records) == 0 {
-		// Any text here is a row with no end, which reading will report.
-		s.file.Width = max(len(s.draft.Declared), 1)
-		return layout{empty: true}, nil
+		// A quote here begins a row with no end, which reading will report.
+		if s.draft.Declared == nil && bytes.IndexByte(s.head.Text, s.options.Quote) < 0 {
+			l.notices = []string{"there are no rows to infer columns from"}
+		}
+		s.file.Width, l.empty = max(len(s.draft.Declared), 1), true
+		return l, nil
 	}
 	if title := s.titleRows(known); title > 0 {
 		l.notices = append(l.notices, fmt.Sprintf("skipping %s above the header, from %s; skip = 0 keeps them",
