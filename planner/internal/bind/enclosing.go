@@ -78,7 +78,7 @@ func (c exprContext) enclosingAlias(column *ast.Column) (*expr.Expr, error) {
 		place := *s.at
 		place.mayExplode = false
 		value, err := place.block.reuse(place.aliasOf(column), place)
-		if err == nil && (place.waiting.outputs().Touches(value) || place.block.windowed().Touches(value) || value.IsRandom()) {
+		if err == nil && (place.waiting.outputs().Touches(value) || place.block.windowed().Touches(value)) {
 			err = fmt.Errorf("the alias %s cannot be used in a subquery; compute it in a subquery in FROM", column.Name)
 		}
 		return value, err

@@ -62,6 +62,7 @@ func (c exprContext) lambdaBody(lambda *ast.Lambda, element, place *expr.Expr) (
 	if err := checkLambda(lambda); err != nil {
 		return nil, err
 	}
+	c.waiting = nil // what waits is computed once for a row
 	c.parameters = append(slices.Clip(c.parameters), named{name: element.Name, value: element})
 	if len(lambda.Parameters) > 1 {
 		if place.Name = lambda.Parameters[1].Text; c.speaksHive() {

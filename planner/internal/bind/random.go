@@ -7,6 +7,7 @@ import (
 	"mrq/internal/ast"
 	"mrq/internal/expr"
 	"mrq/internal/types"
+	"mrq/planner/internal/decorrelate"
 )
 
 // random binds a call of random. Each call that is written draws a seed of its own, unless it states one.
@@ -15,14 +16,33 @@ func (c exprContext) random(call *ast.Call, args []*expr.Expr) (*expr.Expr, erro
 		if args[0].Op != expr.Literal || args[0].Type != types.BigInt {
 			return nil, ast.Errorf(call.Pos, "the seed of %s must be a constant integer", call.Name)
 		}
-		return expr.NewRandom(args[0].Value.Int), nil
+		return c.drawn(args[0].Value.Int), nil
 	}
 	seed, drawn := c.seeds[c.selectedAs(call)]
 	if !drawn || c.clause != "GROUP BY" {
 		seed = rand.Int64()
 	}
 	c.seeds[call] = seed
-	return expr.NewRandom(seed), nil
+	return c.drawn(seed), nil
+}
+
+// drawn returns a column for a random number, which waits to be added as a subquery's does. An alias
+// or an IN may then carry it to any step of the plan, where the call itself would draw again.
+func (c exprContext) drawn(seed int64) *expr.Expr {
+	number := expr.NewRandom(seed)
+	if c.block == nil || c.waiting == nil {
+		return number
+	}
+	// Calls with one seed share a column. Not so in WHERE, whose columns no group would have.
+	shared := c.clause != "WHERE"
+	if col := c.block.draws[seed]; col != nil && shared {
+		return col
+	}
+	def := c.ids.Define(number, number.String())
+	if *c.waiting = append(*c.waiting, decorrelate.Draw(def)); shared {
+		c.block.draws[seed] = def.Col
+	}
+	return def.Col
 }
 
 // selectedAs finds the same call in an item of the select list that repeats the key of GROUP BY

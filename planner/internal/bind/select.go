@@ -30,13 +30,14 @@ type block struct {
 	computed  []logical.Def // by materialize, since the last aggregate
 
 	subqueryKeys map[string]*expr.Expr
+	draws        map[int64]*expr.Expr // the column of each random seed
 
 	byAlias                       map[string]int   // positions in items
 	keysByOutline, callsByOutline map[uint64][]int // positions in keys and calls
 }
 
 func (b *binder) newBlock(s *ast.Select, node logical.Node, columns *scope) *block {
-	return &block{binder: b, stmt: s, node: node, scope: columns, subqueryKeys: subqueryKeys(s.GroupBy),
+	return &block{binder: b, stmt: s, node: node, scope: columns, subqueryKeys: subqueryKeys(s.GroupBy), draws: map[int64]*expr.Expr{},
 		byAlias: map[string]int{}, keysByOutline: map[uint64][]int{}, callsByOutline: map[uint64][]int{}}
 }
 

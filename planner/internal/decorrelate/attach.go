@@ -24,6 +24,13 @@ type Subquery struct {
 	// OneRow is set if Plan is an aggregate with no keys. Its columns are then NULL, and not what
 	// the aggregate gives for no rows, where nothing matches; see ForNoRows.
 	OneRow bool
+
+	draw *logical.Def
+}
+
+// Draw returns what adds a random column: a subquery of one row, which is computed anew for each outer row.
+func Draw(def logical.Def) *Subquery {
+	return &Subquery{Plan: &logical.Values{Leaf: logical.Leaf{Cols: []*expr.Expr{def.Col}}}, Cond: expr.AllOf(), draw: &def}
 }
 
 // Peel takes the projections and filters off the top of a plan. It returns what is left, the
@@ -36,6 +43,9 @@ func Peel(n logical.Node, cols []*expr.Expr) (core logical.Node, conditions, val
 		case *logical.Filter:
 			conditions = slices.Concat(node.Cond.Conjuncts(), conditions)
 		case *logical.Project:
+			if slices.ContainsFunc(logical.Exprs(node.Defs), (*expr.Expr).IsRandom) {
+				return n, conditions, values
+			}
 			inlined := slices.Concat(conditions, values)
 			for i, e := range inlined {
 				if inlined[i] = logical.Inline(e, node.Defs); inlined[i] != e && e.Op != expr.Column && inlined[i].Size(largestInlined) >= largestInlined {
@@ -53,9 +63,21 @@ func Peel(n logical.Node, cols []*expr.Expr) (core logical.Node, conditions, val
 
 // Attach joins subqueries to the rows of outer, in order.
 func Attach(ids *logical.IDs, outer logical.Node, subqueries []*Subquery) (logical.Node, error) {
+	var draws []logical.Def
+	var joins []*Subquery
+	for _, sub := range subqueries {
+		if sub.draw != nil {
+			draws = append(draws, *sub.draw)
+		} else {
+			joins = append(joins, sub)
+		}
+	}
+	if draws != nil {
+		outer = logical.With(outer, draws...)
+	}
 	joined, columns := outer, logical.OutputOf(outer)
 	var base *logical.Node // the field that holds outer
-	for _, sub := range subqueries {
+	for _, sub := range joins {
 		join := &logical.Join{Kind: sub.Kind, Sides: [2]logical.Node{joined, sub.Plan}, Cond: sub.Cond, Mark: sub.Mark}
 		if base == nil {
 			base = &join.Sides[0]
