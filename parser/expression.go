@@ -170,8 +170,7 @@ func (p *parser) postfix(left ast.Expr) ast.Expr {
 	case p.accept("."):
 		return p.method(left)
 	case !p.accept("["):
-		p.fail(pos, "AT TIME ZONE is not supported; a TIMESTAMP has no zone, so use from_utc_timestamp(t, zone) or to_utc_timestamp")
-		return nil
+		return p.atTimeZone(pos, left)
 	}
 	var first, last ast.Expr = integer(pos, 1), integer(pos, -1)
 	if !p.sees(":") {
@@ -184,6 +183,18 @@ func (p *parser) postfix(left ast.Expr) ast.Expr {
 	}
 	p.expect("]")
 	return call(pos, "array_slice", left, first, last)
+}
+
+// atTimeZone reads the clause twice over. A TIMESTAMP has no zone, so one alone could mean either direction.
+func (p *parser) atTimeZone(pos ast.Pos, time ast.Expr) ast.Expr {
+	for _, function := range []string{"to_utc_timestamp", "from_utc_timestamp"} {
+		if !p.accept("AT", "TIME", "ZONE") {
+			p.fail(pos, "a TIMESTAMP has no zone, so say both: t AT TIME ZONE 'UTC' AT TIME ZONE 'Asia/Tokyo' goes from the first to the second")
+		}
+		time = call(pos, function, time, p.climb(ast.LevelPostfix+1))
+		p.height++
+	}
+	return time
 }
 
 func operation(pos ast.Pos, op ast.Op, args ...ast.Expr) *ast.Operation {

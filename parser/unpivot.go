@@ -6,7 +6,7 @@ import (
 	"mrq/internal/ast"
 )
 
-// UNPIVOT has two spellings, as PIVOT does. Both are read as the plain SELECT that they stand for.
+// UNPIVOT has two spellings, as PIVOT does.
 
 type unpivotClauseRule struct {
 	Pos       lexer.Position
@@ -24,49 +24,15 @@ type unpivotRule struct {
 	Value   *labelRule    `parser:"  'VALUE' @@ )?"`
 }
 
-func (r unpivotRule) build(p *parser) *ast.Select {
-	name, value := ast.Name{Pos: at(r.Pos), Text: "name"}, ast.Name{Pos: at(r.Pos), Text: "value"}
+func (r unpivotRule) build(p *parser) *ast.Unpivot {
+	pos := at(r.Pos)
+	u := &ast.Unpivot{Pos: pos, From: r.Source.build(p), Columns: buildAll(p, r.Columns), Name: ast.Name{Pos: pos, Text: "name"}, Value: ast.Name{Pos: pos, Text: "value"}}
 	if r.Name != nil {
-		name, value = r.Name.build(p), r.Value.build(p)
+		u.Name, u.Value = r.Name.build(p), r.Value.build(p)
 	}
-	return withoutNulls(p.stacked(r.Source.build(p), r.Columns, name, value), value)
+	return u
 }
 
-func (r unpivotClauseRule) of(p *parser, table ast.Table) *ast.Select {
-	value := r.Value.build(p)
-	s := p.stacked(table, r.Columns, r.Name.build(p), value)
-	if r.KeepNulls {
-		return s
-	}
-	return withoutNulls(s, value)
+func (r unpivotClauseRule) of(p *parser, table ast.Table) *ast.Unpivot {
+	return &ast.Unpivot{Pos: at(r.Pos), From: table, Columns: buildAll(p, r.Columns), Name: r.Name.build(p), Value: r.Value.build(p), KeepNulls: r.KeepNulls}
 }
-
-// stacked unnests the names of some columns beside their values.
-func (p *parser) stacked(table ast.Table, columns []headingRule, name, value ast.Name) *ast.Select {
-	pos := columns[0].Expr.Position()
-	rest, names, values := &ast.Star{Pos: pos}, operation(pos, ast.Array), operation(pos, ast.Array)
-	for _, item := range buildAll(p, columns) {
-		column, ok := item.Expr.(*ast.Column)
-		if !ok {
-			p.fail(item.Expr.Position(), "UNPIVOT takes the names of columns; compute with them in a subquery")
-			break
-		}
-		rest.Exclude = append(rest.Exclude, ast.Name{Pos: column.Pos, Text: column.Name})
-		var label ast.Expr = operation(column.Pos, ast.NameOf, column)
-		if item.Alias.Text != "" {
-			label = textLiteral(item.Alias.Pos, item.Alias.Text)
-		}
-		names.Args, values.Args = append(names.Args, label), append(values.Args, column)
-	}
-	return &ast.Select{Pos: pos, From: table, Items: []ast.Item{
-		{Expr: rest}, {Expr: call(pos, "unnest", names), Alias: name}, {Expr: call(pos, "unnest", values), Alias: value},
-	}}
-}
-
-func withoutNulls(s *ast.Select, column ast.Name) *ast.Select {
-	kept := selectAll(s.Pos, derived(s))
-	kept.Where = operation(s.Pos, ast.Not, operation(s.Pos, ast.IsNull, columnNamed(column)))
-	return kept
-}
-
-func columnNamed(name ast.Name) *ast.Column { return &ast.Column{Pos: name.Pos, Name: name.Text} }

@@ -48,7 +48,6 @@ const noZones = "a TIMESTAMP has no zone, and an offset is converted to UTC"
 var unsupportedTypes = map[string]string{
 	"TIMESTAMPTZ": noZones,
 	"TIME":        "keep a time of day as TEXT, which strftime(t, '%H:%M:%S') gives",
-	"INTERVAL":    "add one to a time, as in t + n * INTERVAL 1 DAY",
 }
 
 // unsupportedClauses gives the refusal for a word that the grammar stops at.

@@ -32,8 +32,13 @@ const helpWidth = 79
 // overviews holds the topics that list others.
 var overviews = map[string]func() string{"functions": listFunctions, "settings": listSettings, "statements": listStatements}
 
+// filedUnder gives the entries that explain other things which people look up.
+var filedUnder = map[string]string{
+	"types": "cast", "try_cast": "cast", "options": "read_csv", "read_json": "read_csv", "read_lines": "read_csv", "read_parquet": "read_csv",
+}
+
 func helpTopics() []string {
-	return slices.Concat(complete.Topics(), slices.Collect(maps.Keys(overviews)), statementTopics())
+	return slices.Concat(complete.Topics(), slices.Collect(maps.Keys(overviews)), slices.Collect(maps.Keys(filedUnder)), statementTopics())
 }
 
 func (sh *Shell) help(_ context.Context, topic string) error {
@@ -52,6 +57,7 @@ func (sh *Shell) help(_ context.Context, topic string) error {
 }
 
 func helpOn(topic string) (text string) {
+	topic = cmp.Or(filedUnder[topic], topic)
 	if overview, ok := overviews[topic]; ok {
 		return overview()
 	}

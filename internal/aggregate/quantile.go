@@ -28,7 +28,7 @@ func interpolated(t types.Type) (param, result types.Type, ok bool) {
 	case t.IsTime():
 		return types.Timestamp, types.Timestamp, true
 	}
-	return t, t, t.IsNumber()
+	return t, t, t.IsNumber() || t == types.Interval
 }
 
 func resolveMedian(args []types.Type) (Signature, bool) {
@@ -195,7 +195,7 @@ func between(low, high types.Value, fraction int64) types.Value {
 		return low
 	}
 	if low.Type.Layout() == types.Ints {
-		step, _ := int128.Product(high.Int-low.Int, fraction).QuoRem(int128.From(whole))
+		step, _ := int128.Product(high.Int, fraction).Add(int128.Product(low.Int, -fraction)).QuoRem(int128.From(whole))
 		low.Int += int64(step.Lo)
 		return low
 	}

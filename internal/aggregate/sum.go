@@ -32,9 +32,12 @@ func resolveSum(mean bool) resolver {
 			s.State = append(s.State, types.BigInt, types.BigInt)
 		}
 		s.New = func() Accumulator { fresh := sum; return &fresh }
-		if mean {
+		switch {
+		case t == types.Interval:
+			return s, true
+		case mean:
 			s.Result = types.Double
-		} else if t != types.BigInt {
+		case t != types.BigInt:
 			s.Result = types.Decimal(types.MaxPrecision, int(t.Scale))
 		}
 		return s, t.IsNumber()
@@ -158,6 +161,11 @@ func (s *exactSum) Result(groups []int32, out *vector.Vector) error {
 		switch _, narrow := total.sum.Int64(); {
 		case total.count == 0:
 			out.SetNull(i)
+		case s.mean && out.Type == types.Interval:
+			mean, _ := total.sum.QuoRem(int128.From(total.count))
+			out.SetUnscaled(i, mean)
+		case out.Type == types.Interval && !narrow:
+			return errors.New("overflow: a sum is out of range for INTERVAL")
 		case s.mean:
 			out.Floats[i] = s.average(total, s.wraps[g])
 		case out.Type == types.BigInt && !narrow:

@@ -110,7 +110,6 @@ const (
 	Subscript Op = "[]"    // array, index; the dialect says what the first index is
 	Array     Op = "ARRAY" // the elements
 	Row       Op = "ROW"   // (a, b), with two or more fields
-	NameOf    Op = "NAME"  // of a *Column, in its table's letter case; only UNPIVOT makes it
 	Among     Op = "AMONG" // an expression, then conditions on the rows that its aggregates see; only PIVOT makes it
 )
 

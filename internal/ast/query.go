@@ -43,7 +43,7 @@ const (
 	NullsLast
 )
 
-// Body is a *Select, *Values, *SetOperation, *Pivot, *Report or *Query.
+// Body is a *Select, *Values, *SetOperation, *Pivot, *Unpivot, *Report or *Query.
 type Body interface {
 	Position() Pos
 	body()
@@ -53,6 +53,7 @@ func (*Select) body()       {}
 func (*Values) body()       {}
 func (*SetOperation) body() {}
 func (*Pivot) body()        {}
+func (*Unpivot) body()      {}
 func (*Report) body()       {}
 func (*Query) body()        {}
 
@@ -126,6 +127,15 @@ type Axis struct {
 	Expr   Expr
 	Values []Item
 	Query  *Query
+}
+
+// Unpivot makes a row of each of some columns, with the column's name and its value.
+type Unpivot struct {
+	Pos
+	From        Table
+	Columns     []Item
+	Name, Value Name
+	KeepNulls   bool
 }
 
 // Report is DESCRIBE or SUMMARIZE where it stands as a query.

@@ -14,31 +14,31 @@ func arithmetic() []*Scalar {
 	return []*Scalar{
 		{Name: "+", Aliases: []string{"add"}, Usage: "x + y", Help: "The sum; or a date some days later.",
 			Example: "0.1 + 0.2", Result: "0.3",
-			overloads: []overload{
+			overloads: append([]overload{
 				{ints, always(addInts)},
 				{alignedDecimals(1), always(addDecimals("+"))},
 				{floats, always(floatOperator("+"))},
 				{takes(types.Date, types.Date, types.BigInt), always(shiftDates(0, 1))},
 				{takes(types.Date, types.BigInt, types.Date), always(shiftDates(1, 1))},
-			}},
+			}, intervalSums()...)},
 		{Name: "-", Aliases: []string{"subtract"}, Usage: "x - y",
-			Help:    "The difference; or a date some days earlier; or the days between two dates.",
+			Help:    "The difference; or a date some days earlier; or the days between two dates; or the INTERVAL between two times.",
 			Example: "DATE '2025-03-01' - DATE '2025-02-01'", Result: "28",
-			overloads: []overload{
+			overloads: append([]overload{
 				{ints, always(subtractInts)},
 				{alignedDecimals(1), always(addDecimals("-"))},
 				{floats, always(floatOperator("-"))},
 				{takes(types.Date, types.Date, types.BigInt), always(shiftDates(0, -1))},
 				{takes(types.BigInt, types.Date, types.Date), always(subtractInts)},
-			}},
+			}, intervalDifferences()...)},
 		{Name: "*", Aliases: []string{"multiply"}, Usage: "x * y", Help: "The product.", Example: "1.5 * 0.25", Result: "0.375",
-			overloads: []overload{
+			overloads: append([]overload{
 				{ints, always(multiplyInts)},
 				{decimalFactors, always(multiplyDecimals)},
 				{floats, always(floatOperator("*"))},
-			}},
-		{Name: "/", Usage: "x / y", Help: "The quotient, as a DOUBLE. NULL if y is 0.", Example: "7 / 2", Result: "3.5",
-			overloads: []overload{{floats, always(divideFloats("/", func(x, y float64) float64 { return x / y }))}}},
+			}, intervalProducts()...)},
+		{Name: "/", Usage: "x / y", Help: "The quotient, as a DOUBLE; or a share of an INTERVAL. NULL if y is 0.", Example: "7 / 2", Result: "3.5",
+			overloads: append([]overload{{floats, always(divideFloats("/", func(x, y float64) float64 { return x / y }))}}, intervalQuotients()...)},
 		{Name: "//", Aliases: []string{"div"}, Usage: "x // y", Help: "The quotient without its fraction. NULL if y is 0.",
 			Example: "-7 // 2", Result: "-3",
 			overloads: []overload{
@@ -54,7 +54,7 @@ func arithmetic() []*Scalar {
 				{floats, always(divideFloats("%", math.Mod))},
 			}},
 		{Name: "negate", Usage: "-x", Help: "The opposite.", Example: "-(2 - 5)", Result: "3",
-			overloads: []overload{{oneNumber, always(flipSigns(false))}}},
+			overloads: []overload{{oneNumber, always(flipSigns(false))}, {takes(types.Interval, types.Interval), always(flipSigns(false))}}},
 	}
 }
 
@@ -173,7 +173,7 @@ func flipSigns(onlyNegative bool) Kernel {
 	return func(args columns, out column) error {
 		for i, n := range args[0].Ints {
 			if n == math.MinInt64 && !out.IsNull(i) {
-				return fmt.Errorf("overflow: the opposite of %d is out of range for BIGINT", n)
+				return fmt.Errorf("overflow: the opposite of %s is out of range for %s", args[0].Value(i), out.Type)
 			}
 			if out.Ints[i] = -n; onlyNegative {
 				out.Ints[i] = max(n, -n)

@@ -198,6 +198,8 @@ func fromText(to types.Type, mode CastMode) conversion {
 		return ints(lexical.ParseBool)
 	case types.KindTimestamp:
 		return ints(lexical.ParseTimestamp)
+	case types.KindInterval:
+		return ints(lexical.ParseInterval)
 	case types.KindDate:
 		return ints(func(text []byte) (int64, bool) {
 			micros, ok := lexical.ParseTimestamp(text)

@@ -20,7 +20,7 @@ func dateArithmetic() []*Scalar {
 	}
 	return []*Scalar{
 		{Name: "add_interval", Usage: "date + INTERVAL n unit",
-			Help:    "A TIMESTAMP so much later; with -, earlier. A day that the month lacks becomes its last. to_days(n) and its like are intervals too.",
+			Help:    "A TIMESTAMP so much later; with -, earlier. A day that the month lacks becomes its last.",
 			Example: "DATE '2025-01-31' + INTERVAL '1 month 2 hours'", Result: "2025-02-28 02:00:00",
 			overloads: []overload{{takes(timestamp, timestamp, integer, integer), always(eachRow(func(args columns, i int, out column) (err error) {
 				out.Ints[i], err = period{args[1].Ints[i], args[2].Ints[i]}.after(args[0].Ints[i])

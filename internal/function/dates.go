@@ -19,8 +19,12 @@ func dates() []*Scalar {
 	field := func(name, help, result string, aliases ...string) *Scalar {
 		extract := dateParts[name].extract
 		kernel := intOf(func(args columns, i int) int64 { return int64(extract(timeOf(args[0], i))) })
+		overloads := []overload{{takes(integer, date), kernel}, {takes(integer, timestamp), kernel}}
+		if ofInterval, err := partOfInterval(name); err == nil {
+			overloads = append(overloads, overload{takes(integer, types.Interval), intOf(func(args columns, i int) int64 { return ofInterval(args[0].Ints[i]) })})
+		}
 		return &Scalar{Name: name, Aliases: aliases, Usage: name + "(date)", Help: help, Example: name + "(" + exampleTime + ")", Result: result,
-			overloads: []overload{{takes(integer, date), kernel}, {takes(integer, timestamp), kernel}}}
+			overloads: overloads}
 	}
 	return []*Scalar{
 		{Name: "now", Aliases: []string{"current_timestamp", "localtimestamp", "get_current_timestamp"}, Usage: "now()",
@@ -49,10 +53,13 @@ func dates() []*Scalar {
 		{Name: "monthname", Usage: "monthname(date)", Help: "The month, in English.", Example: "monthname(" + exampleTime + ")", Result: "May",
 			Expansions: ByArity{1: "strftime(a, '%B')"}},
 		{Name: "date_part", Aliases: []string{"datepart", "extract"}, Usage: "date_part(part, date)",
-			Help:    "Any part above by its name, or millennium, dow, doy or epoch. Also written EXTRACT(part FROM date).",
+			Help:    "Any part above by its name, or millennium, dow, doy or epoch. An INTERVAL has those from day down. Also written EXTRACT(part FROM date).",
 			Example: "EXTRACT(month FROM " + exampleTime + ")", Result: "5",
 			overloads: []overload{{takes(integer, text, timestamp), compiled(0, findDatePart, func(part datePart, args columns, i int, out column) error {
 				out.Ints[i] = int64(part.extract(timeOf(args[1], i)))
+				return nil
+			})}, {takes(integer, text, types.Interval), compiled(0, partOfInterval, func(extract func(int64) int64, args columns, i int, out column) error {
+				out.Ints[i] = extract(args[1].Ints[i])
 				return nil
 			})}}},
 		{Name: "date_trunc", Aliases: []string{"datetrunc"}, Usage: "date_trunc(unit, date)",
@@ -62,16 +69,19 @@ func dates() []*Scalar {
 				out.Ints[i] = unit.start(args[1].Ints[i])
 				return checkTime(out.Ints[i])
 			})}}},
-		{Name: "epoch", Usage: "epoch(date)", Help: "The seconds since 1970, as a DOUBLE; or those in an interval, or in the difference of two times.",
+		{Name: "epoch", Usage: "epoch(date)", Help: "The seconds since 1970, as a DOUBLE; or those in an INTERVAL.",
 			Example: "epoch(" + exampleTime + " - DATE '2025-05-31')", Result: "30605.0", Expansions: ByArity{1: "epoch_us(a) / 1000000"}},
 		{Name: "epoch_ms", Usage: "epoch_ms(date), epoch_ms(n)", Help: "The milliseconds since 1970; or the TIMESTAMP of so many.",
 			Example: "epoch_ms(1500)", Result: "1970-01-01 00:00:01.5",
 			overloads: []overload{
 				{takes(timestamp, integer), sinceEpoch(1000)},
 				{takes(integer, timestamp), intOf(func(args columns, i int) int64 { return floorDivide(args[0].Ints[i], 1000) })},
+				{takes(integer, types.Interval), intOf(func(args columns, i int) int64 { return args[0].Ints[i] / 1000 })},
 			}},
 		{Name: "epoch_us", Usage: "epoch_us(date)", Help: "The microseconds since 1970.", Example: "epoch_us(DATE '1970-01-02')", Result: "86400000000",
-			overloads: []overload{{takes(integer, timestamp), intOf(firstInt)}}},
+			overloads: []overload{{takes(integer, timestamp), intOf(firstInt)}, {takes(integer, types.Interval), intOf(firstInt)}}},
+		{Name: "to_microseconds", Usage: "to_microseconds(n)", Help: "INTERVAL n MICROSECOND. Every unit has such a function, as to_days and to_months.",
+			Example: "to_microseconds(1500) + to_hours(36)", Result: "1 day 12:00:00.0015", overloads: []overload{{takes(types.Interval, integer), intOf(firstInt)}}},
 		{Name: "make_date", Usage: "make_date(year, month, day)", Help: "A date from its parts.",
 			Example: "make_date(2024, 2, 29)", Result: "2024-02-29",
 			overloads: []overload{{takes(date, integer, integer, integer), always(eachRow(makeDate))}}},

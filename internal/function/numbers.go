@@ -12,7 +12,7 @@ func numbers() []*Scalar {
 	notPositive := func(x float64) bool { return x <= 0 }
 	return []*Scalar{
 		{Name: "abs", Usage: "abs(x)", Help: "The absolute value.", Example: "abs(-2.5)", Result: "2.5",
-			overloads: []overload{{oneNumber, always(flipSigns(true))}}},
+			overloads: []overload{{oneNumber, always(flipSigns(true))}, {takes(types.Interval, types.Interval), always(flipSigns(true))}}},
 		{Name: "sign", Usage: "sign(x)", Help: "-1, 0 or 1.", Example: "sign(-0.3)", Result: "-1",
 			overloads: []overload{{
 				func(args []Arg) ([]types.Type, types.Type, bool) {

@@ -82,3 +82,17 @@ func TestParseTimestamp(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIntervalReadsBackAsItIsSpelled(t *testing.T) {
+	dice := rand.New(rand.NewPCG(1, 2))
+	lengths := []int64{0, 1, -1, MicrosPerDay, -MicrosPerDay, math.MaxInt64, math.MinInt64}
+	for range 2000 {
+		lengths = append(lengths, int64(dice.Uint64())>>dice.IntN(64))
+	}
+	for _, micros := range lengths {
+		text := AppendInterval(nil, micros)
+		if got, ok := ParseInterval(text); !ok || got != micros {
+			t.Fatalf("%d is spelled %s, which reads as %d, %v", micros, text, got, ok)
+		}
+	}
+}

@@ -165,9 +165,12 @@ func AppendDate(dst []byte, days int64) []byte {
 // AppendTimestamp spells a TIMESTAMP as 2025-01-31 08:00:05, with any fraction cut of trailing zeros.
 func AppendTimestamp(dst []byte, micros int64) []byte {
 	days := DayOf(micros)
-	clock := micros - days*MicrosPerDay
+	return appendClock(append(AppendDate(dst, days), ' '), micros-days*MicrosPerDay)
+}
+
+func appendClock(dst []byte, clock int64) []byte {
 	seconds, fraction := int(clock/MicrosPerSecond), int(clock%MicrosPerSecond)
-	dst = appendPair(append(AppendDate(dst, days), ' '), seconds/3600)
+	dst = appendPair(dst, seconds/3600)
 	dst = appendPair(append(appendPair(append(dst, ':'), seconds/60%60), ':'), seconds%60)
 	if fraction == 0 {
 		return dst

@@ -59,7 +59,7 @@ func AppendJSON(dst []byte, v *vector.Vector, row int) []byte {
 	switch v.Type.Kind {
 	case types.KindText:
 		return AppendJSONString(dst, v.Text(row))
-	case types.KindDate, types.KindTimestamp:
+	case types.KindDate, types.KindTimestamp, types.KindInterval:
 		return append(v.AppendText(append(dst, '"'), row), '"')
 	case types.KindDouble:
 		switch f := v.Floats[row]; {

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"mrq/internal/fault"
+	"mrq/internal/source"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
@@ -72,6 +73,9 @@ func NewParquet(w io.Writer, columns []types.Column, compression string) Sink {
 			path = append(path, e.Name)
 		}
 		p.meta.Schema = append(p.meta.Schema, elements...)
+		if columns[i].Type.Innermost() == types.Interval {
+			p.meta.KeyValueMetadata = append(p.meta.KeyValueMetadata, format.KeyValue{Key: source.IntervalMark + name, Value: "microseconds"})
+		}
 		p.meta.ColumnOrders = append(p.meta.ColumnOrders, format.ColumnOrder{Value: &format.TypeDefinedOrder{}})
 		p.columns = append(p.columns, &chunkEncoder{
 			physical: elements[len(elements)-1].Type.V, path: path, codec: pageCodecNamed(compression),

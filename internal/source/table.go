@@ -125,6 +125,10 @@ type File struct {
 // NullPartition is Hive's name for the folder of rows whose partition value is NULL.
 const NullPartition = "__HIVE_DEFAULT_PARTITION__"
 
+// IntervalMark, before a column's name, is a key of a Parquet file's metadata. It says that the column's
+// integers are microseconds, since Parquet's own INTERVAL holds only milliseconds.
+const IntervalMark = "mrq.interval."
+
 // RowGroup is the unit in which a Parquet file is read.
 type RowGroup struct {
 	Index int   `json:"index"`

@@ -20,6 +20,7 @@ const (
 	KindText
 	KindDate
 	KindTimestamp
+	KindInterval
 	KindArray
 )
 
@@ -47,6 +48,7 @@ var (
 	Text      = Type{Kind: KindText}
 	Date      = Type{Kind: KindDate}      // days since 1970-01-01
 	Timestamp = Type{Kind: KindTimestamp} // microseconds since 1970-01-01 00:00:00
+	Interval  = Type{Kind: KindInterval}  // microseconds
 )
 
 // Column is a named, typed column of a table or a result.
@@ -95,6 +97,14 @@ func (t Type) Elem() Type {
 	return t
 }
 
+// Innermost returns the type that is left once all arrays are taken off t.
+func (t Type) Innermost() Type {
+	for t.Kind == KindArray {
+		t = t.Elem()
+	}
+	return t
+}
+
 // Depth is how deep arrays are nested in t; 0 if it is no array.
 func (t Type) Depth() int { return int(t.depth) }
 
@@ -111,7 +121,7 @@ type Layout uint8
 
 // The layouts.
 const (
-	Ints   Layout = iota // int64: BOOLEAN as 0 or 1, BIGINT, DATE, TIMESTAMP, a narrow DECIMAL unscaled
+	Ints   Layout = iota // int64: BOOLEAN as 0 or 1, BIGINT, DATE, TIMESTAMP, INTERVAL, a narrow DECIMAL unscaled
 	Floats               // float64
 	Wides                // int128: a DECIMAL past NarrowPrecision, unscaled
 	Bytes                // spans of shared bytes
@@ -135,7 +145,7 @@ func (t Type) Layout() Layout {
 
 var kindNames = [...]string{
 	KindNull: "NULL", KindBoolean: "BOOLEAN", KindBigInt: "BIGINT", KindDouble: "DOUBLE",
-	KindText: "TEXT", KindDate: "DATE", KindTimestamp: "TIMESTAMP",
+	KindText: "TEXT", KindDate: "DATE", KindTimestamp: "TIMESTAMP", KindInterval: "INTERVAL",
 }
 
 func (t Type) String() string {
@@ -164,13 +174,15 @@ func Named(name string, args ...int) (Type, error) {
 		return Date, nil
 	case "TIMESTAMP", "DATETIME":
 		return Timestamp, nil
+	case "INTERVAL":
+		return Interval, nil
 	case "HUGEINT":
 		return Decimal(MaxPrecision, 0), nil
 	case "DECIMAL", "NUMERIC", "DEC":
 		return namedDecimal(args)
 	}
 	return Null, fmt.Errorf("unknown type %s; the types are BOOLEAN, BIGINT, DOUBLE, DECIMAL(p, s), "+
-		"TEXT, DATE, TIMESTAMP and arrays of them", name)
+		"TEXT, DATE, TIMESTAMP, INTERVAL and arrays of them", name)
 }
 
 func namedDecimal(args []int) (Type, error) {

@@ -73,6 +73,8 @@ func Parse(t Type, text []byte) (v Value, ok bool) {
 		v.Int, ok = lexical.ParseDate(text)
 	case KindTimestamp:
 		v.Int, ok = lexical.ParseTimestamp(text)
+	case KindInterval:
+		v.Int, ok = lexical.ParseInterval(text)
 	case KindDecimal:
 		unscaled, fit := lexical.ParseDecimal(text, int(t.Precision), int(t.Scale))
 		return DecimalValue(t, unscaled), fit != lexical.Invalid
@@ -89,6 +91,8 @@ func (t Type) AppendInt(dst []byte, n int64) []byte {
 		return lexical.AppendDate(dst, n)
 	case KindTimestamp:
 		return lexical.AppendTimestamp(dst, n)
+	case KindInterval:
+		return lexical.AppendInterval(dst, n)
 	case KindDecimal:
 		return lexical.AppendDecimal(dst, int128.From(n), int(t.Scale))
 	}
@@ -139,7 +143,7 @@ func (v Value) SQL() string {
 		return "NULL"
 	case v.Type == Text:
 		return "'" + strings.ReplaceAll(v.Text, "'", "''") + "'"
-	case v.Type.IsTime():
+	case v.Type.IsTime() || v.Type == Interval:
 		return fmt.Sprintf("%s '%s'", v.Type, v)
 	case v.Type.Kind == KindArray:
 		return v.joined(Value.SQL)

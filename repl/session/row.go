@@ -39,6 +39,7 @@ func (r Row) Columns() []Column {
 //	DECIMAL           Decimal
 //	TEXT              string
 //	DATE, TIMESTAMP   time.Time, in UTC
+//	INTERVAL          time.Duration; or a string, if it is too long for one
 //	an array          []any
 func (r Row) Values() []any {
 	if r.page == nil {

@@ -66,6 +66,8 @@ func TestScanConvertsOnlyWhatFits(t *testing.T) {
 		{"NULL", (*string)(nil), ""},
 		{"7", new(7), ""},
 		{"2.50", sql.NullString{String: "2.50", Valid: true}, ""},
+		{"INTERVAL 90 MINUTE", 90 * time.Minute, ""},
+		{"INTERVAL 200000 DAY", time.Duration(0), "does not go into time.Duration"},
 		{"DATE '1970-01-02'", time.Date(1970, 1, 2, 0, 0, 0, 0, time.UTC), ""},
 		{"string_split('a b', ' ')", []string{"a", "b"}, ""},
 	} {

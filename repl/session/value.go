@@ -47,6 +47,11 @@ func native(v types.Value) any {
 		return time.Unix(v.Int*secondsInDay, 0).UTC()
 	case types.KindTimestamp:
 		return time.UnixMicro(v.Int).UTC()
+	case types.KindInterval:
+		if d := time.Duration(v.Int) * time.Microsecond; d.Microseconds() == v.Int {
+			return d
+		}
+		return v.String()
 	case types.KindArray:
 		return natives(v.List)
 	}

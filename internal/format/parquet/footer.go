@@ -46,6 +46,10 @@ type (
 	fileMeta struct {
 		Schema    []format.SchemaElement `thrift:"2,required"`
 		RowGroups []groupMeta            `thrift:"4,required"`
+		Marks     []markMeta             `thrift:"5,optional"`
+	}
+	markMeta struct {
+		Key string `thrift:"1,optional"`
 	}
 	groupMeta struct {
 		Columns       []chunkMeta `thrift:"1,required"`

@@ -7,6 +7,7 @@ import (
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
+	"mrq/internal/source"
 	"mrq/internal/types"
 )
 
@@ -84,7 +85,25 @@ func (f *footer) buildSchema() error {
 	if f.leaves = r.leaves; r.err == nil && len(r.rest) > 0 {
 		return damaged("its schema is not a tree")
 	}
+	if r.err == nil {
+		f.markIntervals()
+	}
 	return r.err
+}
+
+// markIntervals finds the columns that mrq wrote from INTERVALs.
+func (f *footer) markIntervals() {
+	marked := map[string]bool{}
+	for _, mark := range f.meta.Marks {
+		marked[mark.Key] = true
+	}
+	for _, column := range f.columns {
+		if marked[source.IntervalMark+column.name] && column.Type().Innermost() == types.BigInt {
+			column.eachLeaf(func(n *node) {
+				n.leaf.logical, n.leaf.convert = types.Interval, eachInt(func(micros int64) (int64, bool) { return micros, true })
+			})
+		}
+	}
 }
 
 func (r *schemaReader) children(parent *format.SchemaElement, defined, repeat uint8, depth int) (nodes []*node) {

@@ -120,6 +120,8 @@ func (b *binder) query(q *ast.Query) (r relation, err error) {
 		r, err = b.values(body)
 	case *ast.Report:
 		r, err = b.report(body)
+	case *ast.Unpivot:
+		r, err = b.unpivot(body)
 	case *ast.Pivot:
 		var s *ast.Select
 		if s, err = b.pivoted(body); err == nil {

@@ -23,7 +23,7 @@ var nearest = map[string]string{
 	"weighted_avg": "use sum(x * w) / sum(w) FILTER (x IS NOT NULL)", "approx_top_k": "use GROUP BY with count(*), or SUMMARIZE",
 	"timezone": "use from_utc_timestamp(t, zone) or to_utc_timestamp", "make_time": "keep a time of day as TEXT, or use make_timestamp",
 	"json_group_array": "use to_json(array_agg(x))", "generate_subscripts": "use unnest(array) WITH ORDINALITY in FROM",
-	"age": "use date_sub", "decode": "use CASE",
+	"age": "subtract the times, or count whole months or years with date_sub", "decode": "use CASE",
 	"json_tuple": "use it with LATERAL VIEW", "parse_url_tuple": "use it with LATERAL VIEW",
 	"reflect": "mrq runs no Java", "java_method": "mrq runs no Java",
 }
@@ -35,7 +35,7 @@ func (c exprContext) call(call *ast.Call) (*expr.Expr, error) {
 	f, known := function.Lookup(call.Name)
 	switch {
 	case isInterval(call):
-		return nil, errLoneInterval
+		return c.intervalValue(call)
 	case nearest[call.Name] != "":
 		return nil, unsupported(call.Pos, "the function "+call.Name, nearest[call.Name])
 	case !known && !isExploder(call.Name):

@@ -77,7 +77,7 @@ func (c exprContext) newExpr(e ast.Expr) (bound *expr.Expr, err error) {
 	case *ast.Cast:
 		bound, err = c.cast(e)
 	case *ast.Interval:
-		err = errLoneInterval
+		bound, err = c.intervalValue(e)
 	case *ast.Lambda:
 		err = errors.New("a lambda can be only the second argument of list_transform or list_filter")
 	case *ast.Subquery:

@@ -13,10 +13,20 @@ import (
 	"mrq/internal/types"
 )
 
-// interval is a length of time. It is no type of value: it lasts only until it meets a date.
+// interval is a length of time as it is written. Only in this form can it have months, which no INTERVAL value does.
 type interval struct{ months, micros *expr.Expr }
 
-var errLoneInterval = errors.New("an INTERVAL as a value is not supported; add it to a date, or count units with date_diff")
+// intervalValue binds an expression of which isInterval holds as a value.
+func (c exprContext) intervalValue(e ast.Expr) (*expr.Expr, error) {
+	n, err := c.interval(e)
+	if err != nil {
+		return nil, err
+	}
+	if !isZero(n.months) {
+		return nil, errors.New("months and years have no fixed length, so they make no INTERVAL value; add them to a date, or use days")
+	}
+	return expr.NewCall("to_microseconds", n.micros)
+}
 
 // asInterval sees to_days(n) and its like as INTERVAL n DAY.
 func asInterval(e ast.Expr) (*ast.Interval, bool) {
@@ -137,62 +147,73 @@ func (c exprContext) asTimestamp(date *expr.Expr) (*expr.Expr, error) {
 	return c.convert(date, types.Timestamp)
 }
 
-// withInterval binds an operation that has an interval among its operands.
-func (c exprContext) withInterval(o *ast.Operation) (*expr.Expr, error) {
-	switch position := slices.IndexFunc(o.Args, isInterval); {
+// withInterval binds an operation that has a written interval among its operands.
+func (c exprContext) withInterval(o *ast.Operation) (_ *expr.Expr, err error) {
+	bind, position := c.expr, slices.IndexFunc(o.Args, isInterval)
+	switch {
 	case isInterval(o):
+		return c.intervalValue(o)
 	case o.Op == ast.Add || o.Op == ast.Subtract && position == 1:
-		date, err := c.expr(o.Args[1-position])
+		return c.shifted(o, position)
+	case o.Op == ast.Between || isComparison(o.Op):
+		bind = c.duration
+	}
+	args := make([]*expr.Expr, len(o.Args))
+	for i, arg := range o.Args {
+		if args[i], err = bind(arg); err != nil {
+			return nil, err
+		}
+	}
+	return c.apply(o, args)
+}
+
+// shifted adds the written interval at a position to the other operand, or subtracts it.
+func (c exprContext) shifted(o *ast.Operation, position int) (*expr.Expr, error) {
+	other, err := c.expr(o.Args[1-position])
+	switch {
+	case err != nil:
+		return nil, err
+	case other.Type == types.Interval:
+		by, err := c.intervalValue(o.Args[position])
 		if err != nil {
 			return nil, err
 		}
-		if o.Op == ast.Subtract {
-			return c.moved(date, o.Args[position], -1)
-		}
-		return c.moved(date, o.Args[position], 1)
-	case o.Op == ast.Between || isComparison(o.Op):
-		lengths := make([]*expr.Expr, len(o.Args))
-		for i, arg := range o.Args {
-			var err error
-			if lengths[i], err = c.duration(arg); err != nil {
-				return nil, err
-			}
-		}
-		return c.apply(o, lengths)
+		return c.apply(o, []*expr.Expr{other, by})
+	case o.Op == ast.Subtract:
+		return c.moved(other, o.Args[position], -1)
 	}
-	return nil, errLoneInterval
+	return c.moved(other, o.Args[position], 1)
 }
 
-// duration binds an interval, or the difference of two times, as microseconds. A month is 30 days.
+// duration binds what is compared with a written interval, or counted in seconds. There a month is
+// 30 days, and the difference of two dates is an INTERVAL too.
 func (c exprContext) duration(e ast.Expr) (*expr.Expr, error) {
 	if isInterval(e) {
 		n, err := c.interval(e)
+		if err == nil {
+			n.micros, err = addScaled(n.micros, n.months, integer(30*lexical.MicrosPerDay), false)
+		}
 		if err != nil {
 			return nil, err
 		}
-		return addScaled(n.micros, n.months, integer(30*lexical.MicrosPerDay), false)
+		return expr.NewCall("to_microseconds", n.micros)
 	}
 	difference, ok := e.(*ast.Operation)
-	if !ok || difference.Op != ast.Subtract {
-		return nil, ast.Errorf(e.Position(), "an INTERVAL can be compared only with the difference of two times")
+	if !ok || difference.Op != ast.Subtract || slices.ContainsFunc(difference.Args, isInterval) {
+		return c.expr(e)
 	}
 	ends, err := c.exprs(difference.Args)
 	if err != nil {
 		return nil, err
 	}
-	return c.microsBetween(ends)
-}
-
-func (c exprContext) microsBetween(ends []*expr.Expr) (_ *expr.Expr, err error) {
-	for i := 0; err == nil && i < len(ends); i++ {
-		if ends[i], err = c.asTimestamp(ends[i]); err == nil {
-			ends[i], err = expr.NewCall("epoch_us", ends[i])
+	if !slices.ContainsFunc(ends, func(end *expr.Expr) bool { return !end.Type.IsTime() && end.Type != types.Text }) {
+		for i := range ends {
+			if ends[i], err = c.asTimestamp(ends[i]); err != nil {
+				return nil, err
+			}
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return expr.NewCall("-", ends...)
+	return c.apply(difference, ends)
 }
 
 // intervalCall binds the calls that may have an interval for an argument. For others it returns nil.
@@ -227,28 +248,12 @@ func (c exprContext) intervalCall(call *ast.Call, name string) (*expr.Expr, erro
 	return expr.NewCast(start, types.Date, function.Strict)
 }
 
-// epoch binds the seconds in an interval, between two times, or from 1970 to one.
-func (c exprContext) epoch(e ast.Expr) (micros *expr.Expr, err error) {
-	var time *expr.Expr
-	switch o, _ := e.(*ast.Operation); {
-	case isInterval(e):
-		micros, err = c.duration(e)
-	case o != nil && o.Op == ast.Subtract && !isInterval(o.Args[1]):
-		var ends []*expr.Expr
-		if ends, err = c.exprs(o.Args); err == nil && ends[1].Type.IsNumber() {
-			time, err = c.apply(o, ends)
-		} else if err == nil {
-			micros, err = c.microsBetween(ends)
-		}
-	default:
-		time, err = c.expr(e)
-	}
+// epoch binds the seconds in an interval, or from 1970 to a time.
+func (c exprContext) epoch(e ast.Expr) (*expr.Expr, error) {
+	value, err := c.duration(e)
 	if err != nil {
 		return nil, err
 	}
-	if time != nil {
-		f, _ := function.Lookup("epoch")
-		return c.function(f, []*expr.Expr{time})
-	}
-	return expr.NewCall("/", micros, integer(lexical.MicrosPerSecond))
+	f, _ := function.Lookup("epoch")
+	return c.function(f, []*expr.Expr{value})
 }

@@ -7,7 +7,6 @@ import (
 	"mrq/internal/ast"
 	"mrq/internal/expr"
 	"mrq/internal/function"
-	"mrq/internal/types"
 )
 
 // operatorFunctions names the function behind an operator, where that is not its own spelling.
@@ -18,9 +17,6 @@ var operatorFunctions = map[ast.Op]string{
 func (c exprContext) operation(o *ast.Operation) (*expr.Expr, error) {
 	if o.Op == ast.And || o.Op == ast.Or || o.Op == ast.Not || o.Op == ast.Is {
 		return c.logic(o)
-	}
-	if o.Op == ast.NameOf {
-		return expr.Const(types.TextValue(c.block.defaultName(o.Args[0]))), nil
 	}
 	if o.Op == ast.Among {
 		c.among = o.Args[1:]
@@ -54,8 +50,6 @@ func (c exprContext) apply(o *ast.Operation, args []*expr.Expr) (*expr.Expr, err
 		}
 	}
 	switch {
-	case o.Op == ast.Subtract && areTimes(args) && (args[0].Type != types.Date || args[1].Type != types.Date):
-		return nil, unsupported(o.Pos, "the difference of two times, an INTERVAL, as a value", "use epoch(a - b) or date_diff('second', b, a)")
 	case isComparison(o.Op):
 		return compare(string(o.Op), args[0], args[1])
 	case o.Op == ast.Between:
@@ -78,8 +72,6 @@ func (c exprContext) apply(o *ast.Operation, args []*expr.Expr) (*expr.Expr, err
 	}
 	return c.function(f, args)
 }
-
-func areTimes(pair []*expr.Expr) bool { return pair[0].Type.IsTime() && pair[1].Type.IsTime() }
 
 func (c exprContext) logic(o *ast.Operation) (_ *expr.Expr, err error) {
 	conditions := make([]*expr.Expr, len(o.Args))

@@ -46,19 +46,25 @@ func (k *block) context(clause string) exprContext {
 }
 
 func (b *binder) selection(s *ast.Select, order []ast.Order) (relation, error) {
+	k, err := b.blockOf(s)
+	if err != nil {
+		return relation{}, err
+	}
+	return k.bind(order)
+}
+
+// blockOf binds the FROM of a SELECT.
+func (b *binder) blockOf(s *ast.Select) (*block, error) {
 	f := &from{binder: b}
 	node, columns, err := f.table(s.From)
 	if err == nil && s.Sample != nil {
 		node, err = b.sampled(node, s.Sample)
 	}
 	if err != nil {
-		return relation{}, err
+		return nil, err
 	}
 	k := b.newBlock(s, node, columns)
-	if err := k.applyHints(f); err != nil {
-		return relation{}, err
-	}
-	return k.bind(order)
+	return k, k.applyHints(f)
 }
 
 // clauses is the bound conditions and orders of a block.
@@ -127,6 +133,9 @@ func (k *block) optional(c exprContext, condition ast.Expr) (*expr.Expr, error) 
 		return expr.AllOf(), nil
 	}
 	c.onlyTruth = true
+	if call := columnsIn(condition); call != nil {
+		return k.everyColumn(condition, call, c)
+	}
 	return c.condition(condition)
 }
 

@@ -122,11 +122,15 @@ func (k *block) picked(call *ast.Call, c exprContext) ([]*item, *regexp.Regexp, 
 		items, err := k.starred(star, c)
 		return items, nil, err
 	}
+	if list, ok := call.Args[0].(*ast.Operation); ok && list.Op == ast.Array {
+		items, err := k.listed(list, c)
+		return items, nil, err
+	}
 	text, err := k.constant(call.Args[0], "the pattern of COLUMNS", types.Text)
 	if err != nil {
 		return nil, nil, err
 	}
-	if _, isList := call.Args[0].(*ast.Operation); text.Null || isList && strings.HasPrefix(text.Text, "[") {
+	if text.Null {
 		return nil, nil, errMisplacedColumns
 	}
 	pattern, err := regexp.Compile(text.Text)
@@ -143,7 +147,37 @@ func (k *block) picked(call *ast.Call, c exprContext) ([]*item, *regexp.Regexp, 
 	return items, pattern, err
 }
 
-var errMisplacedColumns = errors.New("COLUMNS takes * or a regular expression, and an item of a select list may use one of them")
+func (k *block) listed(names *ast.Operation, c exprContext) (items []*item, _ error) {
+	for _, written := range names.Args {
+		name, err := k.constant(written, "a name in COLUMNS", types.Text)
+		if err != nil {
+			return nil, err
+		}
+		column, err := k.itemsOf(ast.Item{Expr: &ast.Column{Pos: written.Position(), Name: name.Text}}, c)
+		if items = append(items, column...); err != nil {
+			return nil, err
+		}
+	}
+	if items == nil {
+		return nil, errMisplacedColumns
+	}
+	return items, nil
+}
+
+// everyColumn binds a condition that has COLUMNS(...), which holds if it does for each of them.
+func (k *block) everyColumn(condition ast.Expr, call *ast.Call, c exprContext) (*expr.Expr, error) {
+	items, err := k.forColumns(ast.Item{Expr: condition}, call, c)
+	conditions := make([]*expr.Expr, len(items))
+	for i := 0; err == nil && i < len(items); i++ {
+		conditions[i], err = asCondition(items[i].value)
+	}
+	if err != nil {
+		return nil, at(condition.Position(), err)
+	}
+	return expr.AllOf(conditions...), nil
+}
+
+var errMisplacedColumns = errors.New("COLUMNS takes *, a regular expression or a list of names, and an item or a condition may use one of them")
 
 // pickedColumn is what a COLUMNS(...) stands for in the item at hand.
 type pickedColumn struct {

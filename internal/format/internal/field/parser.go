@@ -76,6 +76,9 @@ func (p *Parser) Set(dst *vector.Vector, row int, value []byte) (ok bool) {
 	case types.KindTimestamp:
 		dst.Ints[row], _, ok = parseTime(trim(value), p.DateFormat)
 		return ok
+	case types.KindInterval:
+		dst.Ints[row], ok = lexical.ParseInterval(value)
+		return ok
 	case types.KindNull:
 		return false
 	}
