@@ -17,6 +17,7 @@ func Apply(q *logical.Query, estimator *estimate.Estimator, options settings.Set
 	rules := []rule{
 		dropUnusedSorts,
 		pushFilters,
+		groupPivots,
 		pruneFiles,
 		pruneColumns,
 	}
