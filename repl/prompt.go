@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"time"
 
 	"mrq/internal/fault"
 	"mrq/repl/internal/complete"
@@ -125,6 +126,9 @@ var errCancelled = errors.New("cancelled")
 func (p *prompt) runEntry(ctx context.Context, entry string) (err error) {
 	running, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
+	finished := make(chan struct{})
+	defer close(finished)
+	go p.offerToLeave(running, finished)
 	defer fault.Catch(&err)
 	if isCommand(entry) {
 		err = p.command(running, entry)
@@ -135,6 +139,29 @@ func (p *prompt) runEntry(ctx context.Context, entry string) (err error) {
 		return errCancelled
 	}
 	return err
+}
+
+// stopPatience is how long a statement may take to stop. Nearly all do at the end of a batch of rows.
+const stopPatience = 2 * time.Second
+
+// offerToLeave is the way out of a statement that was cancelled in the middle of one very long computation.
+func (p *prompt) offerToLeave(running context.Context, finished <-chan struct{}) {
+	<-running.Done()
+	select {
+	case <-finished:
+		return
+	case <-time.After(stopPatience):
+	}
+	again := make(chan os.Signal, 1)
+	signal.Notify(again, os.Interrupt)
+	defer signal.Stop(again)
+	p.say("\nstill stopping; Ctrl-C again leaves mrq")
+	select {
+	case <-finished:
+	case <-again:
+		_ = p.terminal.Close() // there is nobody left to tell
+		p.options.Leave()
+	}
 }
 
 func (p *prompt) loadHistory() {

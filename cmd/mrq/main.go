@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"syscall"
 
 	"golang.org/x/term"
 
@@ -58,6 +59,10 @@ func run(arguments []string) int {
 	options := repl.Options{
 		Results: os.Stdout, Messages: os.Stderr, Format: in.format, NoHeader: in.noHeader, History: historyPath(),
 		BeforeStatement: heap.Tune,
+		Leave: func() {
+			_ = s.Close()
+			os.Exit(stopped{syscall.SIGINT}.status())
+		},
 	}
 	var file *output.File
 	if in.output != "" && in.output != "-" {

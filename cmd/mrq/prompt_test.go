@@ -124,6 +124,17 @@ func TestThePromptOutlivesErrorsAndInterrupts(t *testing.T) {
 	p.leaves(ctrlD)
 }
 
+func TestAStatementThatWillNotStopCanBeLeft(t *testing.T) {
+	p := sitAt(t, command(t))
+	p.types("SELECT 1; SELECT [list_sum([list_sum([x * y + z FOR z IN range(9999)]) FOR y IN range(9999)]) FOR x IN range(9999)];\r", "1 row in")
+	time.Sleep(time.Second) // for the second statement to be under way, which nothing shows
+	p.types(ctrlC, "still stopping")
+	p.types(ctrlC)
+	if err := p.cmd.Wait(); p.cmd.ProcessState.ExitCode() != 130 {
+		t.Errorf("mrq ended with %v", err)
+	}
+}
+
 func TestDotCommands(t *testing.T) {
 	p := sitAt(t, withFiles(t, "a b.sql", "CREATE EXTERNAL TABLE sevens LOCATION 'numbers.csv'"))
 	p.types(".help\r", ".maxrows N", ready)

@@ -10,7 +10,7 @@ import (
 )
 
 // gracePeriod is how long a run has to clean up after a signal. It can overstay only in a write to
-// a pipe that nobody reads.
+// a pipe that nobody reads, or in one very long computation.
 const gracePeriod = 5 * time.Second
 
 // stopped is the cause of a run that a signal ended.
@@ -18,10 +18,13 @@ type stopped struct{ signal syscall.Signal }
 
 func (s stopped) Error() string { return s.signal.String() }
 
-// signalStatus is what a shell reports for a process killed by the signal that ended watchSignals' context.
+// status is what a shell reports for a process that the signal killed.
+func (s stopped) status() int { return 128 + int(s.signal) }
+
+// signalStatus is the status for the signal that ended watchSignals' context.
 func signalStatus(ended context.Context) int {
 	cause, _ := errors.AsType[stopped](context.Cause(ended))
-	return 128 + int(cause.signal)
+	return cause.status()
 }
 
 // watchSignals returns a context that ends on a signal to stop, so that temporary files are removed

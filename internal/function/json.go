@@ -1,6 +1,7 @@
 package function
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -38,7 +39,7 @@ func jsonPaths() []*Scalar {
 			overloads: []overload{{takes(texts, text, text), atPath(onlyValue(listKeys))}}},
 		{Name: "to_json", Aliases: []string{"json_quote"}, Usage: "to_json(x)", Help: "A value as JSON text.", Example: "to_json(['a', NULL])", Result: `["a",null]`,
 			overloads: []overload{{func(args []Arg) ([]types.Type, types.Type, bool) { return typesOf(args), text, len(args) == 1 },
-				textOf(func(dst []byte, args columns, i int) ([]byte, error) { return output.AppendJSON(dst, args[0], i), nil })}}},
+				sized(quotedLength, textOf(func(dst []byte, args columns, i int) ([]byte, error) { return output.AppendJSON(dst, args[0], i), nil }))}}},
 		{Name: "json", Usage: "json(s)", Help: "JSON text without its spaces. As an argument of the functions that make JSON, it is nested and not quoted, as they and json_extract are.",
 			Example: "json_array('[1]', json('[ 1 ]'))", Result: `["[1]",[1]]`, Expansions: ByArity{1: "json_extract(a, '$')"}},
 		{Name: "json_array", Aliases: []string{"json_build_array"}, Usage: "json_array(x, ...)", Help: "A JSON list of values of any types, NULLs too.",
@@ -48,6 +49,15 @@ func jsonPaths() []*Scalar {
 		{Name: "json_valid", Usage: "json_valid(s)", Help: "Whether s is JSON.", Example: "json_valid('[1,')", Result: "false",
 			overloads: []overload{{takes(types.Boolean, text), safe(stateful(validateJSON))}}},
 	}
+}
+
+// quotedLength counts the escapes that double a text each time that it is quoted again.
+func quotedLength(args columns, i int) int64 {
+	if args[0].Type != types.Text {
+		return 0
+	}
+	text := args[0].Text(i)
+	return int64(len(text) + bytes.Count(text, []byte{'"'}) + bytes.Count(text, []byte{'\\'}))
 }
 
 func wildcardPath(args []Arg) ([]types.Type, types.Type, bool) {

@@ -47,10 +47,13 @@ func (c *catalog) answer(ctx context.Context, asked question) (err error) {
 		return errors.New("only running it shows its columns; DESCRIBE does that")
 	}
 	var result *outcome
-	if query, ok := asked.statement.(*ast.Query); ok {
-		result, err = c.prepare(ctx, query) // in c, so that a column which it widens stays so
-	} else {
-		result, err = c.session.prepare(ctx, asked.statement)
+	switch statement := asked.statement.(type) { // in c, which keeps what it learns and is told
+	case *ast.Query:
+		result, err = c.prepare(ctx, statement)
+	case *ast.Describe:
+		result, err = c.listColumns(ctx, statement)
+	case *ast.Summarize:
+		result, err = c.summarize(ctx, statement)
 	}
 	if err != nil {
 		return err

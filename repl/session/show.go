@@ -42,8 +42,9 @@ func (s *Session) show(statement *ast.Show) (*outcome, error) {
 }
 
 // describe lists the columns. How the files are read goes in a notice, to keep the rows uniform.
-func (s *Session) describe(ctx context.Context, statement *ast.Describe) (*outcome, error) {
-	columns, table, err := s.newCatalog().describe(ctx, statement.Table)
+func (c *catalog) listColumns(ctx context.Context, statement *ast.Describe) (*outcome, error) {
+	s := c.session
+	columns, table, err := c.describe(ctx, statement.Table)
 	if err != nil {
 		return nil, err
 	}
@@ -76,11 +77,11 @@ func spellList[T any](items []T, spell func(T) string) string {
 
 func quoted(text string) string { return types.TextValue(text).SQL() }
 
-func (s *Session) summarize(ctx context.Context, statement *ast.Summarize) (*outcome, error) {
-	tables := s.newCatalog()
+func (c *catalog) summarize(ctx context.Context, statement *ast.Summarize) (*outcome, error) {
+	s := c.session
 	profile, err := summary.Of(statement.Table, s.speaksHive(), func(purpose string, query *ast.Query, begin func([]types.Column) vector.Consumer) error {
 		progress.From(ctx).Step(purpose)
-		result, err := tables.prepare(ctx, query)
+		result, err := c.prepare(ctx, query)
 		if err != nil {
 			return err
 		}

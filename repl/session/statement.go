@@ -93,9 +93,9 @@ func (s *Session) prepare(ctx context.Context, tree ast.Statement) (*outcome, er
 	case *ast.Show:
 		return s.show(tree)
 	case *ast.Describe:
-		return s.describe(ctx, tree)
+		return s.newCatalog().listColumns(ctx, tree)
 	case *ast.Summarize:
-		return s.summarize(ctx, tree)
+		return s.newCatalog().summarize(ctx, tree)
 	case *ast.CreateTable:
 		return &outcome{}, s.create(ctx, tree)
 	case *ast.CreateAs:

@@ -190,8 +190,11 @@ func (r *Relation) passing(cond *expr.Expr) (kept []int32, ok bool) {
 
 func (r *Relation) project(defs []logical.Def) *Relation {
 	out := *r
-	out.sample, out.cols = &vector.Batch{Rows: r.sample.Rows}, nil
+	out.sample, out.cols, out.widths = &vector.Batch{Rows: r.sample.Rows}, nil, map[int]float64{}
 	for _, def := range defs {
+		if width, known := r.widths[def.Col.Column]; known {
+			out.widths[def.Col.Column] = width
+		}
 		if values := r.eval(def.Expr); values != nil {
 			out.sample.Cols, out.cols = append(out.sample.Cols, values), append(out.cols, def.Col)
 		}
