@@ -150,6 +150,8 @@ func advice(token, following lexer.Token, expected string) string {
 		return "; a reserved word needs quotes to be a name"
 	case token.Type == scan.Word && expected == `")"`:
 		return `; is a comma missing, or the "quotes" around a name with spaces?`
+	case (token.Value == "$" || token.Value == ":" || token.Value == "?") && expected == "an expression":
+		return "; a variable is written ${name}, and given by --hivevar name=value"
 	case token.Value == "SELECT" && expected == "":
 		return "; is a semicolon missing before it?"
 	case strings.ContainsAny(token.Value, "‘’“”，；（）") && token.Type == scan.Symbol:

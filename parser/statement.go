@@ -40,6 +40,9 @@ func (p *parser) statement() ast.Statement {
 		if p.accept("SHOW", "COLUMNS", "FROM") || p.accept("SHOW", "COLUMNS", "IN") {
 			return &ast.Describe{Pos: at(p.tokens[0].Pos), Table: read[factorRule](p)}
 		}
+		if p.sees("SHOW", "CREATE") {
+			p.fail(at(p.peek().Pos), "SHOW CREATE is not supported; DESCRIBE gives a table's columns and options")
+		}
 		return read[showRule](p)
 	case "SET":
 		return read[assignmentRule](p)

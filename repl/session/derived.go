@@ -36,7 +36,7 @@ func (s *Session) createAs(ctx context.Context, statement *ast.CreateAs) error {
 			return err
 		}
 		if table.view, table.owned, table.Dirs = nil, true, s.dirs(); !statement.Temp {
-			s.notify("table " + table.Name + " lasts until mrq exits; COPY keeps rows in a file, and CREATE TEMP TABLE says nothing")
+			s.notify("table " + table.Name + " lasts until mrq exits; COPY keeps rows in a file, and CREATE TEMP TABLE skips this notice")
 		}
 	}
 	err = s.forget(table.Name)

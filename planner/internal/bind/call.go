@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -12,21 +13,6 @@ import (
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
-
-const noMaps = "mrq has no maps or structs; keep them as JSON text, and use json_extract"
-
-// nearest says what to use for well-known functions that mrq lacks.
-var nearest = map[string]string{
-	"map": noMaps, "struct": noMaps, "named_struct": noMaps, "struct_pack": noMaps, "map_keys": noMaps, "map_values": noMaps,
-	"str_to_map": "use regexp_extract or parse_url", "histogram": "use GROUP BY with count(*)", "histogram_numeric": "group by width_bucket",
-	"list_aggregate": "use list_sum, list_max and their kin, or unnest the array", "list_reduce": "use list_sum, list_max and their kin, or unnest the array",
-	"weighted_avg": "use sum(x * w) / sum(w) FILTER (x IS NOT NULL)", "approx_top_k": "use GROUP BY with count(*), or SUMMARIZE",
-	"timezone": "use from_utc_timestamp(t, zone) or to_utc_timestamp", "make_time": "keep a time of day as TEXT, or use make_timestamp",
-	"json_group_array": "use to_json(array_agg(x))", "generate_subscripts": "use unnest(array) WITH ORDINALITY in FROM",
-	"age": "subtract the times, or count whole months or years with date_sub", "decode": "use CASE",
-	"json_tuple": "use it with LATERAL VIEW", "parse_url_tuple": "use it with LATERAL VIEW",
-	"reflect": "mrq runs no Java", "java_method": "mrq runs no Java",
-}
 
 func (c exprContext) call(call *ast.Call) (*expr.Expr, error) {
 	if f, ok := aggregate.Lookup(call.Name); ok {
@@ -47,6 +33,9 @@ func (c exprContext) call(call *ast.Call) (*expr.Expr, error) {
 		return c.explode(call)
 	case function.TakesLambda(f.Name):
 		return c.withLambda(call, f)
+	}
+	if unit := c.bareUnit(call, f); unit != nil {
+		return nil, ast.Errorf(unit.Pos, "the unit of %s goes in quotes, as in '%s'", call.Name, unit.Name)
 	}
 	if e, err := c.intervalCall(call, f.Name); e != nil || err != nil {
 		return e, err
@@ -93,7 +82,11 @@ func (c exprContext) function(f *function.Scalar, args []*expr.Expr) (*expr.Expr
 	if long := longArray(f, args); long != nil {
 		return long, nil
 	}
-	return expr.NewCall(f.Name, args...)
+	e, err := expr.NewCall(f.Name, args...)
+	if err != nil && wantsText(f, args) {
+		return nil, fmt.Errorf("%s takes TEXT, and %s is %s; write %[2]s::TEXT", f.Name, args[0], args[0].Type)
+	}
+	return e, err
 }
 
 // longArray returns a call of literals as it is if it gives a very long array, and otherwise nil.

@@ -21,6 +21,8 @@ type named struct {
 	value       *expr.Expr
 	// qualifiedOnly hides a column of USING, which the merged column stands for.
 	qualifiedOnly bool
+	// standIn marks a name that the binder made up, which no message should show.
+	standIn bool
 }
 
 func scopeOf(table string, cols []*expr.Expr) *scope {
@@ -140,7 +142,7 @@ func shortList(names []string) string {
 
 // shown returns the column's value under the name that EXPLAIN should show.
 func (n named) shown(table string) *expr.Expr {
-	if n.value.Op != expr.Column {
+	if n.value.Op != expr.Column || n.standIn {
 		return n.value
 	}
 	if table != "" {

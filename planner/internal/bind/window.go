@@ -153,7 +153,7 @@ func (c exprContext) windowAggregate(call *ast.Call, framed logical.WindowCall) 
 		if _, literal := e.(*ast.Literal); literal || e == nil || err != nil {
 			return e
 		}
-		column := named{name: "argument " + strconv.Itoa(len(arguments.columns))}
+		column := named{name: "argument " + strconv.Itoa(len(arguments.columns)), standIn: true}
 		column.value, err = c.expr(e)
 		arguments.columns = append(arguments.columns, column)
 		return &ast.Column{Pos: e.Position(), Name: column.name}

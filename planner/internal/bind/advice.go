@@ -1,0 +1,56 @@
+package bind
+
+import (
+	"strings"
+
+	"mrq/internal/ast"
+	"mrq/internal/expr"
+	"mrq/internal/function"
+	"mrq/internal/types"
+)
+
+// What to tell someone whose call would work in another engine.
+
+const noMaps = "mrq has no maps or structs; keep them as JSON text, and use json_extract"
+
+// nearest says what to use for well-known functions that mrq lacks.
+var nearest = map[string]string{
+	"map": noMaps, "struct": noMaps, "named_struct": noMaps, "struct_pack": noMaps, "map_keys": noMaps, "map_values": noMaps,
+	"str_to_map": "use regexp_extract or parse_url", "histogram": "use GROUP BY with count(*)", "histogram_numeric": "group by width_bucket",
+	"list_aggregate": "use list_sum, list_max and their kin, or unnest the array", "list_reduce": "use list_sum, list_max and their kin, or unnest the array",
+	"weighted_avg": "use sum(x * w) / sum(w) FILTER (x IS NOT NULL)", "approx_top_k": "use GROUP BY with count(*), or SUMMARIZE",
+	"timezone": "use from_utc_timestamp(t, zone) or to_utc_timestamp", "make_time": "keep a time of day as TEXT, or use make_timestamp",
+	"json_group_array": "use to_json(array_agg(x))", "generate_subscripts": "use unnest(array) WITH ORDINALITY in FROM",
+	"age": "subtract the times, or count whole months or years with date_sub", "decode": "use CASE",
+	"json_tuple": "use it with LATERAL VIEW", "parse_url_tuple": "use it with LATERAL VIEW",
+	"reflect": "mrq runs no Java", "java_method": "mrq runs no Java",
+}
+
+// wantsText reports whether a call fails only because its first argument is a column that is not TEXT,
+// as codes and dates are once their types have been inferred.
+func wantsText(f *function.Scalar, args []*expr.Expr) bool {
+	if len(args) == 0 || args[0].Op != expr.Column {
+		return false
+	}
+	given := expr.Describe(args)
+	_, err := f.Resolve(given)
+	given[0].Type = types.Text
+	_, errAsText := f.Resolve(given)
+	return err != nil && errAsText == nil
+}
+
+// bareUnit returns the unit of a call such as date_diff(day, a, b), which other engines take without quotes.
+func (c exprContext) bareUnit(call *ast.Call, f *function.Scalar) *ast.Column {
+	arity := map[string]int{"date_add": 3, "date_sub": 3, "date_diff": 3, "date_part": 2, "date_trunc": 2}[f.Name]
+	if arity == 0 || len(call.Args) != arity {
+		return nil
+	}
+	if word, ok := call.Args[0].(*ast.Column); ok && word.Table == "" && c.arguments == nil {
+		if months, micros := function.Unit(strings.ToLower(word.Name)); months+micros > 0 {
+			if value, err := c.column(word); err != nil || value.Type != types.Text {
+				return word
+			}
+		}
+	}
+	return nil
+}
