@@ -28,6 +28,7 @@ type command struct {
 
 func commands() []command {
 	return []command{
+		{editCommand, "", "change the last statement in your editor, and run it", (*Shell).refuseEdit, nil},
 		{".help", "[NAME]", "explain a statement, a function or a setting", (*Shell).help, oneOf(helpTopics()...)},
 		{".maxrows", "N", "fit tables in N rows and the screen's width; 0 shows all", (*Shell).setMaxRows, nil},
 		{".mode", "[FORMAT]", "print as " + strings.Join(Formats(), ", "), (*Shell).setFormat, oneOf(Formats()...)},
@@ -61,7 +62,7 @@ func commandNames() (names []string) {
 // aliases holds what people type out of habit from other programs.
 var aliases = map[string]string{
 	".exit": ".quit", ".q": ".quit", `\q`: ".quit", "quit": ".quit", "exit": ".quit",
-	"help": ".help", `\?`: ".help", `\h`: ".help", `\d`: ".schema", `\dt`: ".tables", `\i`: ".read", `\o`: ".output",
+	"help": ".help", `\?`: ".help", `\h`: ".help", `\d`: ".schema", `\dt`: ".tables", `\e`: editCommand, `\i`: ".read", `\o`: ".output",
 }
 
 func splitCommand(line string) (name, argument string) {
@@ -85,6 +86,13 @@ func (sh *Shell) command(ctx context.Context, line string) error {
 		return fmt.Errorf("usage: %s, to %s", c.usage(), c.help)
 	}
 	return c.run(sh, ctx, argument)
+}
+
+// editCommand is carried out by the prompt, which has the terminal.
+const editCommand = ".edit"
+
+func (*Shell) refuseEdit(context.Context, string) error {
+	return errors.New(".edit works only at the prompt")
 }
 
 var errQuit = errors.New("quit")

@@ -27,6 +27,7 @@ type prompt struct {
 	terminal *terminal.Terminal
 	history  terminal.History
 	pending  strings.Builder // the lines of a statement that is not yet complete
+	latest   string          // the last SQL that was entered
 	recent   string          // the last SQL that ran
 }
 
@@ -61,6 +62,9 @@ func (sh *Shell) Interact(ctx context.Context) (err error) {
 			return nil
 		} else if err != nil {
 			return err
+		}
+		if name, argument := splitCommand(entry); name == editCommand && argument == "" {
+			entry = p.edit(ctx)
 		}
 		p.remember(entry)
 		switch err := p.runEntry(ctx, entry); {
@@ -105,6 +109,19 @@ func (p *prompt) readEntry(ctx context.Context) (string, error) {
 	}
 }
 
+// edit returns the last statement as the user's editor leaves it, and shows it as if it had been typed.
+func (p *prompt) edit(ctx context.Context) string {
+	edited, err := p.terminal.Edit(ctx, p.latest+"\n")
+	if err != nil {
+		p.Report(err)
+		return ""
+	}
+	if edited = strings.TrimSpace(edited); edited != "" {
+		p.say("%s", edited)
+	}
+	return edited
+}
+
 // isStrayCommand reports whether a later line of a statement looks like an attempt to get out of it.
 func isStrayCommand(line string) bool {
 	name, argument := splitCommand(line)
@@ -128,7 +145,9 @@ func (p *prompt) runEntry(ctx context.Context, entry string) (err error) {
 	defer stop()
 	finished := make(chan struct{})
 	defer close(finished)
-	go p.offerToLeave(running, finished)
+	if p.options.Leave != nil {
+		go p.offerToLeave(running, finished)
+	}
 	defer fault.Catch(&err)
 	if isCommand(entry) {
 		err = p.command(running, entry)
@@ -171,7 +190,13 @@ func (p *prompt) loadHistory() {
 	entries, err := p.history.Load()
 	p.checkHistory(err)
 	for _, entry := range entries {
-		p.terminal.Recall(entry)
+		p.recall(entry)
+	}
+}
+
+func (p *prompt) recall(entry string) {
+	if p.terminal.Recall(entry); !isCommand(entry) {
+		p.latest = entry
 	}
 }
 
@@ -179,7 +204,7 @@ func (p *prompt) remember(entry string) {
 	if entry == "" {
 		return
 	}
-	p.terminal.Recall(entry)
+	p.recall(entry)
 	if p.history != "" {
 		p.checkHistory(p.history.Append(entry))
 	}

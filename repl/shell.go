@@ -42,7 +42,7 @@ type Options struct {
 	History  string // the file in which the prompt keeps its history; "" for none
 	// BeforeStatement, if set, is called before each statement runs.
 	BeforeStatement func(memoryLimit int64)
-	// Leave ends the process, when the user gives up on a statement that won't stop. Interact needs it.
+	// Leave, if set, ends the process when the user gives up on a statement that won't stop.
 	Leave func()
 }
 

@@ -135,6 +135,19 @@ func TestAStatementThatWillNotStopCanBeLeft(t *testing.T) {
 	}
 }
 
+func TestEditRunsWhatTheEditorLeaves(t *testing.T) {
+	cmd := withFiles(t, "editor.sh", `printf 'new word? '; read word; test -n "$word" && sed "s/nothing/$word/" "$1" >edited && cp edited "$1"`)
+	cmd.Env = append(cmd.Env, "EDITOR=sh editor.sh", "PATH="+os.Getenv("PATH"))
+	p := sitAt(t, cmd)
+	p.types("SELECT nothing\r  * 7 AS a;\r", "unknown column", ready)
+	p.types(".timer off\r.edit\r", "new word? ")
+	p.types("\r", "nothing was run", ready)
+	p.types("\\e\r", "new word? ")
+	p.types("6\r", "SELECT 6", "│ 42 │", ready)
+	p.types(up+"\r", "│ 42 │", ready)
+	p.leaves(ctrlD)
+}
+
 func TestDotCommands(t *testing.T) {
 	p := sitAt(t, withFiles(t, "a b.sql", "CREATE EXTERNAL TABLE sevens LOCATION 'numbers.csv'"))
 	p.types(".help\r", ".maxrows N", ready)

@@ -32,6 +32,7 @@ type Terminal struct {
 	plain  *bufio.Reader // used in its place
 	keys   *keyboard
 	raw    liner.ModeApplier // the modes that the editor needs
+	cooked liner.ModeApplier // and those from before it
 	tab    Tab
 	prompt string
 }
@@ -42,6 +43,9 @@ func Open(tab Tab) (_ *Terminal, err error) {
 		return &Terminal{plain: bufio.NewReader(os.Stdin)}, nil
 	}
 	t := &Terminal{tab: tab}
+	if t.cooked, err = liner.TerminalMode(); err != nil {
+		return nil, err
+	}
 	if t.editor, t.keys, err = newEditor(); err != nil {
 		return nil, err
 	}
