@@ -1,9 +1,5 @@
 package lanes
 
-import "golang.org/x/sys/cpu"
-
-var hasKernels = cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT
-
 // Each kernel takes as many values as its first slice has items, a multiple of group. If that is
 // none, it needs no AVX2.
 

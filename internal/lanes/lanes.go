@@ -4,14 +4,18 @@
 // on other processors takes them all. No branch in either depends on a value.
 package lanes
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"mrq/internal/avx2"
+)
 
 // group is the values that a kernel takes at once.
 const group = 8
 
 // inGroups is how many of so many values go to a kernel.
 func inGroups(count int) int {
-	if !hasKernels {
+	if !avx2.Enabled {
 		return 0
 	}
 	return count &^ (group - 1)

@@ -7,13 +7,15 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"mrq/internal/avx2"
 )
 
 // eachTwin checks the kernels and then their twins, on lists of every short length.
 func eachTwin(t *testing.T, check func(random *rand.Rand, values []int64)) {
 	t.Helper()
-	defer func(had bool) { hasKernels = had }(hasKernels)
-	for _, hasKernels = range []bool{hasKernels, false} {
+	defer func(had bool) { avx2.Enabled = had }(avx2.Enabled)
+	for _, avx2.Enabled = range []bool{avx2.Enabled, false} {
 		random := rand.New(rand.NewPCG(1, 2))
 		for round := range 2000 {
 			check(random, integers(random, round%70))
@@ -39,7 +41,7 @@ func expectPlaces(t *testing.T, got []int32, count int, passes func(i int) bool)
 		}
 	}
 	if !slices.Equal(got, want) {
-		t.Fatalf("with kernels %v: got %v, want %v", hasKernels, got, want)
+		t.Fatalf("with kernels %v: got %v, want %v", avx2.Enabled, got, want)
 	}
 }
 
@@ -77,7 +79,7 @@ func TestLoad(t *testing.T) {
 		}
 		got := make([]int64, len(values))
 		if Load64(got, wide) != wideBits || !slices.Equal(got, values) || Load32(got, narrow) != narrowBits || !slices.Equal(got, cut) {
-			t.Fatalf("with kernels %v: wrong for %v", hasKernels, values)
+			t.Fatalf("with kernels %v: wrong for %v", avx2.Enabled, values)
 		}
 	})
 }

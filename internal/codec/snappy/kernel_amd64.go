@@ -1,9 +1,5 @@
 package snappy
 
-import "golang.org/x/sys/cpu"
-
-var hasKernel = cpu.X86.HasAVX2
-
 // decodeShort decodes the elements from src[s] on to dst[d:], and returns the positions after them.
 // It stops within margin of either end, and at a literal over 256 bytes, a copy4 or a bad offset;
 // so always before an element.

@@ -2,6 +2,4 @@
 
 package snappy
 
-const hasKernel = false
-
 func decodeShort(_, _ []byte, d, s int) (nextD, nextS int) { return d, s }

@@ -8,6 +8,8 @@ package snappy
 import (
 	"encoding/binary"
 
+	"mrq/internal/avx2"
+
 	"github.com/klauspost/compress/s2"
 )
 
@@ -28,7 +30,7 @@ func Decode(dst, src []byte) bool {
 	if s <= 0 || size != uint64(len(dst)) {
 		return false
 	}
-	if !hasKernel {
+	if !avx2.Enabled {
 		_, err := s2.Decode(dst, src)
 		return err == nil
 	}

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"mrq/internal/avx2"
+
 	"github.com/klauspost/compress/s2"
 	reference "github.com/klauspost/compress/snappy"
 )
@@ -58,7 +60,7 @@ func compare(t *testing.T, src []byte) (sound bool) {
 	}
 	want, err := reference.DecodeStrict(nil, src)
 	// The twin also reads S2's extensions.
-	if err == nil && (!sound || !bytes.Equal(got, want)) || err != nil && sound && hasKernel {
+	if err == nil && (!sound || !bytes.Equal(got, want)) || err != nil && sound && avx2.Enabled {
 		t.Fatalf("sound is %v and the reference says %v, of %x", sound, err, src)
 	}
 	return sound

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
+
+	"mrq/internal/avx2"
 )
 
 // ErrDamaged is the error of a block that is not sound, or not of the size that it should be.
@@ -30,7 +32,7 @@ type Stream struct {
 // Open points z at a block of packed bytes that should decode to size, keeping its memory.
 func (z *Stream) Open(source Source, packed, size int) error {
 	*z = Stream{source: source, packed: packed, size: size, window: z.window[:0]}
-	if !hasKernel {
+	if !avx2.Enabled {
 		return z.decodeWhole()
 	}
 	head, err := source(0, binary.MaxVarintLen64)

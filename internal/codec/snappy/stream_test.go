@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"mrq/internal/avx2"
+
 	"github.com/klauspost/compress/s2"
 )
 
@@ -59,7 +61,7 @@ func TestAStreamAgreesWithDecode(t *testing.T) {
 			src = block(random, random.IntN(30000)) // whose copies cross fragments
 		}
 		size, _ := s2.DecodedLen(src)
-		if compareStream(t, random, &z, src, size); hasKernel && round%2 == 0 && cap(z.window) > 3*windowBytes {
+		if compareStream(t, random, &z, src, size); avx2.Enabled && round%2 == 0 && cap(z.window) > 3*windowBytes {
 			t.Errorf("the window grew to %d bytes", cap(z.window))
 		}
 		compareStream(t, random, &z, src, size+1)

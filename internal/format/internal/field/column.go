@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"mrq/internal/format/internal/separator"
+	"mrq/internal/avx2"
 	"mrq/internal/int128"
 	"mrq/internal/vector"
 )
@@ -64,7 +64,7 @@ type lanes struct {
 // with a bit for each that is still to be read.
 func (p *Parser) readFours(dst *vector.Vector, text []byte, spans []vector.Span) (odd []uint8) {
 	l := &p.lanes
-	if !hasKernels || separator.Portable || len(spans) < 4 {
+	if !avx2.Enabled || len(spans) < 4 {
 		return nil
 	}
 	l.odd = vector.Sized(l.odd, len(spans)/4)

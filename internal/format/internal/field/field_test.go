@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"mrq/internal/format/internal/separator"
+	"mrq/internal/avx2"
 	"mrq/internal/source"
 	"mrq/internal/types"
 	"mrq/internal/vector"
@@ -72,7 +72,7 @@ func TestLongFractionsRoundCorrectly(t *testing.T) {
 }
 
 func TestKernelsTakeTheCommonShapes(t *testing.T) {
-	if !hasKernels || separator.Portable {
+	if !avx2.Enabled {
 		t.Skip()
 	}
 	for value, p := range map[string]Parser{

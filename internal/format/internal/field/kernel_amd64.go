@@ -1,12 +1,8 @@
 package field
 
 import (
-	"golang.org/x/sys/cpu"
-
 	"mrq/internal/vector"
 )
-
-var hasKernels = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
 
 // readNumbers fills ints, or floats if ints is empty, with the values that spans locate in text.
 // Each byte of odd is for four of them, and gets a bit for each that has no shape in the table.

@@ -6,11 +6,7 @@ import (
 	"slices"
 
 	"mrq/internal/vector"
-
-	"golang.org/x/sys/cpu"
 )
-
-var hasKernel = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPCLMULQDQ && cpu.X86.HasPOPCNT
 
 const (
 	// blockSize is the bytes that the kernel takes at a time, and the most offsets that it overshoots by.
@@ -59,9 +55,6 @@ func (s *kernelState) appendEnds(ends []uint32, blocks []byte) []uint32 {
 // buildVectorized takes every quote to open or close quoted text. That agrees with the twin unless
 // one opens or closes in the middle of a field, in which case it reports failure.
 func (x *Index) buildVectorized(text []byte, d Dialect) bool {
-	if !hasKernel {
-		return false
-	}
 	state := kernelState{delimiter: d.Delimiter[0], quote: d.Quote, mayOpen: 1}
 	if d.Quote != 0 {
 		state.quoting = ^uint64(0)

@@ -5,8 +5,8 @@ package separator
 
 import (
 	"bytes"
-	"os"
 
+	"mrq/internal/avx2"
 	"mrq/internal/lexical"
 )
 
@@ -33,13 +33,10 @@ type Index struct {
 	Runaways []uint32
 }
 
-// Portable forces the twin. It is set where the environment has MRQ_PORTABLE.
-var Portable = os.Getenv("MRQ_PORTABLE") != ""
-
 // Build indexes text, reusing x's memory.
 func (x *Index) Build(text []byte, d Dialect) {
 	simple := len(d.Delimiter) == 1 && d.Newline == '\n' && (d.Escape == 0 || bytes.IndexByte(text, d.Escape) < 0)
-	if Portable || !simple || !x.buildVectorized(text, d) {
+	if !avx2.Enabled || !simple || !x.buildVectorized(text, d) {
 		x.buildPortable(text, d)
 	}
 }

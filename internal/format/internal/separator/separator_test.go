@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"mrq/internal/avx2"
 )
 
 var comma = Dialect{Delimiter: ",", Newline: '\n', Quote: '"'}
@@ -65,7 +67,8 @@ func FuzzKernel(f *testing.F) {
 }
 
 func TestEndsOfFields(t *testing.T) {
-	defer func(was bool) { Portable = was }(Portable)
+	had := avx2.Enabled
+	defer func() { avx2.Enabled = had }()
 	for _, c := range []struct {
 		text           string
 		dialect        Dialect
@@ -79,10 +82,10 @@ func TestEndsOfFields(t *testing.T) {
 		{`"a\",b",c` + "\n", Dialect{Delimiter: ",", Newline: '\n', Quote: '"', Escape: '\\'}, []uint32{7, 9}, nil},
 		{"a::b:c\r", Dialect{Delimiter: "::", Newline: '\r'}, []uint32{2, 6}, nil},
 	} {
-		for _, Portable = range []bool{false, true} {
+		for _, avx2.Enabled = range []bool{had, false} {
 			var index Index
 			if index.Build([]byte(c.text), c.dialect); !slices.Equal(index.Ends, c.ends) || !slices.Equal(index.Runaways, c.runaways) {
-				t.Errorf("%q, portable %v: %+v", c.text, Portable, index)
+				t.Errorf("%q, with the kernel %v: %+v", c.text, avx2.Enabled, index)
 			}
 		}
 	}
