@@ -106,7 +106,7 @@ func (f *fewTexts) place(members *vector.Vector) bool {
 			f.long = append(f.long, string(members.Text(i)))
 			continue
 		}
-		lo, hi := hashing.Words(members.Bytes, span)
+		lo, hi := vector.WordsByByte(members.Bytes, span)
 		slot, member := f.slot(lo, hi, span.Len()), textSlot{lo, hi, span.Len()}
 		if slot.length >= 0 && *slot != member {
 			return false
@@ -124,7 +124,7 @@ func (f *fewTexts) find(args []*vector.Vector, out *vector.Vector) error {
 		case vector.HasWords(bytes, span):
 			lo, hi = vector.Words(bytes, span)
 		case span.Len() <= vector.WordText:
-			lo, hi = hashing.Words(bytes, span)
+			lo, hi = vector.WordsByByte(bytes, span)
 		default:
 			found[i] = int64(bit(slices.Contains(f.long, string(bytes[span.Start():span.End()]))))
 			continue

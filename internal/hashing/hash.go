@@ -91,14 +91,6 @@ func addColumn(hashes []uint64, v *vector.Vector) {
 	}
 }
 
-// Words is vector.Words for a short text anywhere, even at the very end of its bytes.
-func Words(bytes []byte, s vector.Span) (lo, hi uint64) {
-	for i, c := range bytes[s.Start():s.End()] {
-		lo, hi = lo|uint64(c)<<(8*uint(i)), hi|uint64(c)<<(8*uint(i)-64)
-	}
-	return lo, hi
-}
-
 func addWords(hash, lo, hi uint64, length int) uint64 {
 	return fold(hash^lo, spreadA^hi+uint64(length)<<1) * spreadB
 }
@@ -122,7 +114,7 @@ func addValue(hash uint64, v *vector.Vector, i int) uint64 {
 		if len(text) > vector.WordText {
 			return add(hash, xxh3.Hash(text))
 		}
-		lo, hi := Words(v.Bytes, v.Spans[i])
+		lo, hi := vector.WordsByByte(v.Bytes, v.Spans[i])
 		return addWords(hash, lo, hi, len(text))
 	}
 	s := v.Spans[i]

@@ -24,6 +24,14 @@ func Words(bytes []byte, s Span) (lo, hi uint64) {
 	return binary.LittleEndian.Uint64(text[:]) & mask[0], binary.LittleEndian.Uint64(text[8:]) & mask[1]
 }
 
+// WordsByByte is Words for a short text anywhere, even at the very end of its bytes.
+func WordsByByte(bytes []byte, s Span) (lo, hi uint64) {
+	for i, c := range bytes[s.Start():s.End()] {
+		lo, hi = lo|uint64(c)<<(8*uint(i)), hi|uint64(c)<<(8*uint(i)-64)
+	}
+	return lo, hi
+}
+
 // WordsAt returns a short text, and whatever follows it.
 func WordsAt(bytes []byte, s Span) *[WordText]byte {
 	return (*[WordText]byte)(bytes[s.Start() : s.Start()+WordText])

@@ -156,20 +156,6 @@ func (v *Vector) SetUnscaled(i int, n int128.Int) {
 	}
 }
 
-// Fixed is the Go type of a fixed-width layout.
-type Fixed interface{ int64 | float64 | int128.Int }
-
-// Values returns the slice that holds v's rows, for kernels that are generic in the layout.
-func Values[T Fixed](v *Vector) []T {
-	if values, ok := any(&v.Ints).(*[]T); ok {
-		return *values
-	}
-	if values, ok := any(&v.Floats).(*[]T); ok {
-		return *values
-	}
-	return *any(&v.Wides).(*[]T)
-}
-
 // Value boxes row i.
 func (v *Vector) Value(i int) types.Value {
 	value := types.Value{Type: v.Type, Null: v.IsNull(i)}

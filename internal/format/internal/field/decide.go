@@ -191,7 +191,10 @@ func (j *judge) eitherMark(name string, p *Profile, reading *source.Reading) (po
 		return false, false
 	}
 	plain, _ := appendPlain(nil, example, comma, true)
-	other := map[bool]string{true: ".", false: ","}[comma]
+	other := ","
+	if comma {
+		other = "."
+	}
 	reading.Caveat = fmt.Sprintf("reading %s in column %s as %s; decimal = '%s' says otherwise", scan.Excerpt(example), name, plain, other)
 	return !comma, comma
 }
