@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"mrq/internal/format/json"
-	"mrq/internal/output"
+	"mrq/internal/jsontext"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
@@ -30,7 +29,7 @@ func jsonPaths() []*Scalar {
 		{Name: "get_json_object", Usage: "get_json_object(json, path)",
 			Help:    "The text at a path; NULL if there is none, or the JSON is malformed. Several matches make a JSON list.",
 			Example: `get_json_object('{"v": {"major": 14}}', '$.v.major')`, Result: "14",
-			overloads: []overload{{takes(text, text, text), safeOnceCompiled(compiled(1, json.ParsePath, getJSONObject))}}},
+			overloads: []overload{{takes(text, text, text), safeOnceCompiled(compiled(1, jsontext.ParsePath, getJSONObject))}}},
 		{Name: "json_array_length", Usage: "json_array_length(json [, path])", Help: "The number of elements in a JSON list; 0 for any other value.",
 			Example: "json_array_length('[1, [2, 3]]')", Result: "2", Expansions: ByArity{1: "json_array_length(a, '$')"},
 			overloads: []overload{{takes(types.BigInt, text, text), atPath(onlyValue(countElements))}}},
@@ -39,7 +38,7 @@ func jsonPaths() []*Scalar {
 			overloads: []overload{{takes(texts, text, text), atPath(onlyValue(listKeys))}}},
 		{Name: "to_json", Aliases: []string{"json_quote"}, Usage: "to_json(x)", Help: "A value as JSON text.", Example: "to_json(['a', NULL])", Result: `["a",null]`,
 			overloads: []overload{{func(args []Arg) ([]types.Type, types.Type, bool) { return typesOf(args), text, len(args) == 1 },
-				sized(quotedLength, textOf(func(dst []byte, args columns, i int) ([]byte, error) { return output.AppendJSON(dst, args[0], i), nil }))}}},
+				sized(quotedLength, textOf(func(dst []byte, args columns, i int) ([]byte, error) { return jsontext.AppendRow(dst, args[0], i), nil }))}}},
 		{Name: "json", Usage: "json(s)", Help: "JSON text without its spaces. As an argument of the functions that make JSON, it is nested and not quoted, as they and json_extract are.",
 			Example: "json_array('[1]', json('[ 1 ]'))", Result: `["[1]",[1]]`, Expansions: ByArity{1: "json_extract(a, '$')"}},
 		{Name: "json_array", Aliases: []string{"json_build_array"}, Usage: "json_array(x, ...)", Help: "A JSON list of values of any types, NULLs too.",
@@ -64,18 +63,18 @@ func wildcardPath(args []Arg) ([]types.Type, types.Type, bool) {
 	if len(args) != 2 || !args[1].isTextLiteral() {
 		return nil, types.Null, false
 	}
-	if path, err := json.ParsePath(args[1].Literal.Text); err != nil || !path.HasWildcard() {
+	if path, err := jsontext.ParsePath(args[1].Literal.Text); err != nil || !path.HasWildcard() {
 		return nil, types.Null, false
 	}
 	return takes(types.ArrayOf(types.Text), types.Text, types.Text)(args)
 }
 
 type (
-	valuesRow func(path *json.Path, values [][]byte, i int, out column) error
-	valueRow  func(path *json.Path, value []byte, i int, out column)
+	valuesRow func(path *jsontext.Path, values [][]byte, i int, out column) error
+	valueRow  func(path *jsontext.Path, value []byte, i int, out column)
 )
 
-func findInJSON(path *json.Path, documents column, i int) ([][]byte, error) {
+func findInJSON(path *jsontext.Path, documents column, i int) ([][]byte, error) {
 	values, valid := path.Find(documents.Text(i))
 	if !valid {
 		return nil, fmt.Errorf("%s is not JSON; get_json_object gives NULL for such text", Quote(documents.Value(i)))
@@ -84,7 +83,7 @@ func findInJSON(path *json.Path, documents column, i int) ([][]byte, error) {
 }
 
 func atPath(set valuesRow) builder {
-	return compiled(1, json.ParsePath, func(path *json.Path, args columns, i int, out column) error {
+	return compiled(1, jsontext.ParsePath, func(path *jsontext.Path, args columns, i int, out column) error {
 		values, err := findInJSON(path, args[0], i)
 		if err != nil {
 			return err
@@ -94,7 +93,7 @@ func atPath(set valuesRow) builder {
 }
 
 func onlyValue(set valueRow) valuesRow {
-	return func(path *json.Path, values [][]byte, i int, out column) error {
+	return func(path *jsontext.Path, values [][]byte, i int, out column) error {
 		switch len(values) {
 		case 0:
 			out.SetNull(i)
@@ -109,7 +108,7 @@ func onlyValue(set valueRow) valuesRow {
 
 func elementOfJSON(set valueRow) builder {
 	return builder{kernel: func([]Arg) (Kernel, error) {
-		path, err := json.ParsePath("$[*]")
+		path, err := jsontext.ParsePath("$[*]")
 		return eachRow(func(args columns, i int, out column) error {
 			values, err := findInJSON(path, args[0], i)
 			n := args[1].Ints[i]
@@ -127,9 +126,9 @@ func elementOfJSON(set valueRow) builder {
 }
 
 func extractOne(unquote bool) valueRow {
-	return func(_ *json.Path, value []byte, i int, out column) {
+	return func(_ *jsontext.Path, value []byte, i int, out column) {
 		start := len(out.Bytes)
-		out.Bytes = json.AppendValue(out.Bytes, value, unquote)
+		out.Bytes = jsontext.AppendValue(out.Bytes, value, unquote)
 		if out.Spans[i] = vector.NewSpan(start, len(out.Bytes)-start); unquote && value[0] == 'n' {
 			out.SetNull(i)
 		}
@@ -138,7 +137,7 @@ func extractOne(unquote bool) valueRow {
 
 func extractEvery(unquote bool) valuesRow {
 	set := extractOne(unquote)
-	return func(path *json.Path, values [][]byte, i int, out column) error {
+	return func(path *jsontext.Path, values [][]byte, i int, out column) error {
 		out.Spans[i] = vector.NewSpan(out.Elems.Len(), len(values))
 		for _, value := range values {
 			out.Elems.AppendValue(types.TextValue(""))
@@ -148,7 +147,7 @@ func extractEvery(unquote bool) valuesRow {
 	}
 }
 
-func getJSONObject(path *json.Path, args columns, i int, out column) error {
+func getJSONObject(path *jsontext.Path, args columns, i int, out column) error {
 	values, valid := path.Find(args[0].Text(i))
 	if len(values) > 1 {
 		values = slices.DeleteFunc(values, func(value []byte) bool { return value[0] == 'n' })
@@ -161,18 +160,18 @@ func getJSONObject(path *json.Path, args columns, i int, out column) error {
 	default:
 		list, before := out.Bytes, byte('[')
 		for _, value := range values {
-			list, before = json.AppendValue(append(list, before), value, false), ','
+			list, before = jsontext.AppendValue(append(list, before), value, false), ','
 		}
 		return setText(out, i, append(list, ']'))
 	}
 	return nil
 }
 
-func countElements(path *json.Path, value []byte, i int, out column) {
+func countElements(path *jsontext.Path, value []byte, i int, out column) {
 	out.Ints[i] = int64(len(path.Children(value))) * truth(value[0] == '[')
 }
 
-func listKeys(path *json.Path, value []byte, i int, out column) {
+func listKeys(path *jsontext.Path, value []byte, i int, out column) {
 	first := out.Elems.Len()
 	if value[0] == '{' {
 		for _, key := range path.Children(value) {
@@ -184,7 +183,7 @@ func listKeys(path *json.Path, value []byte, i int, out column) {
 }
 
 func validateJSON() Kernel {
-	var root json.Path
+	var root jsontext.Path
 	return eachRow(func(args columns, i int, out column) error {
 		_, valid := root.Find(args[0].Text(i))
 		out.Ints[i] = truth(valid)

@@ -11,12 +11,6 @@ const (
 	highBits = 0x8080808080808080
 )
 
-// below is not zero if any byte of word is less than limit, which is at most 128.
-func below(word, limit uint64) uint64 { return (word - lowBits*limit) &^ word & highBits }
-
-// holds is not zero if any byte of word is the one that fills pattern.
-func holds(word, pattern uint64) uint64 { return below(word^pattern, 1) }
-
 // eightDigits is the first number that digits cannot spell.
 const eightDigits = 100_000_000
 

@@ -8,6 +8,7 @@ import (
 
 	"mrq/internal/format/internal/field"
 	"mrq/internal/format/internal/scan"
+	"mrq/internal/jsontext"
 	"mrq/internal/source"
 	"mrq/internal/types"
 )
@@ -145,7 +146,7 @@ func (s *schema) keepText(column int, value []byte) {
 	}
 	text := []byte("{}") // no date
 	if value[0] == '"' && len(value) <= longestDate {
-		text = appendUnquoted(nil, value)
+		text = jsontext.AppendUnquoted(nil, value)
 	}
 	s.texts[column] = append(s.texts[column], text)
 }
@@ -153,13 +154,13 @@ func (s *schema) keepText(column int, value []byte) {
 func (s *schema) addRow(w *walker, start int) error {
 	s.rows++
 	for position, m := range w.members {
-		quoted, t := w.chunk.Text[m.keyStart:m.keyEnd], types.Text
+		quoted, t := w.chunk.Text[m.KeyStart:m.KeyEnd], types.Text
 		column := s.keys.find(position, quoted)
 		if column < 0 || s.types[column] != types.Text {
-			t = typeOf(w.chunk.Text[m.start:m.end], s.dateFormat, 0)
+			t = typeOf(w.chunk.Text[m.Start:m.End], s.dateFormat, 0)
 		}
-		column = s.note(column, func() string { return string(appendUnquoted(nil, quoted)) }, t)
-		if s.keepText(column, w.chunk.Text[m.start:m.end]); len(s.names) > scan.MaxColumns {
+		column = s.note(column, func() string { return string(jsontext.AppendUnquoted(nil, quoted)) }, t)
+		if s.keepText(column, w.chunk.Text[m.Start:m.End]); len(s.names) > scan.MaxColumns {
 			return scan.ErrorAt(w.File(), w.chunk.Offset+int64(start), scan.TooWide)
 		}
 	}

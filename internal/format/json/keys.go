@@ -3,6 +3,8 @@ package json
 import (
 	"bytes"
 	"strings"
+
+	"mrq/internal/jsontext"
 )
 
 // keys finds the column of a key: the one spelled just so, or else in any letter case.
@@ -44,7 +46,7 @@ func (k *keys) find(position int, quoted []byte) int {
 		k.recent = append(k.recent, recentKey{})
 	}
 	recent := &k.recent[position]
-	key := appendUnquoted(recent.quoted[:0], quoted)
+	key := jsontext.AppendUnquoted(recent.quoted[:0], quoted)
 	column, ok := k.exact[string(key)]
 	if !ok {
 		column = k.lookUpFolded(string(key))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 
+	"mrq/internal/jsontext"
 	"mrq/internal/vector"
 )
 
@@ -80,12 +81,12 @@ func (r *reader) takeKnown(start int) (end int, err error) {
 
 func (r *reader) match(at int) (end int) {
 	l, text, row := &r.layout, r.chunk.Padded(), r.beginRow()
-	s := scanner{text: r.chunk.Text}
+	s := jsontext.Scanner{Text: r.chunk.Text}
 	for i := range l.gaps {
 		g := &l.gaps[i]
 		head := text[at : at+16]
 		differs := binary.LittleEndian.Uint64(head)&g.masks[0] ^ g.words[0] | (binary.LittleEndian.Uint64(head[8:])&g.masks[1] ^ g.words[1])
-		if at += g.length; differs != 0 || at > len(s.text) ||
+		if at += g.length; differs != 0 || at > len(s.Text) ||
 			g.length > 16 && string(text[at-g.rest.Len():at]) != string(l.text[g.rest.Start():g.rest.End()]) {
 			return 0
 		}
@@ -94,13 +95,13 @@ func (r *reader) match(at int) (end int) {
 		}
 		first, start := text[at], at
 		if first == '"' {
-			at = s.string(at)
+			at = s.Quoted(at)
 		} else if first-'0' <= 9 {
-			at = s.number(at)
-		} else if at = s.value(at, first, 1); first|0x20 == '{' && s.fault == "" && bytes.IndexByte(text[start:at], r.File().Newline()) >= 0 {
+			at = s.Number(at)
+		} else if at = s.Value(at, first, 1); first|0x20 == '{' && s.Fault == "" && bytes.IndexByte(text[start:at], r.File().Newline()) >= 0 {
 			return 0
 		}
-		if s.fault != "" {
+		if s.Fault != "" {
 			return 0
 		}
 		if g.slot >= 0 && first != 'n' {

@@ -10,6 +10,7 @@ import (
 
 	"mrq/internal/format/internal/field"
 	"mrq/internal/format/internal/scan"
+	"mrq/internal/jsontext"
 	"mrq/internal/source"
 	"mrq/internal/types"
 	"mrq/internal/vector"
@@ -62,17 +63,17 @@ func (r *reader) addRow(start int) error {
 	before, learning := start, r.layout.relearn()
 	for position, m := range r.members {
 		slot := -1
-		if id := r.keys.find(position, text[m.keyStart:m.keyEnd]); id >= 0 {
+		if id := r.keys.find(position, text[m.KeyStart:m.KeyEnd]); id >= 0 {
 			slot = r.slots[id]
 		} else if r.needsEveryKey() {
 			return r.newKey(start, m)
 		}
-		if slot >= 0 && text[m.start] != 'n' {
-			r.columns[slot].spans[row] = vector.NewSpan(m.start, m.end-m.start)
+		if slot >= 0 && text[m.Start] != 'n' {
+			r.columns[slot].spans[row] = vector.NewSpan(m.Start, m.End-m.Start)
 		}
 		if learning {
-			r.layout.add(text[before:m.start], slot)
-			before = m.end
+			r.layout.add(text[before:m.Start], slot)
+			before = m.End
 		}
 	}
 	if learning {
@@ -104,12 +105,12 @@ func (r *reader) needsEveryKey() bool {
 	return t.SampledKeys && !r.Sampling && (t.MostColumns || t.EveryColumn && len(r.Columns) == t.Stored())
 }
 
-func (r *reader) newKey(rowStart int, m member) error {
+func (r *reader) newKey(rowStart int, m jsontext.Member) error {
 	text := r.chunk.Text
-	key := appendUnquoted(nil, text[m.keyStart:m.keyEnd])
+	key := jsontext.AppendUnquoted(nil, text[m.KeyStart:m.KeyEnd])
 	return &source.Misfit{
 		NewKey: true, Table: r.Table,
-		Wider: types.Column{Name: string(key), Type: field.Settle(typeOf(text[m.start:m.end], "", 0))},
+		Wider: types.Column{Name: string(key), Type: field.Settle(typeOf(text[m.Start:m.End], "", 0))},
 		Cause: scan.ErrorAt(r.File(), r.chunk.Offset+int64(rowStart), fmt.Sprintf("key %s was not in the sample", scan.Excerpt(key))),
 	}
 }
@@ -139,7 +140,7 @@ func (r *reader) rejectValues(c *column) error {
 		value := r.chunk.Text[c.spans[row].Start():c.spans[row].End()]
 		shown := value
 		if value[0] == '"' {
-			shown = appendUnquoted(nil, value)
+			shown = jsontext.AppendUnquoted(nil, value)
 		}
 		wider := widen(c.parser.Type, typeOf(value, c.parser.DateFormat, 0))
 		if err := r.RejectValue(r.chunk.Offset+int64(r.starts[row]), c.id, shown, wider); err != nil {
@@ -200,9 +201,9 @@ func textInPlace(text []byte, span vector.Span) vector.Span {
 		if bytes.IndexByte(value, '\\') < 0 {
 			return vector.NewSpan(span.Start()+1, span.Len()-2)
 		}
-		return vector.NewSpan(span.Start()+1, len(appendUnquoted(value[1:1], value)))
+		return vector.NewSpan(span.Start()+1, len(jsontext.AppendUnquoted(value[1:1], value)))
 	case '{', '[':
-		return vector.NewSpan(span.Start(), len(appendCompact(value[:0], value)))
+		return vector.NewSpan(span.Start(), len(jsontext.AppendCompact(value[:0], value)))
 	}
 	return span
 }
@@ -214,7 +215,7 @@ func (r *reader) appendValue(dst *vector.Vector, p *field.Parser, value []byte) 
 	case len(value) == 0 || value[0] == 'n':
 		dst.SetNull(row)
 	case value[0] == '"':
-		r.scratch = appendUnquoted(r.scratch[:0], value)
+		r.scratch = jsontext.AppendUnquoted(r.scratch[:0], value)
 		// A string is no number unless a declaration says so, or JSON has no other way to spell it.
 		fits := !p.Inferred || kind == types.KindText || dst.Type.IsTime() || isNotFinite(r.scratch)
 		if !fits || !p.Set(dst, row, r.scratch) {
@@ -224,10 +225,10 @@ func (r *reader) appendValue(dst *vector.Vector, p *field.Parser, value []byte) 
 	case value[0] == '[' && kind == types.KindArray:
 		element := field.Parser{Type: dst.Type.Elem(), Reading: p.Reading, Markers: p.Markers}
 		first := dst.Elems.Len()
-		elements(value, func(value []byte) { ok = r.appendValue(dst.Elems, &element, value) && ok })
+		jsontext.Elements(value, func(value []byte) { ok = r.appendValue(dst.Elems, &element, value) && ok })
 		dst.Spans[row] = vector.NewSpan(first, dst.Elems.Len()-first)
 	default:
-		r.scratch = appendCompact(r.scratch[:0], value)
+		r.scratch = jsontext.AppendCompact(r.scratch[:0], value)
 		if ok = p.Set(dst, row, r.scratch); !ok {
 			dst.SetNull(row)
 		}

@@ -7,13 +7,14 @@ import (
 	"unicode/utf8"
 
 	"mrq/internal/format/internal/scan"
+	"mrq/internal/jsontext"
 )
 
 // walker finds the objects of a range, which are its rows.
 type walker struct {
 	*scan.Request
 	chunk       scan.Chunk
-	members     []member
+	members     []jsontext.Member
 	state       listState
 	wellEncoded bool // the whole chunk is
 
@@ -93,27 +94,27 @@ func (w *walker) takeLines() (start int, err error) {
 
 // takeLine takes the objects of one line. There may be several, with or without commas.
 func (w *walker) takeLine(start, end int) error {
-	s := scanner{text: w.chunk.Text[:end]}
-	for at, c := s.next(start); at < end; {
+	s := jsontext.Scanner{Text: w.chunk.Text[:end]}
+	for at, c := s.Next(start); at < end; {
 		after := w.scanRow(&s, at, c)
-		if s.fault != "" {
-			return w.Reject(w.chunk.Offset+int64(at), s.describe("line"))
+		if s.Fault != "" {
+			return w.Reject(w.chunk.Offset+int64(at), describe(&s, "line"))
 		}
 		if err := w.takeRow(at, after); err != nil {
 			return err
 		}
-		if at, c = s.next(after); c == ',' {
-			at, c = s.next(at + 1)
+		if at, c = s.Next(after); c == ',' {
+			at, c = s.Next(at + 1)
 		}
 	}
 	return nil
 }
 
-func (w *walker) scanRow(s *scanner, at int, first byte) int {
+func (w *walker) scanRow(s *jsontext.Scanner, at int, first byte) int {
 	if w.members = w.members[:0]; first != '{' {
-		return s.fail(at, "an object, in { and }, for each row")
+		return s.Fail(at, "an object, in { and }, for each row")
 	}
-	return s.object(at, 0, &w.members)
+	return s.Object(at, 0, &w.members)
 }
 
 func (w *walker) takeRow(start, end int) error {
@@ -125,10 +126,10 @@ func (w *walker) takeRow(start, end int) error {
 
 // takeDocument takes objects that are in lists, or that simply follow one another.
 func (w *walker) takeDocument() (int, error) {
-	s := scanner{text: w.chunk.Text}
+	s := jsontext.Scanner{Text: w.chunk.Text}
 	for at := 0; ; at++ {
 		var c byte
-		switch at, c = s.next(at); {
+		switch at, c = s.Next(at); {
 		case at >= w.chunk.Stop:
 			return at, nil
 		case c == '[' && w.state == outside:
@@ -138,10 +139,10 @@ func (w *walker) takeDocument() (int, error) {
 		case c == ',' && w.state == afterRow:
 			w.state = afterComma
 		case w.state == afterRow:
-			s.fail(at, "a comma or ]")
+			s.Fail(at, "a comma or ]")
 		default:
 			end := w.scanRow(&s, at, c)
-			if s.fault != "" {
+			if s.Fault != "" {
 				break
 			}
 			if w.state != outside {
@@ -153,53 +154,53 @@ func (w *walker) takeDocument() (int, error) {
 			at = end - 1
 		}
 		switch {
-		case s.fault == "":
-		case s.faultAt == len(s.text) && !w.chunk.Last:
+		case s.Fault == "":
+		case s.FaultAt == len(s.Text) && !w.chunk.Last:
 			return at, nil
 		default:
-			return len(s.text), w.damaged(w.chunk.Offset+int64(min(s.faultAt, len(s.text)-1)), s.describe("file"))
+			return len(s.Text), w.damaged(w.chunk.Offset+int64(min(s.FaultAt, len(s.Text)-1)), describe(&s, "file"))
 		}
 	}
 }
 
 // describe words s's fault; unit is what its text is.
-func (s *scanner) describe(unit string) string {
-	rest := bytes.TrimSpace(s.text[s.faultAt:])
+func describe(s *jsontext.Scanner, unit string) string {
+	rest := bytes.TrimSpace(s.Text[s.FaultAt:])
 	if len(rest) == 0 {
-		return fmt.Sprintf("the JSON is cut short: the %s ends where there should be %s", unit, s.fault)
+		return fmt.Sprintf("the JSON is cut short: the %s ends where there should be %s", unit, s.Fault)
 	}
 	rest, _, _ = bytes.Cut(rest, []byte{'\n'})
-	return fmt.Sprintf("the JSON is not valid: expected %s, but found %s", s.fault, scan.Excerpt(rest))
+	return fmt.Sprintf("the JSON is not valid: expected %s, but found %s", s.Fault, scan.Excerpt(rest))
 }
 
 // isDocument reports whether the rows of a file that begins with head are not one to a line.
 func isDocument(head []byte) bool {
-	s := scanner{text: head}
-	at, c := s.next(0)
+	s := jsontext.Scanner{Text: head}
+	at, c := s.Next(0)
 	if c != '{' {
 		return c == '['
 	}
-	end := s.object(at, 0, nil)
-	if second, _ := s.next(at + 1); bytes.ContainsAny(head[at:second], "\r\n") {
+	end := s.Object(at, 0, nil)
+	if second, _ := s.Next(at + 1); bytes.ContainsAny(head[at:second], "\r\n") {
 		return true
 	}
-	return (s.fault == "" || s.faultAt == len(head)) && bytes.ContainsAny(bytes.TrimSpace(head[at:end]), "\r\n")
+	return (s.Fault == "" || s.FaultAt == len(head)) && bytes.ContainsAny(bytes.TrimSpace(head[at:end]), "\r\n")
 }
 
 // Begins reports whether a file that begins with head is JSON, by its looks alone.
 func Begins(head []byte) bool {
-	s := scanner{text: head}
-	at, c := s.next(0)
+	s := jsontext.Scanner{Text: head}
+	at, c := s.Next(0)
 	if c == '[' {
-		at, c = s.next(at + 1)
+		at, c = s.Next(at + 1)
 	}
 	if c != '{' {
 		return false
 	}
-	end := s.object(at, 0, nil)
-	if s.fault != "" {
-		return s.faultAt == len(head)
+	end := s.Object(at, 0, nil)
+	if s.Fault != "" {
+		return s.FaultAt == len(head)
 	}
-	_, c = s.next(end)
+	_, c = s.Next(end)
 	return c == 0 || c == '{' || c == ']' || c == ',' && head[0] != '{'
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"mrq/internal/format/internal/field"
+	"mrq/internal/jsontext"
 	"mrq/internal/types"
 )
 
@@ -29,7 +30,7 @@ func typeOf(value []byte, dateFormat string, depth int) types.Type {
 			return types.Text
 		}
 		element := types.Null
-		elements(value, func(value []byte) { element = merge(element, typeOf(value, dateFormat, depth+1)) })
+		jsontext.Elements(value, func(value []byte) { element = merge(element, typeOf(value, dateFormat, depth+1)) })
 		return types.ArrayOf(element)
 	}
 	return field.NumberType(value)

@@ -2,7 +2,7 @@ package parquet
 
 import (
 	"mrq/internal/format/internal/field"
-	"mrq/internal/output"
+	"mrq/internal/jsontext"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
@@ -117,7 +117,7 @@ func (a *assembler) spellPresent(n *node) {
 	switch n.kind {
 	case leafNode:
 		values, row := a.leafValue(n)
-		a.text = output.AppendJSON(a.text, values, row)
+		a.text = jsontext.AppendRow(a.text, values, row)
 	case listNode:
 		a.text = append(a.text, '[')
 		a.elements(n, func(element *node) {
@@ -132,7 +132,7 @@ func (a *assembler) spellPresent(n *node) {
 	default:
 		a.text = append(a.text, '{')
 		for _, child := range n.children {
-			a.text = append(output.AppendJSONString(a.text, []byte(child.name)), ':')
+			a.text = append(jsontext.AppendQuoted(a.text, []byte(child.name)), ':')
 			a.spell(child)
 			a.text = append(a.text, ',')
 		}
@@ -144,7 +144,7 @@ func (a *assembler) spellPresent(n *node) {
 func (a *assembler) spellPair(pair *node) {
 	start := len(a.text)
 	if a.spell(pair.children[0]); a.text[start] != '"' {
-		a.text = output.AppendJSONString(a.text[:start], []byte(string(a.text[start:])))
+		a.text = jsontext.AppendQuoted(a.text[:start], []byte(string(a.text[start:])))
 	}
 	a.text = append(a.text, ':')
 	a.spell(pair.children[1])

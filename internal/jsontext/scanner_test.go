@@ -1,4 +1,4 @@
-package json
+package jsontext
 
 import (
 	"bytes"
@@ -17,14 +17,14 @@ func FuzzSyntax(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		s := scanner{text: text}
-		at, first := s.next(0)
-		end := s.value(at, first, 0)
-		rest, _ := s.next(end)
-		valid := s.fault == "" && rest == len(text)
+		s := Scanner{Text: text}
+		at, first := s.Next(0)
+		end := s.Value(at, first, 0)
+		rest, _ := s.Next(end)
+		valid := s.Fault == "" && rest == len(text)
 		if valid != json.Valid(text) {
-			if s.fault != tooDeep && (!valid || !bytes.ContainsAny(text, "\tNI")) {
-				t.Fatalf("%q: valid is %v (expected %s)", text, valid, s.fault)
+			if s.Fault != tooDeep && (!valid || !bytes.ContainsAny(text, "\tNI")) {
+				t.Fatalf("%q: valid is %v (expected %s)", text, valid, s.Fault)
 			}
 			return
 		}
@@ -32,12 +32,12 @@ func FuzzSyntax(f *testing.F) {
 			return
 		}
 		var compact bytes.Buffer
-		if err := json.Compact(&compact, text); err != nil || !bytes.Equal(appendCompact(nil, text), compact.Bytes()) {
-			t.Fatalf("%q is compacted to %q", text, appendCompact(nil, text))
+		if err := json.Compact(&compact, text); err != nil || !bytes.Equal(AppendCompact(nil, text), compact.Bytes()) {
+			t.Fatalf("%q is compacted to %q", text, AppendCompact(nil, text))
 		}
 		var want string
 		if value := bytes.Clone(text[at:end]); first == '"' && utf8.Valid(text) && json.Unmarshal(text, &want) == nil {
-			if got := appendUnquoted(value[1:1], value); string(got) != want {
+			if got := AppendUnquoted(value[1:1], value); string(got) != want {
 				t.Fatalf("%q is unquoted to %q", text, got)
 			}
 		}

@@ -1,4 +1,4 @@
-package json
+package jsontext
 
 import (
 	"bytes"
@@ -13,7 +13,7 @@ import (
 type Path struct {
 	steps []step
 
-	members     []member
+	members     []Member
 	found, next [][]byte
 	key         []byte
 }
@@ -79,16 +79,16 @@ func (p *Path) Find(document []byte) (values [][]byte, valid bool) {
 }
 
 func (p *Path) descend(value []byte, to step) (valid bool) {
-	s, had, end := scanner{text: value}, len(p.next), 0
+	s, had, end := Scanner{Text: value}, len(p.next), 0
 	switch first := s.at(0); {
 	case first == '{' && to.keyed:
 		p.members = p.members[:0]
-		if end = s.object(0, 0, &p.members); s.fault != "" {
+		if end = s.Object(0, 0, &p.members); s.Fault != "" {
 			return false
 		}
 		for _, m := range p.members {
-			if to.every || len(p.next) == had && p.isKey(value[m.keyStart:m.keyEnd], to.key) {
-				p.next = append(p.next, value[m.start:m.end])
+			if to.every || len(p.next) == had && p.isKey(value[m.KeyStart:m.KeyEnd], to.key) {
+				p.next = append(p.next, value[m.Start:m.End])
 			}
 		}
 	case first == '[' && to.indexed:
@@ -102,16 +102,16 @@ func (p *Path) descend(value []byte, to step) (valid bool) {
 			}
 		}
 	default:
-		end = s.value(0, first, 0)
+		end = s.Value(0, first, 0)
 	}
-	return s.fault == "" && end == len(value)
+	return s.Fault == "" && end == len(value)
 }
 
 func (p *Path) isKey(quoted []byte, key string) bool {
 	if len(quoted)-2 <= len(key) || bytes.IndexByte(quoted, '\\') < 0 {
 		return string(quoted[1:len(quoted)-1]) == key && !strings.Contains(key, `\`)
 	}
-	p.key = appendUnquoted(p.key[:0], quoted)
+	p.key = AppendUnquoted(p.key[:0], quoted)
 	return string(p.key) == key
 }
 
@@ -121,11 +121,11 @@ func (p *Path) Children(value []byte) [][]byte {
 	p.next, p.members = p.next[:0], p.members[:0]
 	switch value[0] {
 	case '[':
-		elements(value, func(element []byte) { p.next = append(p.next, element) })
+		Elements(value, func(element []byte) { p.next = append(p.next, element) })
 	case '{':
-		(&scanner{text: value}).object(0, 0, &p.members)
+		(&Scanner{Text: value}).Object(0, 0, &p.members)
 		for _, m := range p.members {
-			p.next = append(p.next, value[m.keyStart:m.keyEnd])
+			p.next = append(p.next, value[m.KeyStart:m.KeyEnd])
 		}
 	}
 	return p.next
@@ -134,7 +134,7 @@ func (p *Path) Children(value []byte) [][]byte {
 // AppendValue appends a valid value without its white space; a string perhaps without its quotes.
 func AppendValue(dst, value []byte, unquote bool) []byte {
 	if unquote && value[0] == '"' {
-		return appendUnquoted(dst, value)
+		return AppendUnquoted(dst, value)
 	}
-	return appendCompact(dst, value)
+	return AppendCompact(dst, value)
 }

@@ -1,4 +1,6 @@
-package json
+// Package jsontext works on JSON as text, with no tree in between: it checks syntax, finds values,
+// follows paths, and spells values. Readers, writers and SQL functions share it.
+package jsontext
 
 import (
 	"bytes"
@@ -12,47 +14,49 @@ import (
 // maxDepth is the deepest that objects and lists may nest.
 const maxDepth = 1000
 
-// scanner checks JSON's syntax and finds where values end. It takes two liberties that writers
+// Scanner checks JSON's syntax and finds where values end. It takes two liberties that writers
 // commonly do: NaN and Infinity are numbers, and a string may hold a raw tab.
 //
 // Its methods take the offset of a value and return the one after it. After a fault they return
-// len(text), where everything stops.
-type scanner struct {
-	text    []byte
-	fault   string // what was expected, or "" if all is well
-	faultAt int    // len(text) if the text ended first
+// len(Text), where everything stops.
+type Scanner struct {
+	Text    []byte
+	Fault   string // what was expected, or "" if all is well
+	FaultAt int    // len(Text) if the text ended first
 }
 
-// member is a key of an object, with its quotes, and its value.
-type member struct{ keyStart, keyEnd, start, end int }
+// Member locates a key of an object, with its quotes, and its value.
+type Member struct{ KeyStart, KeyEnd, Start, End int }
 
 const tooDeep = "nesting no deeper than the limit of 1,000"
 
-func (s *scanner) fail(at int, expected string) int {
-	if s.fault == "" {
-		s.fault, s.faultAt = expected, min(at, len(s.text))
+// Fail notes what was expected at an offset, unless there has been a fault already.
+func (s *Scanner) Fail(at int, expected string) int {
+	if s.Fault == "" {
+		s.Fault, s.FaultAt = expected, min(at, len(s.Text))
 	}
-	return len(s.text)
+	return len(s.Text)
 }
 
 func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\r' || c == '\t' }
 
-// next passes white space, and returns the byte after it: 0 at the end of the text.
-func (s *scanner) next(at int) (int, byte) {
-	for ; at < len(s.text); at++ {
-		if c := s.text[at]; c > ' ' || !isSpace(c) {
+// Next passes white space, and returns the byte after it: 0 at the end of the text.
+func (s *Scanner) Next(at int) (int, byte) {
+	for ; at < len(s.Text); at++ {
+		if c := s.Text[at]; c > ' ' || !isSpace(c) {
 			return at, c
 		}
 	}
 	return at, 0
 }
 
-func (s *scanner) value(at int, first byte, depth int) int {
+// Value passes any value, given its first byte and how many objects and lists it is in.
+func (s *Scanner) Value(at int, first byte, depth int) int {
 	switch first {
 	case '"':
-		return s.string(at)
+		return s.Quoted(at)
 	case '{':
-		return s.object(at, depth, nil)
+		return s.Object(at, depth, nil)
 	case '[':
 		return s.list(at, depth, nil)
 	case 't':
@@ -64,32 +68,32 @@ func (s *scanner) value(at int, first byte, depth int) int {
 	case 'N':
 		return s.word(at, "NaN")
 	}
-	return s.number(at)
+	return s.Number(at)
 }
 
-func (s *scanner) word(at int, word string) int {
-	rest := s.text[at:]
+func (s *Scanner) word(at int, word string) int {
+	rest := s.Text[at:]
 	if len(rest) >= len(word) && string(rest[:len(word)]) == word {
 		return at + len(word)
 	}
 	if len(rest) < len(word) && string(rest) == word[:len(rest)] {
-		at = len(s.text)
+		at = len(s.Text)
 	}
-	return s.fail(at, "a value")
+	return s.Fail(at, "a value")
 }
 
-func (s *scanner) at(i int) byte {
-	if i < len(s.text) {
-		return s.text[i]
+func (s *Scanner) at(i int) byte {
+	if i < len(s.Text) {
+		return s.Text[i]
 	}
 	return 0
 }
 
-func (s *scanner) digits(at int, expected string) int {
+func (s *Scanner) digits(at int, expected string) int {
 	const ones = 0x0101010101010101
 	end := at
-	for ; end+8 <= len(s.text); end += 8 {
-		word := binary.LittleEndian.Uint64(s.text[end:end+8]) ^ '0'*ones
+	for ; end+8 <= len(s.Text); end += 8 {
+		word := binary.LittleEndian.Uint64(s.Text[end:end+8]) ^ '0'*ones
 		if others := (word + 0x76*ones | word) & (0x80 * ones); others != 0 {
 			if end += bits.TrailingZeros64(others) / 8; end > at {
 				return end
@@ -101,12 +105,13 @@ func (s *scanner) digits(at int, expected string) int {
 		end++
 	}
 	if end == at {
-		return s.fail(at, expected)
+		return s.Fail(at, expected)
 	}
 	return end
 }
 
-func (s *scanner) number(at int) int {
+// Number passes a number.
+func (s *Scanner) Number(at int) int {
 	if s.at(at) == '-' {
 		at++
 	}
@@ -138,8 +143,9 @@ func special(word uint64) uint64 {
 	return ((quotes - ones) | (slashes - ones) | (word - ' '*ones)) &^ word & (0x80 * ones)
 }
 
-func (s *scanner) string(at int) int {
-	text := s.text
+// Quoted passes a string.
+func (s *Scanner) Quoted(at int) int {
+	text := s.Text
 	for at++; at < len(text); at++ {
 		for at+8 < len(text) {
 			if found := special(binary.LittleEndian.Uint64(text[at:])); found != 0 {
@@ -154,88 +160,88 @@ func (s *scanner) string(at int) int {
 		case c == '\\':
 			at = s.escape(at+1) - 1
 		case c < ' ' && c != '\t':
-			return s.fail(at, "a closing quote")
+			return s.Fail(at, "a closing quote")
 		}
 	}
-	return s.fail(at, "a closing quote")
+	return s.Fail(at, "a closing quote")
 }
 
 var escapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
-func (s *scanner) escape(at int) int {
+func (s *Scanner) escape(at int) int {
 	if escapes[s.at(at)] != 0 {
 		return at + 1
 	}
 	if s.at(at) != 'u' {
-		return s.fail(at, `an escape such as \n or \\`)
+		return s.Fail(at, `an escape such as \n or \\`)
 	}
 	for i := at + 1; i <= at+4; i++ {
 		if c := s.at(i); c-'0' > 9 && c|0x20-'a' > 5 {
-			return s.fail(i, "a hexadecimal digit")
+			return s.Fail(i, "a hexadecimal digit")
 		}
 	}
 	return at + 5
 }
 
-// object appends to members, unless that is nil, those of the object at the offset.
-func (s *scanner) object(at, depth int, members *[]member) int {
+// Object appends to members, unless that is nil, those of the object at the offset.
+func (s *Scanner) Object(at, depth int, members *[]Member) int {
 	if depth >= maxDepth {
-		return s.fail(at, tooDeep)
+		return s.Fail(at, tooDeep)
 	}
-	at, c := s.next(at + 1)
+	at, c := s.Next(at + 1)
 	if c == '}' {
 		return at + 1
 	}
 	for {
 		if c != '"' {
-			return s.fail(at, "a key in double quotes")
+			return s.Fail(at, "a key in double quotes")
 		}
-		m := member{keyStart: at, keyEnd: s.string(at)}
-		if at, c = s.next(m.keyEnd); c != ':' {
-			return s.fail(at, "a colon")
+		m := Member{KeyStart: at, KeyEnd: s.Quoted(at)}
+		if at, c = s.Next(m.KeyEnd); c != ':' {
+			return s.Fail(at, "a colon")
 		}
-		m.start, c = s.next(at + 1)
-		if m.end = s.value(m.start, c, depth+1); members != nil {
+		m.Start, c = s.Next(at + 1)
+		if m.End = s.Value(m.Start, c, depth+1); members != nil {
 			*members = append(*members, m)
 		}
-		if at, c = s.next(m.end); c == '}' {
+		if at, c = s.Next(m.End); c == '}' {
 			return at + 1
 		} else if c != ',' {
-			return s.fail(at, "a comma or }")
+			return s.Fail(at, "a comma or }")
 		}
-		at, c = s.next(at + 1)
+		at, c = s.Next(at + 1)
 	}
 }
 
 // list calls each, unless that is nil, with the elements of the list at the offset.
-func (s *scanner) list(at, depth int, each func(element []byte)) int {
+func (s *Scanner) list(at, depth int, each func(element []byte)) int {
 	if depth >= maxDepth {
-		return s.fail(at, tooDeep)
+		return s.Fail(at, tooDeep)
 	}
-	at, c := s.next(at + 1)
+	at, c := s.Next(at + 1)
 	if c == ']' {
 		return at + 1
 	}
 	for {
-		end := s.value(at, c, depth+1)
+		end := s.Value(at, c, depth+1)
 		if each != nil {
-			each(s.text[at:end])
+			each(s.Text[at:end])
 		}
-		if at, c = s.next(end); c == ']' {
+		if at, c = s.Next(end); c == ']' {
 			return at + 1
 		} else if c != ',' {
-			return s.fail(at, "a comma or ]")
+			return s.Fail(at, "a comma or ]")
 		}
-		at, c = s.next(at + 1)
+		at, c = s.Next(at + 1)
 	}
 }
 
-// elements calls each with the elements of a list that is known to be valid.
-func elements(list []byte, each func(element []byte)) { (&scanner{text: list}).list(0, 0, each) }
+// Elements calls each with the elements of a list that is known to be valid.
+func Elements(list []byte, each func(element []byte)) { (&Scanner{Text: list}).list(0, 0, each) }
 
-// appendUnquoted appends the value of a valid string. As that is never the longer, dst may be
+// AppendUnquoted appends the value of a valid string. As that is never the longer, dst may be
 // empty and begin just after the opening quote.
-func appendUnquoted(dst, quoted []byte) []byte {
+func AppendUnquoted(dst, quoted []byte) []byte {
 	for rest := quoted[1 : len(quoted)-1]; ; {
 		plain, escaped, found := bytes.Cut(rest, []byte{'\\'})
 		if dst = append(dst, plain...); !found {
@@ -260,13 +266,13 @@ func hexRune(digits []byte) rune {
 	return rune(n)
 }
 
-// appendCompact appends a valid value without its white space; dst may be empty and begin where it does.
-func appendCompact(dst, value []byte) []byte {
-	s := scanner{text: value}
+// AppendCompact appends a valid value without its white space; dst may be empty and begin where it does.
+func AppendCompact(dst, value []byte) []byte {
+	s := Scanner{Text: value}
 	for at := 0; at < len(value); {
 		end := at + 1
 		if value[at] == '"' {
-			end = s.string(at)
+			end = s.Quoted(at)
 		}
 		if !isSpace(value[at]) {
 			dst = append(dst, value[at:end]...)
