@@ -132,3 +132,14 @@ func TestUnusableTempDirIsNamed(t *testing.T) {
 	}
 	wantRows(t, run(t, warehouseSession(t, setting), "SELECT count(DISTINCT day) FROM sales"), "[3000]")
 }
+
+func TestFewGroupsThatKeepTheirValuesSpill(t *testing.T) {
+	t.Parallel()
+	const query = "SELECT i % 40 AS k, median(i) FROM range(400000) t(i) GROUP BY k ORDER BY k"
+	want, _ := execute(t, stockedFolder(t).plan(t, "", query))
+	// The shuffle fits in its half of the memory, so only the aggregate has cause to spill.
+	got, tight := execute(t, stockedFolder(t).plan(t, "memory_limit=16MB reducers=1 aggregate_strategy=direct", query))
+	if fault := rowsFault(lines(got), lines(want), false); fault != "" || tight.spilled() == 0 {
+		t.Errorf("%d bytes were spilled; %s", tight.spilled(), fault)
+	}
+}

@@ -37,6 +37,10 @@ func newGroups(spec *plan.Aggregate, columns []types.Type) *groups {
 
 func (g *groups) len() int { return g.table.Len() }
 
+// largeStates is the size from which even a few groups are worth dividing. Only states that keep
+// their values, such as a median's, reach it.
+const largeStates = 1 << 20
+
 // exceeds reports whether the groups should give up their memory. They may double before the next
 // check, so half the limit is enough.
 func (g *groups) exceeds(limit int64) bool {
@@ -44,7 +48,7 @@ func (g *groups) exceeds(limit int64) bool {
 	for _, a := range g.accumulators {
 		size += a.Footprint()
 	}
-	return size > limit/2 && g.len() > fewestToSpill
+	return size > limit/2 && (g.len() > fewestToSpill || g.len() > 1 && size > largeStates)
 }
 
 func (g *groups) add(b *vector.Batch) {

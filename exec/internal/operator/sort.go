@@ -43,8 +43,8 @@ func (s *sortBuffer) drain(limit int64, next vector.Consumer) error {
 	return err
 }
 
-// sorter sorts a task's rows, in sorted runs on disk if they outgrow its memory. With a limit, it
-// drops the rows that can no longer be among the first.
+// sorter sorts a task's rows, in sorted runs on disk if they outgrow its memory. Either way, ties keep
+// their order. With a limit, it drops the rows that can no longer be among the first.
 type sorter struct {
 	env     Env
 	spec    *plan.Sort
@@ -136,11 +136,23 @@ func (s *sorter) Finish() error {
 	}
 	s.buffer = newSortBuffer(s.env, s.spec.Keys, s.columns)
 	for width := int(max(s.env.Memory/bytesPerMergedRun, fewestMergedRuns)); len(s.runs) > width; {
-		first := s.runs[:width]
-		s.runs = s.runs[width:]
-		if err := s.spill(func(write vector.Consumer) error { return merge(first, s.buffer, write) }); err != nil {
+		if err := s.mergeNeighbours(width); err != nil {
 			return err
 		}
 	}
 	return merge(s.runs, s.buffer, (&limiter{left: s.limit, next: s.next}).Push)
+}
+
+// mergeNeighbours merges so many runs at a time, until no more than that are left or each has had a turn.
+func (s *sorter) mergeNeighbours(width int) error {
+	rest := s.runs
+	for s.runs = nil; len(rest) > 1 && len(s.runs)+len(rest) > width; {
+		some := rest[:min(width, len(rest))]
+		if err := s.spill(func(write vector.Consumer) error { return merge(some, s.buffer, write) }); err != nil {
+			return err
+		}
+		rest = rest[len(some):]
+	}
+	s.runs = append(s.runs, rest...)
+	return nil
 }

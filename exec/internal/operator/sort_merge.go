@@ -26,6 +26,9 @@ type mergeHead struct {
 
 // merge gives the rows of sorted runs in order, a round at a time and with no heap. No row still to
 // be read sorts before the least of the heads' last keys, so each round sorts all that precede it.
+//
+// Rows that tie come in the order of their runs, as they would from a sort in memory. So those that
+// equal the bound wait, in the runs after the one that set it, which may have more.
 func merge(runs []shuffle.Rows, buffer *sortBuffer, next vector.Consumer) error {
 	heads := make([]*mergeHead, len(runs))
 	for i, run := range runs {
@@ -33,6 +36,7 @@ func merge(runs []shuffle.Rows, buffer *sortBuffer, next vector.Consumer) error 
 	}
 	for len(heads) > 0 {
 		var bound []byte
+		var setter int
 		live := heads[:0]
 		for _, head := range heads {
 			if err := head.refill(buffer); err != nil {
@@ -42,13 +46,16 @@ func merge(runs []shuffle.Rows, buffer *sortBuffer, next vector.Consumer) error 
 				continue
 			}
 			if last := head.keys.Text(head.rows.Rows - 1); len(live) == 0 || bytes.Compare(last, bound) < 0 {
-				bound = last
+				bound, setter = last, len(live)
 			}
 			live = append(live, head)
 		}
 		heads = live
-		for _, head := range heads {
-			end := sort.Search(head.rows.Rows, func(row int) bool { return bytes.Compare(head.keys.Text(row), bound) > 0 })
+		for i, head := range heads {
+			end := sort.Search(head.rows.Rows, func(row int) bool {
+				order := bytes.Compare(head.keys.Text(row), bound)
+				return order > 0 || order == 0 && i > setter
+			})
 			buffer.rows.Append(head.rows, head.at, end)
 			buffer.keys.Append(head.keys, head.at, end)
 			head.at = end

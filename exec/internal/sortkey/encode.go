@@ -40,7 +40,7 @@ func (e *Encoder) Append(keys *vector.Vector, b *vector.Batch) {
 		spans[i], e.ends[i] = vector.NewSpan(at, length), at
 		at += length
 	}
-	keys.Bytes = vector.Extended(keys.Bytes, at+wordBytes-len(keys.Bytes))[:at]
+	keys.Bytes = vector.Extended(keys.Bytes, at+wordBytes-len(keys.Bytes))[:at] // with the room that Order needs
 	for _, key := range e.Order {
 		e.write(keys.Bytes, b.Cols[key.Column], key)
 	}

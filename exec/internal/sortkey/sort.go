@@ -38,6 +38,7 @@ type Sorter struct {
 func (s *Sorter) Order(ctx context.Context, keys *vector.Vector) ([]int32, error) {
 	n := keys.Len()
 	s.ctx, s.keys = ctx, keys
+	keys.Bytes = slices.Grow(keys.Bytes, wordBytes) // the last key is read by whole words too
 	s.entries, s.spare, s.order = vector.Sized(s.entries, n), vector.Sized(s.spare, n), vector.Sized(s.order, n)
 	for i := range s.entries {
 		s.entries[i].row = int32(i)

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"context"
 	"errors"
 
 	"mrq/internal/aggregate"
@@ -19,6 +20,7 @@ const shortFrame = 64
 // when the front is used up the back becomes it. So each row costs the same however wide the frame
 // is, and nothing is ever subtracted.
 type frameAggregate struct {
+	ctx       context.Context
 	call      plan.WindowCall
 	signature aggregate.Signature
 	frame     *frame
@@ -43,10 +45,10 @@ type frameAggregate struct {
 	zeros, numbered []int32
 }
 
-func newFrameAggregate(call plan.WindowCall, frame *frame, newReader func() *reader) *frameAggregate {
+func newFrameAggregate(ctx context.Context, call plan.WindowCall, frame *frame, newReader func() *reader) *frameAggregate {
 	signature := plan.Call{Name: call.Name, Params: call.Params}.Signature()
 	newArguments := func() *arguments { return &arguments{rows: newReader(), columns: call.Args} }
-	return &frameAggregate{call: call, signature: signature, frame: frame, start: -1, zeros: []int32{0},
+	return &frameAggregate{ctx: ctx, call: call, signature: signature, frame: frame, start: -1, zeros: []int32{0},
 		result: vector.New(signature.Result), front: newSuffixes(signature, newArguments), back: signature.New(), all: signature.New(),
 		backRows: newArguments(), heldRows: newArguments(),
 		held: vector.NewBatch(call.Params), fresh: vector.NewBatch(call.Params), state: vector.NewBatch(signature.State)}
@@ -54,6 +56,9 @@ func newFrameAggregate(call plan.WindowCall, frame *frame, newReader func() *rea
 
 func (a *frameAggregate) append(p *place, b *vector.Batch, i int, out *vector.Vector) error {
 	start, end, err := a.frame.of(p, b, i)
+	if err == nil && end-start > vector.BatchRows && a.keepsValues() {
+		err = a.ctx.Err() // this row alone may take as long as a batch
+	}
 	switch {
 	case err != nil || start == a.start && end == a.end:
 	case a.call.Frame[0].Kind == plan.Unbounded:
@@ -66,6 +71,8 @@ func (a *frameAggregate) append(p *place, b *vector.Batch, i int, out *vector.Ve
 	}
 	return err
 }
+
+func (a *frameAggregate) keepsValues() bool { return a.call.Distinct || a.signature.Grows }
 
 func (a *frameAggregate) restartBack(at int) {
 	a.back.Reset()
@@ -125,7 +132,7 @@ func (a *frameAggregate) afresh(start, end int) error {
 
 func (a *frameAggregate) slide(start, end int) error {
 	if start >= a.middle {
-		if end-start <= shortFrame || a.call.Distinct || a.signature.Grows {
+		if end-start <= shortFrame || a.keepsValues() {
 			return a.afresh(start, end)
 		}
 		if err := a.front.cover(start, end); err != nil {

@@ -122,5 +122,5 @@ func (o *Operator) function(call plan.WindowCall, present bitset, newReader func
 	case plan.Lead, plan.NthValue, plan.LastValue:
 		return navigation(call, frame, &counting{all: !call.IgnoreNulls, present: present, rows: o.rows}, newReader())
 	}
-	return newFrameAggregate(call, frame, newReader).append
+	return newFrameAggregate(o.ctx, call, frame, newReader).append
 }

@@ -24,17 +24,23 @@ func (l *lowerer) window(n *logical.Window, p *pipe, need logical.Set, result *e
 		label = " for each " + expr.List(n.Partition)
 	}
 
-	estimate := result.Estimate()
+	window := &plan.Op{Window: spec}
+	first := sort
+	if len(sort.Sort.Keys) == 0 {
+		first = window // OVER () takes the rows as they come
+	}
+
+	entering := result.Estimate()
 	if p.holds(n.Partition) {
-		sort.Reshuffle = &plan.Reshuffle{Keys: spec.Partition}
+		first.Reshuffle = &plan.Reshuffle{Keys: spec.Partition}
 	} else {
 		rows := p.rows.Rows
 		input := p.close(spec.Partition)
 		if n.Best > 0 {
 			rows = min(rows, float64(n.Best)*float64(p.tasks)*p.rows.Keys(n.Partition).DistinctIn(1/float64(p.tasks)))
 			best := &plan.Best{Partition: spec.Partition, Order: spec.Order, Ranking: n.Calls[0].Spec.Name, Count: n.Best}
-			estimate = plan.Rows{Estimate: rows}
-			p.add(&plan.Op{Best: best, Label: label}, p.cols, p.rows).Rows = estimate
+			entering = plan.Rows{Estimate: rows}
+			p.add(&plan.Op{Best: best, Label: label}, p.cols, p.rows).Rows = entering
 		}
 		job := &plan.Job{Inputs: []*plan.Input{input}, Reducers: 1, Shuffle: &plan.Shuffle{Routing: plan.Gather}}
 		if len(n.Partition) > 0 {
@@ -43,7 +49,9 @@ func (l *lowerer) window(n *logical.Window, p *pipe, need logical.Set, result *e
 		p = l.reduce(job, p)
 		p.held = append(p.held, idsOf(n.Partition))
 	}
-	p.add(sort, p.cols, p.rows).Rows = estimate
+	if first == sort {
+		p.add(sort, p.cols, p.rows).Rows = entering
+	}
 
 	cols := slices.Clone(p.cols)
 	var names []string
@@ -54,6 +62,7 @@ func (l *lowerer) window(n *logical.Window, p *pipe, need logical.Set, result *e
 		}
 		spec.Calls, cols, names = append(spec.Calls, call.Spec), append(cols, call.Col), append(names, call.Col.Name)
 	}
-	p.add(&plan.Op{Window: spec, Label: strings.Join(names, ", ")}, cols, result).Rows = estimate
+	window.Label = strings.Join(names, ", ")
+	p.add(window, cols, result).Rows = entering
 	return p
 }
