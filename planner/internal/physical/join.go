@@ -95,26 +95,25 @@ func (l *lowerer) join(n *logical.Join, inputs [2]*pipe, need logical.Set, resul
 	return p
 }
 
-// qualified names the side of each column of a condition that has a namesake in it.
+// qualified names the side of each column of a condition that has a namesake there from the other side.
 func (j *joinCase) qualified(cond *expr.Expr) *expr.Expr {
+	qualifiers := [2]string{"left", "right"}
+	if left, right := j.sides[0].names, j.sides[1].names; len(left) == 1 && len(right) == 1 && left[0] != right[0] {
+		qualifiers = [2]string{left[0], right[0]}
+	}
+	sideOf := func(col *expr.Expr) int {
+		if j.sides[1].has[col.Column] {
+			return 1
+		}
+		return 0
+	}
+	names := [2]map[string]bool{{}, {}}
+	cond.EachColumn(func(col *expr.Expr) { names[sideOf(col)][col.Name] = true })
 	return cond.Replace(func(e *expr.Expr) *expr.Expr {
-		if e.Op != expr.Call || len(e.Args) != 2 || e.Args[0].Op != expr.Column || e.Args[1].Op != expr.Column || e.Args[0].Name != e.Args[1].Name {
+		if e.Op != expr.Column || !names[1-sideOf(e)][e.Name] {
 			return nil
 		}
-		both := *e
-		both.Args = slices.Clone(e.Args)
-		for i, col := range e.Args {
-			qualifiers := [2]string{"left", "right"}
-			if left, right := j.sides[0].names, j.sides[1].names; len(left) == 1 && len(right) == 1 && left[0] != right[0] {
-				qualifiers = [2]string{left[0], right[0]}
-			}
-			side := 0
-			if j.sides[1].has[col.Column] {
-				side = 1
-			}
-			both.Args[i] = expr.Ref(col.Column, col.Type, qualifiers[side]+"."+col.Name[strings.LastIndex(col.Name, ".")+1:])
-		}
-		return &both
+		return expr.Ref(e.Column, e.Type, qualifiers[sideOf(e)]+"."+e.Name[strings.LastIndex(e.Name, ".")+1:])
 	})
 }
 
