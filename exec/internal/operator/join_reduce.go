@@ -3,6 +3,7 @@ package operator
 import (
 	"mrq/exec/internal/shuffle"
 	"mrq/internal/plan"
+	"mrq/internal/progress"
 	"mrq/internal/types"
 	"mrq/internal/vector"
 )
@@ -17,7 +18,7 @@ const (
 // If that doesn't fit in memory, both are divided by key; and where one key is too large even so,
 // the table is built a piece at a time, and the other side is read once for each piece.
 func JoinPartitions(env Env, join *plan.Join, sides [2]shuffle.Rows, next vector.Consumer) error {
-	j := reduceJoin{env: env, join: join, next: next}
+	j := reduceJoin{env: env, join: join, next: next, unread: sides[0].Count() + sides[1].Count()}
 	for side, columns := range join.Sides {
 		j.columns[side] = types.Of(columns)
 		if env.Strays != nil && join.Kind.Judges(side) && env.Strays.Layout.Copies(side) {
@@ -32,17 +33,22 @@ type reduceJoin struct {
 	join    *plan.Join
 	columns [2][]types.Type // with the ticket, on a side that has one
 	next    vector.Consumer
+	unread  int64 // for the progress bar, which counts no row twice
 }
 
 // read gives every batch a side's full columns: rows routed before a key was split have no ticket.
 func (j *reduceJoin) read(side int, rows shuffle.Rows, consume vector.Consumer) error {
 	none := vector.NewConstant(types.IntValue(0))
 	var widened vector.Batch
+	read := progress.PartOf(j.env.Ctx)
 	return rows.Read(j.env.Ctx, func(b *vector.Batch) error {
 		if len(b.Cols) < len(j.columns[side]) {
 			widened.Rows, widened.Cols = b.Rows, append(append(widened.Cols[:0], b.Cols...), none.Repeat(b.Rows))
 			b = &widened
 		}
+		fresh := min(int64(b.Rows), j.unread)
+		j.unread -= fresh
+		defer read.Add(fresh)
 		return consume(b)
 	})
 }

@@ -14,6 +14,7 @@ import (
 	"mrq/internal/fault"
 	"mrq/internal/hashing"
 	"mrq/internal/plan"
+	"mrq/internal/progress"
 	"mrq/internal/source"
 	"mrq/internal/vector"
 )
@@ -171,7 +172,11 @@ func (t *task) produce(next vector.Consumer) error {
 	case spec.Stride > 0:
 		next = thinned(spec.Stride, next)
 	}
-	return t.env.Stored[0].Read(t.ctx, next)
+	read := progress.PartOf(t.ctx)
+	return t.env.Stored[0].Read(t.ctx, func(b *vector.Batch) error {
+		defer read.Add(int64(b.Rows))
+		return next(b)
+	})
 }
 
 func thinned(stride int, next vector.Consumer) vector.Consumer {
