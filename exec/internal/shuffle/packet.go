@@ -52,7 +52,7 @@ func (p *Packer) Pack(ctx context.Context, rows Rows, send func([]types.Type, Pa
 
 // Run returns the packet's rows as partition 0 of a run, which refers to its blocks.
 func (p Packet) Run(columns []types.Type) *Run {
-	return &Run{starts: []int32{0, int32(p.Rows)}, bytes: p.Bytes, types: columns,
+	return &Run{partitions: []int32{0}, starts: []int32{0, int32(p.Rows)}, bytes: p.Bytes, types: columns,
 		blocks: heldBlocks(p.Blocks), offsets: []int64{0, int64(len(p.Blocks))}}
 }
 

@@ -9,11 +9,11 @@ import (
 
 // Run is rows that one writer wrote together, sorted by partition.
 type Run struct {
-	first  int     // the partition that starts[0] is for
-	starts []int32 // each partition's first row, and then the count of all
-	bytes  int64   // in memory
-	types  []types.Type
-	taken  map[int]bool
+	// Only the partitions that have rows are listed, so that a short run costs little however many there are.
+	partitions []int32
+	starts     []int32 // the first row of each, and then the count of all
+	bytes      int64   // in memory
+	types      []types.Type
 
 	batch   *vector.Batch // nil once spilled
 	blocks  blockReader
@@ -24,24 +24,18 @@ type blockReader interface {
 	read(data []byte, at int64) error
 }
 
-func (r *Run) count(p int) int {
-	i := p - r.first
-	if i < 0 || i+1 >= len(r.starts) || r.taken[p] {
-		return 0
-	}
-	return int(r.starts[i+1] - r.starts[i])
-}
-
 // segment is one partition of one run.
 type segment struct {
-	run       *Run
-	partition int
+	run   *Run
+	index int // among the run's partitions
 }
+
+func (s segment) count() int64 { return int64(s.run.starts[s.index+1] - s.run.starts[s.index]) }
 
 // Rows is stored rows, which can be read any number of times.
 type Rows []segment
 
-// RowsOf returns the rows of runs that a writer gave to partition 0.
+// RowsOf returns the rows of runs that each have one partition.
 func RowsOf(runs []*Run) Rows {
 	rows := make(Rows, len(runs))
 	for i, run := range runs {
@@ -53,7 +47,7 @@ func RowsOf(runs []*Run) Rows {
 // Count is the number of rows.
 func (r Rows) Count() (count int64) {
 	for _, s := range r {
-		count += int64(s.run.count(s.partition))
+		count += s.count()
 	}
 	return count
 }
@@ -61,7 +55,7 @@ func (r Rows) Count() (count int64) {
 // Bytes is about the memory that the rows take.
 func (r Rows) Bytes() (bytes int64) {
 	for _, s := range r {
-		bytes += s.run.bytes * int64(s.run.count(s.partition)) / int64(s.run.starts[len(s.run.starts)-1])
+		bytes += s.run.bytes * s.count() / int64(s.run.starts[len(s.run.starts)-1])
 	}
 	return bytes
 }
@@ -111,7 +105,7 @@ func (c *Cursor) Next(ctx context.Context) (*vector.Batch, error) {
 		if len(c.rest) == 0 {
 			return nil, nil
 		}
-		run, i := c.rest[0].run, c.rest[0].partition-c.rest[0].run.first
+		run, i := c.rest[0].run, c.rest[0].index
 		if c.run, c.rest = run, c.rest[1:]; run.batch != nil {
 			c.at, c.end = int64(run.starts[i]), int64(run.starts[i+1])
 		} else {

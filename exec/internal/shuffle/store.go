@@ -66,7 +66,7 @@ func (s *Store) Close() {
 // readers; all else belongs to one goroutine.
 type Exchange struct {
 	store      *Store
-	partitions int
+	partitions []Rows
 	runs       []*Run
 	file       spillFile
 	spare      sync.Pool // of *staging
@@ -74,7 +74,7 @@ type Exchange struct {
 
 // NewExchange returns an empty exchange, which adds the bytes that it spills to a counter.
 func (s *Store) NewExchange(partitions int, spilled *atomic.Int64) *Exchange {
-	e := &Exchange{store: s, partitions: partitions, file: spillFile{dir: s.dir, written: spilled}}
+	e := &Exchange{store: s, partitions: make([]Rows, partitions), file: spillFile{dir: s.dir, written: spilled}}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.open[e] = true
@@ -82,10 +82,17 @@ func (s *Store) NewExchange(partitions int, spilled *atomic.Int64) *Exchange {
 }
 
 // Partitions is the number of partitions.
-func (e *Exchange) Partitions() int { return e.partitions }
+func (e *Exchange) Partitions() int { return len(e.partitions) }
 
 // Commit makes a writer's runs visible, after those committed before.
-func (e *Exchange) Commit(runs []*Run) { e.runs = append(e.runs, runs...) }
+func (e *Exchange) Commit(runs []*Run) {
+	e.runs = append(e.runs, runs...)
+	for _, run := range runs {
+		for i, p := range run.partitions {
+			e.partitions[p] = append(e.partitions[p], segment{run, i})
+		}
+	}
+}
 
 // Discard frees runs that will not be committed.
 func (e *Exchange) Discard(runs []*Run) {
@@ -98,6 +105,7 @@ func (e *Exchange) Discard(runs []*Run) {
 func (e *Exchange) Close() {
 	e.Discard(e.runs)
 	e.runs = nil
+	clear(e.partitions)
 	e.file.close()
 	e.store.mu.Lock()
 	defer e.store.mu.Unlock()
@@ -105,28 +113,12 @@ func (e *Exchange) Close() {
 }
 
 // Partition returns the committed rows of one partition.
-func (e *Exchange) Partition(p int) Rows {
-	var rows Rows
-	for _, run := range e.runs {
-		if run.count(p) > 0 {
-			rows = append(rows, segment{run, p})
-		}
-	}
-	return rows
-}
+func (e *Exchange) Partition(p int) Rows { return e.partitions[p] }
 
 // Take returns the rows of a partition, and leaves it empty for other rows to be committed.
 func (e *Exchange) Take(p int) Rows {
-	rows := e.Partition(p)
-	for i, s := range rows {
-		detached := *s.run
-		detached.taken = nil
-		rows[i].run = &detached
-		if s.run.taken == nil {
-			s.run.taken = map[int]bool{}
-		}
-		s.run.taken[p] = true
-	}
+	rows := e.partitions[p]
+	e.partitions[p] = nil
 	return rows
 }
 

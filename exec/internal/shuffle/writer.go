@@ -44,7 +44,7 @@ func (e *Exchange) stagingFor(columns []types.Type) staging {
 
 // NewWriter returns a writer whose buffers take about so much memory at most.
 func (e *Exchange) NewWriter(memory int64) *Writer {
-	runBytes := min(max(smallestRun, int64(e.partitions)*bytesPerPartition), largestRun, memory/4)
+	runBytes := min(max(smallestRun, int64(e.Partitions())*bytesPerPartition), largestRun, memory/4)
 	return &Writer{exchange: e, runBytes: runBytes, only: -1}
 }
 
@@ -98,14 +98,16 @@ func (w *Writer) flush() error {
 	w.runs = append(w.runs, run)
 	inMemory, rows := w.exchange.store.tryHold(run.bytes), w.staged
 	if w.only >= 0 {
-		if run.first, run.starts = w.only, []int32{0, int32(rows.Rows)}; inMemory {
+		if run.partitions, run.starts = []int32{int32(w.only)}, []int32{0, int32(rows.Rows)}; inMemory {
 			rows = rows.Clone()
 		}
 	} else {
 		if rows = w.sorted; inMemory || rows == nil {
 			rows = vector.NewBatch(run.types)
 		}
-		run.starts = w.sortInto(rows)
+		w.arrange(run)
+		rows.Reset()
+		rows.AppendRows(w.staged, w.order)
 	}
 	w.partitions = w.partitions[:0]
 	defer w.staged.Reset()
@@ -117,24 +119,46 @@ func (w *Writer) flush() error {
 	return w.encoder.spill(run, rows, &w.exchange.file)
 }
 
-// sortInto is a counting sort of the staged rows by partition.
-func (w *Writer) sortInto(sorted *vector.Batch) (starts []int32) {
-	starts = make([]int32, w.exchange.partitions+1)
+// sparseRatio is how many partitions there must be to a row for comparing to beat counting.
+const sparseRatio = 64
+
+// arrange orders the staged rows by partition, and notes in the run where each partition's begin.
+func (w *Writer) arrange(run *Run) {
+	rows := len(w.partitions)
+	begin := func(partition, row int32) {
+		run.partitions, run.starts = append(run.partitions, partition), append(run.starts, row)
+	}
+	if rows*sparseRatio < w.exchange.Partitions() {
+		w.order = vector.Sequence(w.order, rows)
+		slices.SortStableFunc(w.order, func(a, b int32) int { return int(w.partitions[a] - w.partitions[b]) })
+		for i, row := range w.order {
+			if i == 0 || w.partitions[row] != w.partitions[w.order[i-1]] {
+				begin(w.partitions[row], int32(i))
+			}
+		}
+	} else {
+		w.countingSort(begin)
+	}
+	run.starts = append(run.starts, int32(rows))
+}
+
+func (w *Writer) countingSort(begin func(partition, row int32)) {
+	next := make([]int32, w.exchange.Partitions())
 	for _, p := range w.partitions {
-		starts[p+1]++
+		next[p]++
 	}
-	for p := range w.exchange.partitions {
-		starts[p+1] += starts[p]
+	var total int32
+	for p, count := range next {
+		if count > 0 {
+			begin(int32(p), total)
+		}
+		next[p], total = total, total+count
 	}
-	next := slices.Clone(starts)
 	w.order = vector.Sized(w.order, len(w.partitions))
 	for row, p := range w.partitions {
 		w.order[next[p]] = int32(row)
 		next[p]++
 	}
-	sorted.Reset()
-	sorted.AppendRows(w.staged, w.order)
-	return starts
 }
 
 func (e *Exchange) evict(run *Run) error {

@@ -2,6 +2,8 @@ package task
 
 import (
 	"math/bits"
+	"slices"
+	"sync"
 
 	"mrq/exec/internal/shuffle"
 	"mrq/internal/hashing"
@@ -21,6 +23,17 @@ type HashRoute struct {
 	Ticketed bool
 	// OthersStay keeps the keys that Layout does not place in the task's own partition.
 	OthersStay bool
+
+	// The first task to route makes the lookup, for all in its process.
+	once   sync.Once
+	lookup layoutLookup
+}
+
+// layoutLookup is a Layout in the form in which keys are looked up.
+type layoutLookup struct {
+	placements []plan.Placement
+	placed     []int32 // open-addressed by hash: an index of placements, plus one
+	cold       []int32 // reducers, each as often as its share of the cold keys; nil if they are even
 }
 
 const (
@@ -31,11 +44,10 @@ const (
 
 type hashRouter struct {
 	*HashRoute
+	layoutLookup
 	writer   *shuffle.Writer
 	reducers int
 	stay     int32
-	cold     []int32 // reducers, each as often as its share of the cold keys; nil if they are even
-	placed   []int32 // open-addressed by hash: an index of Layout.Placed, plus one
 	turns    []uint64
 	nullTurn uint64
 	ticket   int64
@@ -48,27 +60,31 @@ type hashRouter struct {
 }
 
 func newHashRouter(route *HashRoute, spec *Spec, reducers int, writer *shuffle.Writer) *hashRouter {
-	r := &hashRouter{HashRoute: route, writer: writer, reducers: reducers, stay: int32(spec.Partition),
-		tickets: vector.New(types.BigInt), ticket: int64(spec.ID) << ticketBits, nullTurn: uint64(spec.ID) << ticketBits}
-	r.placed = make([]int32, 1<<bits.Len(uint(16*len(route.Layout.Placed))))
-	for i, placement := range route.Layout.Placed {
-		r.placed[r.slotOf(placement.Hash)] = int32(i + 1)
+	route.once.Do(func() { route.lookup = newLayoutLookup(route.Layout) })
+	return &hashRouter{HashRoute: route, layoutLookup: route.lookup, writer: writer, reducers: reducers, stay: int32(spec.Partition),
+		tickets: vector.New(types.BigInt), ticket: int64(spec.ID) << ticketBits, nullTurn: uint64(spec.ID) << ticketBits,
 		// Tasks start at different turns, or all their first rows would meet in one reducer.
-		r.turns = append(r.turns, uint64(spec.ID))
-	}
-	var total float64
-	for reducer, share := range route.Layout.Cold {
-		for total += share; float64(len(r.cold))+0.5 < total*slotsPerReducer*float64(reducers); {
-			r.cold = append(r.cold, int32(reducer))
-		}
-	}
-	return r
+		turns: slices.Repeat([]uint64{uint64(spec.ID)}, len(route.Layout.Placed))}
 }
 
-func (r *hashRouter) slotOf(hash uint64) int {
-	at := hashing.Scale(hash, len(r.placed))
-	for r.placed[at] != 0 && r.Layout.Placed[r.placed[at]-1].Hash != hash {
-		at = (at + 1) & (len(r.placed) - 1)
+func newLayoutLookup(layout plan.Layout) layoutLookup {
+	l := layoutLookup{placements: layout.Placed, placed: make([]int32, 1<<bits.Len(uint(16*len(layout.Placed))))}
+	for i, placement := range layout.Placed {
+		l.placed[l.slotOf(placement.Hash)] = int32(i + 1)
+	}
+	var total float64
+	for reducer, share := range layout.Cold {
+		for total += share; float64(len(l.cold))+0.5 < total*slotsPerReducer*float64(len(layout.Cold)); {
+			l.cold = append(l.cold, int32(reducer))
+		}
+	}
+	return l
+}
+
+func (l *layoutLookup) slotOf(hash uint64) int {
+	at := hashing.Scale(hash, len(l.placed))
+	for l.placed[at] != 0 && l.placements[l.placed[at]-1].Hash != hash {
+		at = (at + 1) & (len(l.placed) - 1)
 	}
 	return at
 }
