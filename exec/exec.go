@@ -29,15 +29,14 @@ import (
 // Executor runs a session's plans, one at a time. The zero Executor is ready for use.
 type Executor struct{ cluster spark.Cluster }
 
-// Ready starts the engine that the settings name, and returns them with what that has to offer.
-func (e *Executor) Ready(ctx context.Context, s settings.Settings) (settings.Settings, error) {
+// Ready starts the engine that the settings name, and returns what a plan for it may use.
+func (e *Executor) Ready(ctx context.Context, s settings.Settings) (plan.Resources, error) {
 	if s.Engine != settings.Spark {
-		return s, nil
+		return s.Resources(), nil
 	}
 	slots, err := e.cluster.Connect(ctx, driver.Config{
 		Master: s.SparkMaster, Worker: s.SparkWorker, Log: s.SparkLog, Wait: s.Patience(), Settings: s.SparkSettings})
-	s.Slots = slots
-	return s, err
+	return s.ClusterResources(slots), err
 }
 
 // Close stops what Ready started.
@@ -64,19 +63,21 @@ const partitionMemory = 256 << 20
 // write them; one process makes fewer and larger files by gathering the rows.
 func (e *Executor) Partition(ctx context.Context, p *plan.Plan, folder *storage.Folder, how output.Partitioning) ([]string, error) {
 	how.Memory = min(partitionMemory, p.Resources.Memory/4)
-	sink, err := output.NewPartitioned(ctx, folder.Create, p.Columns, how)
-	if err != nil {
-		return nil, err
-	}
-	result := coordinator.Result{Consume: sink.Add}
 	if p.Resources.Cluster {
+		if _, err := how.Keys(p.Columns); err != nil {
+			return nil, err
+		}
 		staging, err := folder.Stage()
 		if err != nil {
 			return nil, err
 		}
-		result = coordinator.Result{Files: &output.Staged{Staging: staging, Columns: p.Columns, How: how}, Adopt: folder.Adopt}
+		return e.run(ctx, p, coordinator.Result{Files: &output.Staged{Staging: staging, Columns: p.Columns, How: how}, Adopt: folder.Adopt})
 	}
-	notices, err := e.run(ctx, p, result)
+	sink, err := output.NewPartitioned(ctx, folder.Create, p.Columns, how)
+	if err != nil {
+		return nil, err
+	}
+	notices, err := e.run(ctx, p, coordinator.Result{Consume: sink.Add})
 	if err == nil {
 		err = cmp.Or(sink.Close(), ctx.Err())
 	}

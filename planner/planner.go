@@ -19,17 +19,17 @@ import (
 	"mrq/planner/internal/rewrite"
 )
 
-// Plan plans a query. It samples the tables, but runs nothing.
-func Plan(ctx context.Context, query *ast.Query, catalog bind.Catalog, options settings.Settings) (*plan.Plan, error) {
+// Plan plans a query for the resources that an engine offers. It samples the tables, but runs nothing.
+func Plan(ctx context.Context, query *ast.Query, catalog bind.Catalog, options settings.Settings, resources plan.Resources) (*plan.Plan, error) {
 	bound, err := bind.Query(ctx, query, catalog)
 	if err != nil {
 		return nil, err
 	}
-	estimator := estimate.New(ctx, options.Resources())
-	if err := rewrite.Apply(bound, estimator, options); err != nil {
+	estimator := estimate.New(ctx, resources)
+	if err := rewrite.Apply(bound, estimator, resources, options.JoinStrategy); err != nil {
 		return nil, err
 	}
-	return physical.Lower(bound, estimator, options)
+	return physical.Lower(bound, estimator, options, resources)
 }
 
 // Describe returns the columns of an item of FROM, and its files if it is not a subquery.

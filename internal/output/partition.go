@@ -58,27 +58,36 @@ type partition struct {
 
 // NewPartitioned returns a Sink that writes rows into the files of a folder, without the columns that their folders spell.
 func NewPartitioned(ctx context.Context, create func(name string) (storage.Output, error), columns []types.Column, how Partitioning) (Sink, error) {
-	p := &partitioned{Partitioning: how, ctx: ctx, create: create, columns: columns, byPath: map[string]*partition{}}
+	keys, err := how.Keys(columns)
+	if err != nil {
+		return nil, err
+	}
+	p := &partitioned{Partitioning: how, ctx: ctx, create: create, columns: columns, keys: keys, byPath: map[string]*partition{}}
+	for i, column := range columns {
+		if !slices.Contains(keys, i) {
+			p.kept, p.keptCols = append(p.kept, i), append(p.keptCols, column)
+		}
+	}
+	return p, nil
+}
+
+// Keys returns the positions of the columns that the folders spell, or why these columns can't be so laid out.
+func (how Partitioning) Keys(columns []types.Column) (keys []int, _ error) {
 	names := uniqueNames(columns)
 	for _, name := range how.By {
 		i := slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
 		switch {
 		case i < 0:
 			return nil, fmt.Errorf("partition_by names %s, which the query doesn't have%s", name, suggest.Hint(name, names))
-		case slices.Contains(p.keys, i):
+		case slices.Contains(keys, i):
 			return nil, fmt.Errorf("partition_by names %s twice", name)
 		}
-		p.keys = append(p.keys, i)
+		keys = append(keys, i)
 	}
-	for i, column := range columns {
-		if !slices.Contains(p.keys, i) {
-			p.kept, p.keptCols = append(p.kept, i), append(p.keptCols, column)
-		}
-	}
-	if len(p.kept) == 0 {
+	if len(keys) == len(columns) {
 		return nil, errors.New("partition_by names every column, which leaves none for the files")
 	}
-	return p, nil
+	return keys, nil
 }
 
 // appendEscaped spells text as part of a folder's name that is safe on any system, as Hive does.

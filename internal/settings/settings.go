@@ -35,8 +35,6 @@ type Settings struct {
 	SparkLog      string
 	SparkWait     int64             // seconds
 	SparkSettings map[string]string // replaced, never changed, so that copies of the settings can share it
-	// Slots is no setting, but how many tasks Spark runs at once. It is set only to plan for Spark.
-	Slots int
 }
 
 // Dialect is the kind of SQL that statements are read as.
@@ -168,25 +166,25 @@ var defaultMemory = sync.OnceValue(func() int64 {
 	return int64(float64(total) * share)
 })
 
-// Resources returns what a plan may use, with the defaults filled in.
+// Resources returns what a plan may use in this process, with the defaults filled in.
 func (s *Settings) Resources() plan.Resources {
-	r := plan.Resources{Threads: int(s.Threads), Memory: s.MemoryLimit, BroadcastLimit: s.BroadcastLimit,
-		Reducers: int(s.Reducers), TempDir: s.TempDir, Cluster: s.Slots > 0}
-	if r.Threads == 0 {
-		r.Threads = cmp.Or(s.Slots, runtime.GOMAXPROCS(0))
-	}
-	if r.Memory == 0 && r.Cluster {
-		r.Memory = defaultTaskMemory
-	} else if r.Memory == 0 {
-		r.Memory = defaultMemory()
-	}
-	if r.BroadcastLimit == 0 {
-		r.BroadcastLimit = r.Memory / 4
-	}
-	if r.TempDir == "" && !r.Cluster { // each worker has a default of its own
-		r.TempDir = os.TempDir()
-	}
+	r := s.resources(runtime.GOMAXPROCS(0), defaultMemory())
+	r.TempDir = cmp.Or(r.TempDir, os.TempDir())
 	return r
+}
+
+// ClusterResources is Resources on a cluster that runs so many tasks at once. Each worker has its own
+// default for TempDir.
+func (s *Settings) ClusterResources(slots int) plan.Resources {
+	r := s.resources(slots, defaultTaskMemory)
+	r.Cluster = true
+	return r
+}
+
+func (s *Settings) resources(threads int, memory int64) plan.Resources {
+	memory = cmp.Or(s.MemoryLimit, memory)
+	return plan.Resources{Threads: cmp.Or(int(s.Threads), threads), Memory: memory,
+		BroadcastLimit: cmp.Or(s.BroadcastLimit, memory/4), Reducers: int(s.Reducers), TempDir: s.TempDir}
 }
 
 // Patience is the value of spark_wait.

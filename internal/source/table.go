@@ -155,6 +155,14 @@ func (f *File) Newline() byte {
 	return '\n'
 }
 
+// Size is the bytes of all the table's files.
+func (t *Table) Size() (bytes int64) {
+	for _, file := range t.Files {
+		bytes += file.Size
+	}
+	return bytes
+}
+
 // Bytes is about how many bytes of t's files a split covers.
 func (t *Table) Bytes(split Split) (bytes int64) {
 	for _, part := range split.Ranges {

@@ -52,7 +52,7 @@ func (f folder) plan(t *testing.T, changed, query string) *plan.Plan {
 			t.Fatal(err)
 		}
 	}
-	options, err := executor.Ready(t.Context(), options)
+	resources, err := executor.Ready(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,7 +60,7 @@ func (f folder) plan(t *testing.T, changed, query string) *plan.Plan {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, err := planner.Plan(t.Context(), tree.(*ast.Query), f, options)
+	p, err := planner.Plan(t.Context(), tree.(*ast.Query), f, options, resources)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -103,12 +103,12 @@ func (c *catalog) prepare(ctx context.Context, query *ast.Query) (*outcome, erro
 
 // plan plans a query, and gives the notices of the plan and of the columns that it reads.
 func (c *catalog) plan(ctx context.Context, query *ast.Query) (p *plan.Plan, err error) {
-	options, err := c.session.executor.Ready(ctx, c.session.settings)
+	resources, err := c.session.executor.Ready(ctx, c.session.settings)
 	if err != nil {
 		return nil, err
 	}
 	if err := c.retry(ctx, func() (err error) {
-		p, err = planner.Plan(ctx, query, c, options)
+		p, err = planner.Plan(ctx, query, c, c.session.settings, resources)
 		return err
 	}); err != nil {
 		c.explainTypes(err)

@@ -134,6 +134,20 @@ func (r *Relation) pick(picked []int32, rows float64) *Relation {
 	return &out
 }
 
+// thinned returns r with every so many rows of its sample.
+func (r *Relation) thinned(step int) *Relation {
+	if step <= 1 {
+		return r
+	}
+	var kept []int32
+	for row := 0; row < r.sample.Rows; row += step {
+		kept = append(kept, int32(row))
+	}
+	out := r.pick(kept, r.Rows)
+	out.Exact, out.origins = false, r.origins
+	return out
+}
+
 // scaled returns r with another number of rows, of the same kind.
 func (r *Relation) scaled(rows float64) *Relation {
 	out := *r

@@ -27,7 +27,7 @@ type tableSample struct {
 // Sample samples the tables of a plan, each once and several at a time. It leaves out the columns
 // whose values and sizes decide nothing, such as a number that is only summed.
 func (e *Estimator) Sample(root logical.Node) error {
-	s := &survey{telling: logical.Set{}, seen: map[*logical.Shared]bool{}}
+	s := &survey{telling: logical.Set{}, sources: map[int][]*expr.Expr{}, seen: map[*logical.Shared]bool{}}
 	s.visit(root)
 	s.trace()
 	var samples []*tableSample
@@ -52,12 +52,12 @@ func (e *Estimator) Sample(root logical.Node) error {
 	}
 	var readers errgroup.Group
 	readers.SetLimit(e.threads)
-	for _, t := range slices.SortedStableFunc(slices.Values(samples), func(a, b *tableSample) int { return cmp.Compare(b.bytes(), a.bytes()) }) {
+	for _, t := range slices.SortedStableFunc(slices.Values(samples), func(a, b *tableSample) int { return cmp.Compare(b.table.Size(), a.table.Size()) }) {
 		readers.Go(func() error {
 			defer fault.Catch(&t.err)
 			slices.Sort(t.fields)
 			bytes := e.sampleBytes
-			if t.bytes() <= wholeTableBytes {
+			if t.table.Size() <= wholeTableBytes {
 				bytes = max(bytes, wholeTableBytes)
 			}
 			t.Sample, t.err = format.Sample(e.ctx, t.table, t.fields, bytes)
@@ -66,13 +66,6 @@ func (e *Estimator) Sample(root logical.Node) error {
 	}
 	// The errors wait for their scans, so that of several the first in the query is reported.
 	return readers.Wait()
-}
-
-func (t *tableSample) bytes() (total int64) {
-	for _, file := range t.table.Files {
-		total += file.Size
-	}
-	return total
 }
 
 func (e *Estimator) scan(n *logical.Scan) (*Relation, error) {
@@ -90,81 +83,4 @@ func (e *Estimator) scan(n *logical.Scan) (*Relation, error) {
 		}
 	}
 	return r.measure(), nil
-}
-
-// survey finds a plan's scans, and the columns whose values an estimate looks at.
-type survey struct {
-	scans   []*logical.Scan
-	telling logical.Set
-	sources map[int][]*expr.Expr // of each column that is computed
-	seen    map[*logical.Shared]bool
-}
-
-func (s *survey) tell(exprs ...*expr.Expr) {
-	for _, e := range exprs {
-		e.EachColumn(func(ref *expr.Expr) { s.telling[ref.Column] = true })
-	}
-}
-
-func (s *survey) define(defs []logical.Def) {
-	if s.sources == nil {
-		s.sources = map[int][]*expr.Expr{}
-	}
-	for _, def := range defs {
-		s.sources[def.Col.Column] = append(s.sources[def.Col.Column], def.Expr)
-	}
-}
-
-func (s *survey) visit(n logical.Node) {
-	switch n := n.(type) {
-	case *logical.Scan:
-		s.scans = append(s.scans, n)
-	case *logical.Filter:
-		s.tell(n.Cond)
-	case *logical.Join:
-		s.tell(n.Cond)
-	case *logical.Explode:
-		s.tell(logical.Exprs(n.Arrays)...)
-	case *logical.Window:
-		s.tell(n.Partition...)
-	case *logical.Aggregate:
-		s.tell(logical.Exprs(n.Keys)...)
-		for _, call := range n.Calls {
-			if call.Distinct {
-				s.tell(call.Args...)
-			}
-		}
-	case *logical.Project:
-		s.define(n.Defs)
-	case *logical.Expand:
-		for _, form := range n.Forms {
-			s.define(logical.Pair(n.Added, form))
-		}
-	case *logical.SharedRows:
-		if s.define(n.Defs()); !s.seen[n.Shared] {
-			s.seen[n.Shared] = true
-			s.visit(n.Shared.Root)
-		}
-	}
-	for _, input := range n.Inputs() {
-		s.visit(*input)
-	}
-}
-
-// trace adds the columns from which telling ones are computed.
-func (s *survey) trace() {
-	var follow func(column int)
-	follow = func(column int) {
-		sources := s.sources[column]
-		delete(s.sources, column)
-		for _, e := range sources {
-			e.EachColumn(func(ref *expr.Expr) {
-				s.telling[ref.Column] = true
-				follow(ref.Column)
-			})
-		}
-	}
-	for column := range s.telling.With() {
-		follow(column)
-	}
 }

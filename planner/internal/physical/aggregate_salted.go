@@ -39,9 +39,10 @@ func (a *aggregateCase) salted(forced bool) option {
 	return combined
 }
 
+// salting prices the two jobs over so many rows, which may have been combined first.
 func (a *aggregateCase) salting(loads []plan.KeyLoad, rows, width, inseparable float64, forced bool) option {
 	reducers := a.reducers(rows, true)
-	if forced && a.settings.Reducers == 0 {
+	if forced && a.plan.Resources.Reducers == 0 {
 		reducers = max(reducers, 2)
 	}
 	if len(a.keyCols) == 0 {
@@ -57,6 +58,8 @@ func (a *aggregateCase) salting(loads []plan.KeyLoad, rows, width, inseparable f
 	}
 	return option{plan.Salted, cost, !layout.Splits(), func(d *plan.Decision) *pipe {
 		noteWays(d, layout)
-		return a.inReducers(d, reducers, layout)
+		p := a.inReducers(d, reducers, layout) // the first job
+		a.followUp(p)                          // the second, which plan.FollowUp makes
+		return p
 	}}
 }

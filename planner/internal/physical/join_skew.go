@@ -15,7 +15,7 @@ import (
 // Its output is not held by the key, so a GROUP BY on that key must shuffle again.
 func (j *joinCase) skew(forced bool) option {
 	reducers := j.reducers()
-	if forced && j.settings.Reducers == 0 {
+	if forced && j.plan.Resources.Reducers == 0 {
 		reducers = max(reducers, 2)
 	}
 	keys, _, total := j.loads()

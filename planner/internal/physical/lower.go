@@ -1,6 +1,7 @@
 // Package physical lowers a logical plan to MapReduce jobs, choosing each strategy by its cost.
 //
-// The costs are in cost.go. Each strategy's legality, price and jobs are in a file of its name.
+// The costs are in cost.go, and choose.go compares them. Each strategy's legality, price and jobs are in
+// a file of its name, such as aggregate_salted.go.
 package physical
 
 import (
@@ -8,10 +9,8 @@ import (
 	"fmt"
 
 	"mrq/internal/expr"
-	"mrq/internal/format"
 	"mrq/internal/plan"
 	"mrq/internal/settings"
-	"mrq/internal/source"
 	"mrq/internal/types"
 	"mrq/planner/internal/estimate"
 	"mrq/planner/internal/logical"
@@ -26,9 +25,9 @@ type lowerer struct {
 }
 
 // Lower makes the physical plan of q.
-func Lower(q *logical.Query, estimator *estimate.Estimator, options settings.Settings) (*plan.Plan, error) {
+func Lower(q *logical.Query, estimator *estimate.Estimator, options settings.Settings, resources plan.Resources) (*plan.Plan, error) {
 	l := &lowerer{settings: options, estimator: estimator, ids: q.IDs, kept: map[*logical.Shared]kept{},
-		plan: &plan.Plan{Version: plan.Version, Columns: columnsOf(q.Columns), Resources: options.Resources(), Notes: q.Notes}}
+		plan: &plan.Plan{Version: plan.Version, Columns: columnsOf(q.Columns), Resources: resources, Notes: q.Notes}}
 	p, err := l.lower(q.Root, logical.Used(q.Columns...))
 	if err != nil {
 		return nil, err
@@ -103,38 +102,29 @@ func (l *lowerer) lower(n logical.Node, need logical.Set) (*pipe, error) {
 	return p, nil
 }
 
-// Bounds on a split where split_size is auto. A large one lets a combiner shrink more. One that
-// streams to a local result is small, because its rows wait in memory for their turn.
-const (
-	splitsPerThread      = 4
-	smallestSplit        = 1 << 20
-	largestSplit         = 128 << 20
-	largestStreamedSplit = 4 << 20
-	mostSplits           = 1 << 20
-)
-
-func (l *lowerer) splits(table *source.Table, largest int64) []source.Split {
-	var total int64
-	for _, file := range table.Files {
-		total += file.Size
-	}
-	size := l.settings.SplitSize
-	if size == 0 {
-		size = min(max(total/int64(splitsPerThread*l.plan.Resources.Tasks())+1, smallestSplit), largest)
-	}
-	return format.Splits(table, max(size, total/mostSplits))
-}
-
-func (l *lowerer) scan(n *logical.Scan, relation *estimate.Relation) *pipe {
-	scan := &plan.Scan{Table: n.Table, Columns: n.Fields, Names: namesOf(n.Cols), Splits: l.splits(n.Table, largestSplit)}
-	return &pipe{input: &plan.Input{Scan: scan, Rows: relation.Estimate()}, cols: n.Cols, rows: relation,
-		tasks: max(len(scan.Splits), 1), names: []string{n.Table.Name}}
-}
-
 func explode(p *pipe, n *logical.Explode, need logical.Set, relation *estimate.Relation) {
 	kept, arrays := need.Keep(p.cols), logical.Exprs(n.Arrays)
 	spec := &plan.Explode{Keep: p.positions(kept), Arrays: p.locate(arrays), Position: n.Position != nil, Outer: n.Outer}
 	p.add(&plan.Op{Explode: spec, Label: expr.List(arrays)}, append(kept, n.Added()...), relation)
+}
+
+// union moves no rows: the tasks of all its branches go on through the same operators.
+func union(n *logical.Union, branches []*pipe, need logical.Set, result *estimate.Relation) *pipe {
+	all := &pipe{input: &plan.Input{Rows: result.Estimate()}, cols: need.Keep(n.Output()), rows: result}
+	for _, p := range branches {
+		p.selectRows(nil, logical.Pass(all.cols), p.rows)
+		all.input.Union, all.tasks = append(all.input.Union, p.close(nil)), all.tasks+p.tasks
+	}
+	return all
+}
+
+func expand(n *logical.Expand, p *pipe, need logical.Set, result *estimate.Relation) {
+	kept := need.Keep(p.cols)
+	spec := &plan.Expand{}
+	for _, form := range n.Forms {
+		spec.Forms = append(spec.Forms, append(p.locate(kept), p.locate(form)...))
+	}
+	p.add(&plan.Op{Expand: spec, Label: "each row, once for each grouping set"}, append(kept, n.Added...), result)
 }
 
 func columnsOf(cols []*expr.Expr) []types.Column {

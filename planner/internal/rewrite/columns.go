@@ -5,12 +5,11 @@ import (
 
 	"mrq/internal/plan"
 	"mrq/internal/types"
-	"mrq/planner/internal/estimate"
 	"mrq/planner/internal/logical"
 )
 
 // pruneColumns drops the columns that nothing reads, so that scans don't parse them.
-func pruneColumns(q *logical.Query, _ *estimate.Estimator) error {
+func pruneColumns(q *logical.Query) error {
 	prune(&q.Root, logical.Used(q.Columns...))
 	return nil
 }

@@ -7,13 +7,12 @@ import (
 	"mrq/internal/format"
 	"mrq/internal/source"
 	"mrq/internal/types"
-	"mrq/planner/internal/estimate"
 	"mrq/planner/internal/logical"
 )
 
 // pruneFiles drops from a scan the partitions, and the Parquet row groups, in which its filter can
 // hold for no row. The filter stays, for the rows of those that are left.
-func pruneFiles(q *logical.Query, _ *estimate.Estimator) error {
+func pruneFiles(q *logical.Query) error {
 	pruneFilesUnder(q.Root)
 	return nil
 }
@@ -40,7 +39,7 @@ type part struct {
 }
 
 func (p part) boundsOf(ref *expr.Expr) source.Bounds {
-	return p.bounds(p.scan.Fields[slices.IndexFunc(p.scan.Cols, func(col *expr.Expr) bool { return col.Column == ref.Column })])
+	return p.bounds(p.scan.Fields[logical.Index(p.scan.Cols, ref.Column)])
 }
 
 func (p part) mayPass(condition *expr.Expr) bool {

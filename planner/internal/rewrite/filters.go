@@ -5,7 +5,6 @@ import (
 
 	"mrq/internal/expr"
 	"mrq/internal/plan"
-	"mrq/planner/internal/estimate"
 	"mrq/planner/internal/logical"
 )
 
@@ -15,7 +14,7 @@ const mostInlined = 200
 
 // pushFilters moves each condition as near to its scan as it can go. Conditions that meet keep
 // their order, inner first, so one that guards another still does.
-func pushFilters(q *logical.Query, _ *estimate.Estimator) error {
+func pushFilters(q *logical.Query) error {
 	q.Root = push(q.Root, nil)
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"mrq/internal/expr"
 	"mrq/internal/types"
 	"mrq/planner/internal/decorrelate"
-	"mrq/planner/internal/estimate"
 	"mrq/planner/internal/logical"
 )
 
@@ -18,7 +17,7 @@ const fewestCells = 12
 // as those of a PIVOT do. It first groups by the axes too, so each row is looked at once, and then
 // deals the results out to their columns. That is right because a call's rows are then just one of
 // the finer groups, which would not hold for sum(x) FILTER (k > 1).
-func groupPivots(q *logical.Query, _ *estimate.Estimator) error {
+func groupPivots(q *logical.Query) error {
 	return visitPivots(q.IDs, &q.Root)
 }
 

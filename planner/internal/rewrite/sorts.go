@@ -3,14 +3,13 @@ package rewrite
 import (
 	"slices"
 
-	"mrq/planner/internal/estimate"
 	"mrq/planner/internal/logical"
 )
 
 // dropUnusedSorts removes a subquery's ORDER BY where an aggregate or another sort would undo it.
 // One under a LIMIT stays, since it decides which rows there are, and so does one under an
 // aggregate that may keep the order of its rows.
-func dropUnusedSorts(q *logical.Query, _ *estimate.Estimator) error {
+func dropUnusedSorts(q *logical.Query) error {
 	var visit func(n *logical.Node, orderMatters bool)
 	visit = func(n *logical.Node, orderMatters bool) {
 		switch node := (*n).(type) {

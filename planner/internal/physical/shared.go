@@ -7,25 +7,6 @@ import (
 	"mrq/planner/internal/logical"
 )
 
-// union moves no rows: the tasks of all its branches go on through the same operators.
-func union(n *logical.Union, branches []*pipe, need logical.Set, result *estimate.Relation) *pipe {
-	all := &pipe{input: &plan.Input{Rows: result.Estimate()}, cols: need.Keep(n.Output()), rows: result}
-	for _, p := range branches {
-		p.selectRows(nil, logical.Pass(all.cols), p.rows)
-		all.input.Union, all.tasks = append(all.input.Union, p.close(nil)), all.tasks+p.tasks
-	}
-	return all
-}
-
-func expand(n *logical.Expand, p *pipe, need logical.Set, result *estimate.Relation) {
-	kept := need.Keep(p.cols)
-	spec := &plan.Expand{}
-	for _, form := range n.Forms {
-		spec.Forms = append(spec.Forms, append(p.locate(kept), p.locate(form)...))
-	}
-	p.add(&plan.Op{Expand: spec, Label: "each row, once for each grouping set"}, append(kept, n.Added...), result)
-}
-
 // kept is a job whose output is stored for several others to read.
 type kept struct {
 	job   *plan.Job

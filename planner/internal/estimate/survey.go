@@ -1,0 +1,80 @@
+package estimate
+
+import (
+	"mrq/internal/expr"
+	"mrq/planner/internal/logical"
+)
+
+// survey finds a plan's scans, and the columns whose values an estimate looks at.
+type survey struct {
+	scans   []*logical.Scan
+	telling logical.Set
+	sources map[int][]*expr.Expr // of each column that is computed
+	seen    map[*logical.Shared]bool
+}
+
+func (s *survey) tell(exprs ...*expr.Expr) {
+	for _, e := range exprs {
+		e.EachColumn(func(ref *expr.Expr) { s.telling[ref.Column] = true })
+	}
+}
+
+func (s *survey) define(defs []logical.Def) {
+	for _, def := range defs {
+		s.sources[def.Col.Column] = append(s.sources[def.Col.Column], def.Expr)
+	}
+}
+
+func (s *survey) visit(n logical.Node) {
+	switch n := n.(type) {
+	case *logical.Scan:
+		s.scans = append(s.scans, n)
+	case *logical.Filter:
+		s.tell(n.Cond)
+	case *logical.Join:
+		s.tell(n.Cond)
+	case *logical.Explode:
+		s.tell(logical.Exprs(n.Arrays)...)
+	case *logical.Window:
+		s.tell(n.Partition...)
+	case *logical.Aggregate:
+		s.tell(logical.Exprs(n.Keys)...)
+		for _, call := range n.Calls {
+			if call.Distinct {
+				s.tell(call.Args...)
+			}
+		}
+	case *logical.Project:
+		s.define(n.Defs)
+	case *logical.Expand:
+		for _, form := range n.Forms {
+			s.define(logical.Pair(n.Added, form))
+		}
+	case *logical.SharedRows:
+		if s.define(n.Defs()); !s.seen[n.Shared] {
+			s.seen[n.Shared] = true
+			s.visit(n.Shared.Root)
+		}
+	}
+	for _, input := range n.Inputs() {
+		s.visit(*input)
+	}
+}
+
+// trace adds the columns from which telling ones are computed.
+func (s *survey) trace() {
+	var follow func(column int)
+	follow = func(column int) {
+		sources := s.sources[column]
+		delete(s.sources, column)
+		for _, e := range sources {
+			e.EachColumn(func(ref *expr.Expr) {
+				s.telling[ref.Column] = true
+				follow(ref.Column)
+			})
+		}
+	}
+	for column := range s.telling.With() {
+		follow(column)
+	}
+}
