@@ -4,24 +4,10 @@ import (
 	"strings"
 
 	"mrq/internal/ast"
+	"mrq/internal/lexical"
 	"mrq/internal/types"
 	"mrq/parser/internal/scan"
 )
-
-// intervalUnit returns the unit that word spells, or "".
-func intervalUnit(word string) string {
-	switch unit := strings.TrimSuffix(strings.ToLower(word), "s"); unit {
-	case "year", "quarter", "month", "week", "day", "hour", "minute", "second", "millisecond", "microsecond":
-		return unit
-	case "mon":
-		return "month"
-	case "min":
-		return "minute"
-	case "sec":
-		return "second"
-	}
-	return ""
-}
 
 // seesInterval tells an interval from a column named interval.
 func (p *parser) seesInterval() bool {
@@ -30,9 +16,9 @@ func (p *parser) seesInterval() bool {
 	}
 	switch amount := p.ahead(1); {
 	case amount.Value == "-" || amount.Value == "+":
-		return intervalUnit(p.ahead(3).Value) != ""
+		return lexical.IntervalUnit(p.ahead(3).Value) != ""
 	case scan.IsName(amount):
-		return intervalUnit(p.ahead(2).Value) != ""
+		return lexical.IntervalUnit(p.ahead(2).Value) != ""
 	default:
 		return amount.Type == scan.String || amount.Type == scan.Number || amount.Value == "("
 	}
@@ -42,12 +28,15 @@ func (p *parser) interval() ast.Expr {
 	e := &ast.Interval{Pos: at(p.next().Pos)}
 	for more := true; more; more = p.seesIntervalPart() {
 		amount := p.climb(ast.LevelPostfix + 1)
-		unit := intervalUnit(p.peek().Value)
+		unit := lexical.IntervalUnit(p.peek().Value)
 		text, _ := amount.(*ast.Literal)
 		quoted := text != nil && text.Value.Type == types.Text
 		switch {
 		case unit == "" && quoted:
-			e.Parts = append(e.Parts, p.intervalParts(text)...)
+			parts := intervalParts(text)
+			if e.Parts = append(e.Parts, parts...); parts == nil {
+				p.fail(text.Pos, "this is not an interval; write it like '3 days' or '1 year 2 months'")
+			}
 			return e
 		case unit == "":
 			p.unexpected(p.peek(), "a unit such as DAY")
@@ -66,32 +55,18 @@ func (p *parser) interval() ast.Expr {
 }
 
 func (p *parser) seesIntervalPart() bool {
-	return (p.peek().Type == scan.Number || p.peek().Type == scan.String) && intervalUnit(p.ahead(1).Value) != ""
+	return (p.peek().Type == scan.Number || p.peek().Type == scan.String) && lexical.IntervalUnit(p.ahead(1).Value) != ""
 }
 
-// intervalParts reads text such as '1 year 2 months' or '3 days 04:30:00'.
-func (p *parser) intervalParts(text *ast.Literal) (parts []ast.IntervalPart) {
-	words := strings.Fields(text.Value.Text)
-	valid := len(words) > 0
-	add := func(amount, unit string) {
-		value, ok := parseNumber(amount)
-		valid = valid && ok && unit != ""
-		parts = append(parts, ast.IntervalPart{Amount: &ast.Literal{Pos: text.Pos, Value: value}, Unit: unit})
-	}
-	for ; len(words) >= 2; words = words[2:] {
-		add(words[0], intervalUnit(words[1]))
-	}
-	if len(words) == 1 {
-		clock := strings.TrimPrefix(words[0], "-")
-		sign := strings.TrimSuffix(words[0], clock)
-		fields := strings.SplitN(clock, ":", 3)
-		valid = valid && len(fields) > 1
-		for i, field := range fields {
-			add(sign+field, []string{"hour", "minute", "second"}[i])
+// intervalParts reads text such as '1 year 2 months' or '3 days 04:30:00'. For any other it returns nil.
+func intervalParts(text *ast.Literal) (parts []ast.IntervalPart) {
+	written, _ := lexical.SplitInterval(text.Value.Text)
+	for _, part := range written {
+		amount, ok := parseNumber(part.Amount)
+		if !ok {
+			return nil
 		}
-	}
-	if !valid {
-		p.fail(text.Pos, "this is not an interval; write it like '3 days' or '1 year 2 months'")
+		parts = append(parts, ast.IntervalPart{Amount: &ast.Literal{Pos: text.Pos, Value: amount}, Unit: part.Unit})
 	}
 	return parts
 }

@@ -1,6 +1,8 @@
 package parser
 
 import (
+	"strings"
+
 	"mrq/internal/ast"
 	"mrq/internal/function"
 	"mrq/internal/limit"
@@ -54,6 +56,9 @@ func (p *parser) parameters() (names []ast.Name) {
 			p.unexpected(p.peek(), "a name")
 		}
 		names = append(names, p.name(p.next()))
+	}
+	if len(names) == 2 && strings.EqualFold(names[0].Text, names[1].Text) {
+		p.fail(names[1].Pos, "an element and its place cannot both be named %s", names[1].Text)
 	}
 	return names
 }

@@ -32,8 +32,6 @@ func (r optionRule) build(p *parser) ast.Option {
 	option := ast.Option{Pos: name.Pos, Name: strings.ToLower(name.Text), Value: "true", Columns: buildAll(p, r.Columns)}
 	if r.Value != nil {
 		option.Value = strings.Join(buildAll(p, r.Value.Atoms), ",")
-	} else if r.Columns != nil {
-		option.Value = "{...}"
 	}
 	return option
 }

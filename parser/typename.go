@@ -3,6 +3,7 @@ package parser
 import (
 	"errors"
 	"strconv"
+	"strings"
 
 	"mrq/internal/ast"
 	"mrq/internal/limit"
@@ -56,6 +57,8 @@ func (p *parser) quotedType(pos ast.Pos, text string) (t types.Type) {
 	}
 	if fault, ok := errors.AsType[*ast.Error](inner.fault); ok {
 		p.fail(pos, "%s", fault.Message)
+	} else if strings.Contains(text, ";") { // where the inner parser stopped
+		p.fail(pos, `syntax error: unexpected ";"`)
 	}
 	return t
 }
@@ -106,8 +109,11 @@ func (p *parser) typeArguments() (args []int) {
 
 // castTo reads the type to which value is cast.
 func (p *parser) castTo(pos ast.Pos, value ast.Expr, try bool) ast.Expr {
-	if text, ok := value.(*ast.Literal); ok && text.Value.Type == types.Text && p.accept("INTERVAL") {
-		return &ast.Interval{Pos: pos, Parts: p.intervalParts(text)}
+	to := p.typeName()
+	if text, ok := value.(*ast.Literal); ok && text.Value.Type == types.Text && to == types.Interval {
+		if parts := intervalParts(text); parts != nil { // which, unlike a value, may have months
+			return &ast.Interval{Pos: pos, Parts: parts}
+		}
 	}
-	return &ast.Cast{Pos: pos, Value: value, Type: p.typeName(), Try: try}
+	return &ast.Cast{Pos: pos, Value: value, Type: to, Try: try}
 }

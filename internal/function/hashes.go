@@ -40,7 +40,10 @@ func hashes() []*Scalar {
 			overloads: []overload{{
 				func(args []Arg) ([]types.Type, types.Type, bool) {
 					params, result, ok := anything(args)
-					return params, result, ok && !slices.ContainsFunc(params, func(t types.Type) bool { return t == types.Timestamp || t == types.Interval || t.Precision > 0 })
+					return params, result, ok && !slices.ContainsFunc(params, func(t types.Type) bool {
+						t = t.Innermost()
+						return t == types.Timestamp || t == types.Interval || t.Precision > 0
+					})
 				},
 				intOf(func(args columns, i int) int64 {
 					var sum int32

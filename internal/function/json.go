@@ -39,7 +39,7 @@ func jsonPaths() []*Scalar {
 		{Name: "to_json", Aliases: []string{"json_quote"}, Usage: "to_json(x)", Help: "A value as JSON text.", Example: "to_json(['a', NULL])", Result: `["a",null]`,
 			overloads: []overload{{func(args []Arg) ([]types.Type, types.Type, bool) { return typesOf(args), text, len(args) == 1 },
 				sized(quotedLength, textOf(func(dst []byte, args columns, i int) ([]byte, error) { return jsontext.AppendRow(dst, args[0], i), nil }))}}},
-		{Name: "json", Usage: "json(s)", Help: "JSON text without its spaces. As an argument of the functions that make JSON, it is nested and not quoted, as they and json_extract are.",
+		{Name: "json", Usage: "json(s)", Help: "JSON text without its spaces. As an argument of the functions that make JSON, it is nested and not quoted, as they and json_extract are, even in an array or a CASE. A column or an alias is plain text, so write json(c).",
 			Example: "json_array('[1]', json('[ 1 ]'))", Result: `["[1]",[1]]`, Expansions: ByArity{1: "json_extract(a, '$')"}},
 		{Name: "json_array", Aliases: []string{"json_build_array"}, Usage: "json_array(x, ...)", Help: "A JSON list of values of any types, NULLs too.",
 			Example: "json_array(1, 'a', NULL)", Result: `[1,"a",null]`},

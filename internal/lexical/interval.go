@@ -2,6 +2,7 @@ package lexical
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"mrq/internal/int128"
@@ -13,37 +14,75 @@ const (
 )
 
 var unitMicros = map[string]int64{
-	"week": 7 * MicrosPerDay, "day": MicrosPerDay, "hour": microsPerHour, "minute": microsPerMinute, "min": microsPerMinute,
-	"second": MicrosPerSecond, "sec": MicrosPerSecond, "millisecond": 1000, "microsecond": 1,
+	"week": 7 * MicrosPerDay, "day": MicrosPerDay, "hour": microsPerHour, "minute": microsPerMinute,
+	"second": MicrosPerSecond, "millisecond": 1000, "microsecond": 1,
 }
 
-// ParseInterval reads a length of time as microseconds: amounts with their units, and then perhaps a
-// clock, as in 2 days 03:30:00. Months have no fixed length, and so are no unit.
-func ParseInterval(s []byte) (micros int64, ok bool) {
-	const fractionDigits = 9
-	var total int128.Int // in microseconds, with fractionDigits more
-	words := strings.Fields(strings.ToLower(string(s)))
-	ok = len(words) > 0
-	add := func(amount string, unit int64) {
-		n, fit := ParseDecimal([]byte(amount), 19+fractionDigits, fractionDigits)
-		whole, fraction := n.QuoRem(int128.Pow10[fractionDigits])
-		units, narrow := whole.Int64()
-		part, fits := int128.Product(units, unit).Int64()
-		ok = ok && fit != Invalid && unit > 0 && narrow && fits
-		total = total.Add(int128.Product(part, 1e9)).Add(int128.Product(int64(fraction.Lo), unit))
+// IntervalUnit returns the unit that word spells, or "".
+func IntervalUnit(word string) string {
+	switch unit := strings.TrimSuffix(strings.ToLower(word), "s"); unit {
+	case "year", "quarter", "month", "week", "day", "hour", "minute", "second", "millisecond", "microsecond":
+		return unit
+	case "mon":
+		return "month"
+	case "min":
+		return "minute"
+	case "sec":
+		return "second"
 	}
+	return ""
+}
+
+// IntervalPart is a number, as it was written, of an IntervalUnit.
+type IntervalPart struct{ Amount, Unit string }
+
+var clockOfInterval = regexp.MustCompile(`^([-+]?)(\d+):([0-5]?\d)(?::([0-5]?\d(?:\.\d*)?))?$`)
+
+// SplitInterval takes apart amounts with their units, and then perhaps a clock, as in 1 year 2 days 03:30:00.
+func SplitInterval(text string) (parts []IntervalPart, ok bool) {
+	words := strings.Fields(text)
 	for ; len(words) >= 2; words = words[2:] {
-		add(words[0], unitMicros[strings.TrimSuffix(words[1], "s")])
+		unit := IntervalUnit(words[1])
+		if _, fit := parseAmount(words[0]); fit == Invalid || unit == "" {
+			return nil, false
+		}
+		parts = append(parts, IntervalPart{words[0], unit})
 	}
 	if len(words) == 1 {
-		clock := strings.TrimPrefix(words[0], "-")
-		fields := strings.SplitN(clock, ":", 3)
-		ok = ok && len(fields) > 1 && strings.Trim(clock, "0123456789:.") == ""
-		for i, field := range fields {
-			add(strings.TrimSuffix(words[0], clock)+field, [...]int64{microsPerHour, microsPerMinute, MicrosPerSecond}[i])
+		clock := clockOfInterval.FindStringSubmatch(words[0])
+		if clock == nil {
+			return nil, false
+		}
+		for i, unit := range []string{"hour", "minute", "second"} {
+			if sign, field := clock[1], clock[2+i]; field != "" {
+				parts = append(parts, IntervalPart{sign + field, unit})
+			}
 		}
 	}
-	total, _ = total.Rescale(-fractionDigits)
+	return parts, parts != nil
+}
+
+// amountDigits is how many digits of an amount's fraction count.
+const amountDigits = 9
+
+func parseAmount(text string) (int128.Int, Fit) {
+	return ParseDecimal([]byte(text), 19+amountDigits, amountDigits)
+}
+
+// ParseInterval reads what SplitInterval does as microseconds. It refuses months, which have no fixed length.
+func ParseInterval(s []byte) (micros int64, ok bool) {
+	parts, ok := SplitInterval(string(s))
+	var total int128.Int // in microseconds, with amountDigits more
+	for _, part := range parts {
+		unit := unitMicros[part.Unit]
+		n, fit := parseAmount(part.Amount)
+		whole, fraction := n.QuoRem(int128.Pow10[amountDigits])
+		units, narrow := whole.Int64()
+		product, fits := int128.Product(units, unit).Int64()
+		ok = ok && fit != Invalid && unit > 0 && narrow && fits
+		total = total.Add(int128.Product(product, 1e9)).Add(int128.Product(int64(fraction.Lo), unit))
+	}
+	total, _ = total.Rescale(-amountDigits)
 	micros, fits := total.Int64()
 	return micros, ok && fits
 }

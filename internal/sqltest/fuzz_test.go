@@ -21,9 +21,24 @@ var splices = flag.Int("splices", 1500, "the queries that TestSplicedQueries tri
 // namesFile finds what could open a file outside the folder of the test.
 var namesFile = regexp.MustCompile(`(?i)/[^* ]|'/|\\|\.\.|~|read_|chr|;|stdin|'-'`)
 
-// seedQueries returns the queries of testdata/sql that read the tables of seedSession.
-func seedQueries(t testing.TB) (queries []string) {
+// rarerQueries have the constructs whose cases read tables of their own.
+var rarerQueries = []string{
+	"SELECT e.id, x.name FROM emp e ASOF LEFT JOIN emp x ON e.dept = x.dept AND e.hired > x.hired WHERE x.pay > 1",
+	"SELECT id, (SELECT max(title) FROM emp x ASOF JOIN dept USING (dept) WHERE x.id < e.id) FROM emp e",
+	"SELECT * FROM (PIVOT emp ON dept USING sum(pay) AS total, count(DISTINCT name) GROUP BY hired)",
+	"SELECT * FROM (PIVOT emp ON id, dept IN (SELECT dept FROM dept) USING array_agg(name ORDER BY pay) GROUP BY name)",
+	"SELECT * FROM emp UNPIVOT INCLUDE NULLS (n FOR what IN (COLUMNS('^(id|dept)$'), pay AS wage)) WHERE COLUMNS(['name', 'n']) IS NOT NULL",
+	"SELECT list_transform(array_agg(id), (x, i) -> [x * y + sum(pay) FOR y IN [i, dept] IF y > 1]) FROM emp GROUP BY ROLLUP (dept)",
+	"SELECT list_filter([id, dept], x -> x > count(*) OVER w) FROM emp WINDOW w AS (ORDER BY hired RANGE to_days(90) PRECEDING)",
+	"SELECT avg(gap) * 2, median(gap), sum(gap) / count(*) FROM (SELECT now() - hired AS gap FROM emp) WHERE gap > INTERVAL 1 YEAR",
+	"SELECT to_json(array_agg(json_object(name, [pay]))), product(pay), geomean(id), mad(pay), entropy(dept) FROM emp",
+	"SELECT type FROM emp, (DESCRIBE dept) JOIN (SUMMARIZE SELECT id FROM emp) USING (type) WHERE name <> $$it's$$",
+}
+
+// seedQueries returns those, and the queries of testdata/sql that read the tables of seedSession.
+func seedQueries(t testing.TB) []string {
 	t.Helper()
+	queries := slices.Clone(rarerQueries)
 	paths, err := filepath.Glob(fromRoot("testdata/sql/*.cases"))
 	if err != nil {
 		t.Fatal(err)
@@ -42,9 +57,9 @@ func seedQueries(t testing.TB) (queries []string) {
 }
 
 var (
-	isQuery    = regexp.MustCompile(`^(SELECT|WITH|FROM|VALUES)\b`)
+	isQuery    = regexp.MustCompile(`^(SELECT|WITH|FROM|VALUES)\b|^(UN)?PIVOT \(`)
 	readsTable = regexp.MustCompile(`FROM [^(]`)
-	sqlToken   = regexp.MustCompile(`'[^']*'|"[^"]*"|[\w.]+|[<>=!|:]+|\S`)
+	sqlToken   = regexp.MustCompile(`'[^']*'|"[^"]*"|\$\$.*?\$\$|[\w.]+|->|[<>=!|:]+|\S`)
 )
 
 func seedSession(t testing.TB) *session.Session {
@@ -76,11 +91,22 @@ func FuzzPlan(f *testing.F) {
 	})
 }
 
+func TestRarerQueriesRun(t *testing.T) {
+	t.Parallel()
+	s := seedSession(t)
+	for _, query := range rarerQueries {
+		if _, err := sqltest.Run(t.Context(), s, query); err != nil || namesFile.MatchString(query) {
+			t.Errorf("%s is no seed: %v", query, err)
+		}
+	}
+}
+
 // oddValues are what a name or a literal may be replaced with.
 var oddValues = []string{
 	"NULL", "0", "-1", "9223372036854775807", "-9223372036854775808", "1e308", "0.5", "''", "'é'", "true", "[]", "[NULL]", "[[id]]",
 	"id", "name", "pay", "hired", "dept", "e.id", "DATE '9999-12-31'", "INTERVAL 1 DAY", "(id, dept)", "random()", "'nan'::DOUBLE",
 	"count(*)", "max(id)", "rank() OVER (ORDER BY id)", "unnest([id, 2])", "grouping(dept)", "COLUMNS('d')",
+	"(now() - hired)", "[x + id FOR x IN [dept]]",
 	"(SELECT id)", "(SELECT max(floor) FROM dept x WHERE x.dept < id)", "EXISTS (FROM dept x WHERE x.floor = id)", "id IN (SELECT floor FROM dept)",
 }
 

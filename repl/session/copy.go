@@ -87,6 +87,9 @@ func destinationOf(statement *ast.Copy) (*destination, error) {
 			return nil, ast.Errorf(option.Pos, "unknown option %s%s", option.Name,
 				cmp.Or(suggest.Hint(option.Name, copyOptions), "; COPY's options are "+strings.Join(copyOptions, ", ")))
 		}
+		if option.Columns != nil {
+			return nil, ast.Errorf(option.Pos, "option %s takes no {...}", option.Name)
+		}
 		if err := d.set(option.Name, option.Value); err != nil {
 			return nil, ast.Errorf(option.Pos, "option %s must be %v, not %q", option.Name, err, option.Value)
 		}

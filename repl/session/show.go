@@ -41,7 +41,7 @@ func (s *Session) show(statement *ast.Show) (*outcome, error) {
 	}
 }
 
-// describe lists the columns. How the files are read goes in a notice, to keep the rows uniform.
+// listColumns is DESCRIBE. How the files are read goes in a notice, to keep the rows uniform.
 func (c *catalog) listColumns(ctx context.Context, statement *ast.Describe) (*outcome, error) {
 	s := c.session
 	columns, table, err := c.describe(ctx, statement.Table)

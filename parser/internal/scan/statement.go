@@ -3,6 +3,7 @@ package scan
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
 
@@ -108,13 +109,22 @@ func beginsQuery(tokens []lexer.Token) bool {
 	return false
 }
 
-// beginsReport finds a DESCRIBE or SUMMARIZE in brackets, but not a column that has such a name.
+// beginsReport finds a DESCRIBE or SUMMARIZE in brackets, but not a column that has such a name: one
+// in the list that follows a name, or one before an operator.
 func beginsReport(beforeBracket lexer.Token, tokens []lexer.Token) bool {
-	if tokens[0].Value != "DESCRIBE" && tokens[0].Value != "SUMMARIZE" || !slices.Contains([]string{"FROM", "JOIN", "AS", "COPY"}, beforeBracket.Value) {
+	if !isReport(tokens[0]) || !isReport(beforeBracket) && !slices.Contains(beforeQueries, beforeBracket.Value) {
 		return false
 	}
-	return tokens[1].Type == String || tokens[1].Value == "(" || IsName(tokens[1]) || beginsQuery(tokens[1:])
+	return tokens[1].Type == String || tokens[1].Value == "(" || beginsQuery(tokens[1:]) ||
+		IsName(tokens[1]) && !slices.Contains(wordsAfterValues, tokens[1].Value)
 }
+
+func isReport(token lexer.Token) bool { return token.Value == "DESCRIBE" || token.Value == "SUMMARIZE" }
+
+var (
+	beforeQueries    = strings.Fields(", ( FROM JOIN LATERAL AS COPY PIVOT UNPIVOT UNION ALL INTERSECT EXCEPT")
+	wordsAfterValues = strings.Fields("AT BETWEEN DIV ILIKE ISNULL LIKE NOTNULL REGEXP RLIKE SIMILAR")
+)
 
 func continuesQuery(token lexer.Token) bool {
 	switch token.Value {

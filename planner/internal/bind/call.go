@@ -48,8 +48,10 @@ func (c exprContext) call(call *ast.Call) (*expr.Expr, error) {
 		return c.random(call, args)
 	case f.Name == "json_array" || f.Name == "json_object":
 		return c.jsonOf(call, args, f.Name == "json_object")
-	case f.Name == "to_json" && len(args) == 1 && args[0].Type == types.Text && isJSON(call.Args[0]):
-		return args[0], nil
+	case f.Name == "to_json" && len(args) == 1:
+		return c.toJSON(call.Args[0], args[0])
+	case (f.Name == "date_add" || f.Name == "date_sub") && len(args) == 2 && isLength(args[1]):
+		return c.expand(call.Name, map[string]string{"date_add": "CAST(a AS TIMESTAMP) + b", "date_sub": "CAST(a AS TIMESTAMP) - b"}[f.Name], args)
 	case call.Name == "array_length" && len(args) == 2 && expr.Equal(args[1], integer(1)):
 		return c.function(f, args[:1])
 	case f.Name == "to_char" && len(args) == 2 && args[0].Type.IsNumber():

@@ -94,6 +94,9 @@ func (c exprContext) newExpr(e ast.Expr) (bound *expr.Expr, err error) {
 func (c exprContext) anyCall(call *ast.Call) (*expr.Expr, error) {
 	f, isWindowFunction := windowFunctions[call.Name]
 	_, isAggregate := aggregate.Lookup(call.Name)
+	if isAggregate || call.Over != nil {
+		c.parameters = nil // a named window, or the axis of a PIVOT, was written outside the lambda
+	}
 	switch {
 	case call.Name == "columns":
 		return c.pickedBy(call)

@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"slices"
+
 	"mrq/internal/ast"
 	"mrq/internal/expr"
 	"mrq/internal/plan"
@@ -43,21 +45,8 @@ func (c exprContext) rangeLimit(over *ast.Window, bound ast.Bound) ([]*expr.Expr
 	if len(over.OrderBy) != 1 {
 		return nil, ast.Errorf(over.Frame.Pos, "RANGE with an offset needs exactly one key in ORDER BY")
 	}
-	amounts := []ast.Expr{bound.Offset}
-	if interval, ok := bound.Offset.(*ast.Interval); ok {
-		amounts = nil
-		for _, part := range interval.Parts {
-			amounts = append(amounts, part.Amount)
-		}
-	}
-	for _, amount := range amounts {
-		value, err := c.constant(amount, "the offset of a frame", types.Double)
-		if err == nil && (value.Null || value.Float < 0) {
-			err = ast.Errorf(amount.Position(), "the offset of a frame cannot be negative or NULL")
-		}
-		if err != nil {
-			return nil, err
-		}
+	if err := c.checkOffset(bound.Offset); err != nil {
+		return nil, err
 	}
 	key, op := over.OrderBy[0], ast.Add
 	if (bound.Kind == ast.Preceding) != key.Desc {
@@ -68,4 +57,25 @@ func (c exprContext) rangeLimit(over *ast.Window, bound ast.Bound) ([]*expr.Expr
 		pair, _, err = unify(pair)
 	}
 	return pair, at(over.Frame.Pos, err)
+}
+
+func (b *binder) checkOffset(offset ast.Expr) error {
+	const clause = "the offset of a frame"
+	var amounts []types.Value
+	if b.isConstantInterval(offset) {
+		n, err := b.scalarContext(&scope{}, clause).interval(offset)
+		if err != nil || n.months.Op != expr.Literal || n.micros.Op != expr.Literal {
+			return ast.Errorf(offset.Position(), "%s must be a constant", clause)
+		}
+		amounts = []types.Value{*n.months.Value, *n.micros.Value}
+	} else {
+		amount, err := b.constant(offset, clause, types.Double)
+		if amounts = append(amounts, amount); err != nil {
+			return err
+		}
+	}
+	if slices.ContainsFunc(amounts, func(v types.Value) bool { return v.Null || v.Int < 0 || v.Float < 0 }) {
+		return ast.Errorf(offset.Position(), "%s cannot be negative or NULL", clause)
+	}
+	return nil
 }

@@ -174,6 +174,9 @@ func (k *block) afterGrouping(exprs ...**expr.Expr) (err error) {
 		if regrouped := k.withLogicKey(e); regrouped != nil {
 			return regrouped.Replace(rewrite)
 		}
+		if e.Body != nil {
+			return k.replaceInLambda(e, rewrite)
+		}
 		if e.Op == expr.Column && input[e.Column] && err == nil {
 			pos, written := k.places[e]
 			if !written {

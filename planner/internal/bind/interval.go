@@ -51,9 +51,40 @@ func isInterval(e ast.Expr) bool {
 	}
 }
 
-// interval binds an expression of which isInterval holds.
+// isLength reports whether a value is an INTERVAL, or a literal that spells one.
+func isLength(e *expr.Expr) bool {
+	if e.Type != types.Text || e.Op != expr.Literal {
+		return e.Type == types.Interval
+	}
+	_, ok := lexical.ParseInterval([]byte(e.Value.Text))
+	return ok
+}
+
+// isConstantInterval reports whether e is a length of time, written or computed, that needs no column.
+func (b *binder) isConstantInterval(e ast.Expr) bool {
+	if isInterval(e) {
+		return true
+	}
+	value, err := b.scalarContext(&scope{}, "").expr(e)
+	return err == nil && isLength(value)
+}
+
+// interval binds a length of time: an expression of which isInterval holds, or an INTERVAL value.
 func (c exprContext) interval(e ast.Expr) (interval, error) {
 	sum := interval{integer(0), integer(0)}
+	if !isInterval(e) {
+		value, err := c.expr(e)
+		if err == nil && !isLength(value) {
+			err = ast.Errorf(e.Position(), "this must be an interval, such as INTERVAL 15 MINUTE, and not %s", value.Type)
+		}
+		if err == nil {
+			value, err = expr.NewCast(value, types.Interval, function.Strict)
+		}
+		if err == nil {
+			sum.micros, err = expr.NewCall("epoch_us", value)
+		}
+		return sum, err
+	}
 	if written, ok := asInterval(e); ok {
 		for _, part := range written.Parts {
 			amount, err := c.expr(part.Amount)
@@ -185,8 +216,8 @@ func (c exprContext) shifted(o *ast.Operation, position int) (*expr.Expr, error)
 	return c.moved(other, o.Args[position], 1)
 }
 
-// duration binds what is compared with a written interval, or counted in seconds. There a month is
-// 30 days, and the difference of two dates is an INTERVAL too.
+// duration binds what is compared with a written interval. There a month is 30 days, and the
+// difference of two dates is an INTERVAL too.
 func (c exprContext) duration(e ast.Expr) (*expr.Expr, error) {
 	if isInterval(e) {
 		n, err := c.interval(e)
@@ -230,7 +261,7 @@ func (c exprContext) intervalCall(call *ast.Call, name string) (*expr.Expr, erro
 		return c.withInterval(&ast.Operation{Pos: call.Pos, Op: ast.Subtract, Args: args})
 	case name != "time_bucket":
 		return nil, nil
-	case len(args) < 2 || len(args) > 3 || !isInterval(args[0]):
+	case len(args) < 2 || len(args) > 3:
 		return nil, errors.New("time_bucket is used as time_bucket(INTERVAL 15 MINUTE, date [, origin])")
 	}
 	width, err := c.interval(args[0])
@@ -250,6 +281,13 @@ func (c exprContext) intervalCall(call *ast.Call, name string) (*expr.Expr, erro
 
 // epoch binds the seconds in an interval, or from 1970 to a time.
 func (c exprContext) epoch(e ast.Expr) (*expr.Expr, error) {
+	if isInterval(e) {
+		n, err := c.interval(e)
+		if err != nil {
+			return nil, err
+		}
+		return c.expand("epoch", "(a // 12 * 365.25 + a % 12 * 30) * 86400 + b / 1000000", []*expr.Expr{n.months, n.micros})
+	}
 	value, err := c.duration(e)
 	if err != nil {
 		return nil, err

@@ -40,22 +40,43 @@ func (c exprContext) withLambda(call *ast.Call, f *function.Scalar) (*expr.Expr,
 	if err != nil {
 		return nil, err
 	}
-	e := &expr.Expr{Op: expr.Transform, Type: types.ArrayOf(body.Type), Name: lambda.Head(), Args: []*expr.Expr{array}}
+	e := expr.Expr{Op: expr.Transform, Type: types.ArrayOf(body.Type), Name: lambda.Head()}
 	if f.Name == "list_filter" {
 		if body, err = asCondition(body); err != nil {
 			return nil, at(lambda.Body.Position(), err)
 		}
 		e.Op, e.Type = expr.Filter, array.Type
 	}
-	columns := []*expr.Expr{expr.ElementColumn: element, expr.PlaceColumn: place}
+	return closed(e, array, body, element, place), nil
+}
+
+// closed returns a lambda's call for an array and a body, whose columns it renumbers as its own.
+func closed(call expr.Expr, array, body, element, place *expr.Expr) *expr.Expr {
 	positions := map[int]int{element.Column: expr.ElementColumn, place.Column: expr.PlaceColumn}
+	call.Args = []*expr.Expr{array}
 	body.EachColumn(func(ref *expr.Expr) {
 		if _, known := positions[ref.Column]; !known {
-			positions[ref.Column], columns = len(columns), append(columns, ref)
+			positions[ref.Column], call.Args = len(positions), append(call.Args, ref)
 		}
 	})
-	e.Args, e.Body = append(e.Args, columns[expr.FirstCaptured:]...), body.Renumber(func(id int) int { return positions[id] })
-	return expr.Simplify(e), nil
+	call.Body = body.Renumber(func(id int) int { return positions[id] })
+	return expr.Simplify(&call)
+}
+
+// replaceInLambda is Replace for a lambda's call, which shows the body too, in the query's own columns.
+func (b *binder) replaceInLambda(call *expr.Expr, with func(*expr.Expr) *expr.Expr) *expr.Expr {
+	element, place := b.ids.New(call.Args[0].Type.Elem(), ""), b.ids.New(types.BigInt, "")
+	columns := append([]*expr.Expr{expr.ElementColumn: element, expr.PlaceColumn: place}, call.Args[1:]...)
+	body := call.Body.Replace(func(e *expr.Expr) *expr.Expr {
+		switch {
+		case e.Op != expr.Column:
+			return nil
+		case e.Column < expr.FirstCaptured:
+			return expr.Ref(columns[e.Column].Column, e.Type, e.Name)
+		}
+		return columns[e.Column]
+	})
+	return closed(*call, call.Args[0].Replace(with), body.Replace(with), element, place)
 }
 
 func (c exprContext) lambdaBody(lambda *ast.Lambda, element, place *expr.Expr) (body *expr.Expr, err error) {

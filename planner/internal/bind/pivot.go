@@ -73,6 +73,11 @@ func (b *binder) slots(p *ast.Pivot) ([]slot, error) {
 
 // valuesOf returns the values that are listed, or that a query gives, or else all that the table has, in order.
 func (b *binder) valuesOf(axis ast.Axis, from ast.Table) ([]ast.Item, error) {
+	for _, call := range callsIn(axis.Expr) {
+		if _, aggregates := aggregate.Lookup(call.Name); aggregates || call.Over != nil || isExploder(call.Name) || call.Name == "columns" {
+			return nil, unsupported(call.Pos, call.Name+" in what a PIVOT makes columns of", "compute it in a subquery")
+		}
+	}
 	if axis.Values != nil {
 		return axis.Values, nil
 	}
@@ -90,9 +95,15 @@ func (b *binder) valuesOf(axis ast.Axis, from ast.Table) ([]ast.Item, error) {
 	if err != nil {
 		return nil, err
 	}
-	values := make([]ast.Item, len(rows))
-	for i, row := range rows {
-		values[i].Expr = &ast.Literal{Pos: pos, Value: row[0]}
+	if len(rows) > limit.Columns && axis.Query != nil {
+		return nil, ast.Errorf(listed.Pos, "the query that lists the values of a PIVOT gives over %d rows; does it lack DISTINCT?", limit.Columns)
+	}
+	var values []ast.Item
+	seen := map[string]bool{}
+	for _, row := range rows {
+		if spelled := row[0].SQL(); !seen[spelled] {
+			seen[spelled], values = true, append(values, ast.Item{Expr: &ast.Literal{Pos: pos, Value: row[0]}})
+		}
 	}
 	return values, nil
 }

@@ -133,10 +133,7 @@ func (k *block) optional(c exprContext, condition ast.Expr) (*expr.Expr, error) 
 		return expr.AllOf(), nil
 	}
 	c.onlyTruth = true
-	if call := columnsIn(condition); call != nil {
-		return k.everyColumn(condition, call, c)
-	}
-	return c.condition(condition)
+	return k.everyColumn(condition, c)
 }
 
 func (k *block) filter(cond *expr.Expr) (err error) {

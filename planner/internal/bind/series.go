@@ -20,7 +20,7 @@ func isSeries(name string) bool { return name == "range" || name == "generate_se
 func (f *from) series(call *ast.TableFunction) (logical.Node, *scope, error) {
 	c := f.scalarContext(&scope{}, "FROM")
 	rows := c.integers
-	if len(call.Args) == 3 && isInterval(call.Args[2]) {
+	if len(call.Args) == 3 && f.isConstantInterval(call.Args[2]) {
 		rows = c.times
 	}
 	r, err := rows(call)

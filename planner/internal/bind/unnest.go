@@ -45,12 +45,16 @@ func (c exprContext) explode(call *ast.Call) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(c.block.arrays, func(def logical.Def) bool { return expr.Equal(def.Expr, array) })
+	return c.block.elementOf(array, ast.Format(call)), nil
+}
+
+// elementOf returns the column that will hold each element of an array in turn.
+func (k *block) elementOf(array *expr.Expr, name string) *expr.Expr {
+	i := slices.IndexFunc(k.arrays, func(def logical.Def) bool { return expr.Equal(def.Expr, array) })
 	if i < 0 {
-		i = len(c.block.arrays)
-		c.block.arrays = append(c.block.arrays, logical.Def{Col: c.ids.New(array.Type.Elem(), ast.Format(call)), Expr: array})
+		i, k.arrays = len(k.arrays), append(k.arrays, logical.Def{Col: k.ids.New(array.Type.Elem(), name), Expr: array})
 	}
-	return c.block.arrays[i].Col, nil
+	return k.arrays[i].Col
 }
 
 // exploded binds an exploder that stands as a table.

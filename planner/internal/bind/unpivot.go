@@ -2,37 +2,42 @@ package bind
 
 import (
 	"cmp"
+	"slices"
 
 	"mrq/internal/ast"
+	"mrq/internal/expr"
 	"mrq/internal/types"
 	"mrq/planner/internal/logical"
 )
 
 // unpivot unnests the names of some columns beside their values.
 func (b *binder) unpivot(u *ast.Unpivot) (relation, error) {
-	s := &ast.Select{Pos: u.Pos, From: u.From}
-	k, err := b.blockOf(s)
+	k, err := b.blockOf(&ast.Select{Pos: u.Pos, From: u.From})
 	if err != nil {
 		return relation{}, err
 	}
-	rest, names, values := &ast.Star{Pos: u.Pos}, &ast.Operation{Pos: u.Pos, Op: ast.Array}, &ast.Operation{Pos: u.Columns[0].Expr.Position(), Op: ast.Array}
+	c := k.context("UNPIVOT")
+	if k.items, err = k.everyItem(u.Pos, c); err != nil {
+		return relation{}, err
+	}
+	var names, values []*expr.Expr
 	for _, written := range u.Columns {
-		pos := written.Expr.Position()
-		if !namesColumns(written.Expr) {
-			return relation{}, ast.Errorf(pos, "UNPIVOT takes the names of columns, or COLUMNS(...); compute with them in a subquery")
-		}
-		columns, err := k.itemsOf(ast.Item{Expr: written.Expr}, k.context("UNPIVOT"))
+		columns, err := k.stacked(written.Expr, c)
 		if err != nil {
 			return relation{}, err
 		}
 		for _, column := range columns {
-			rest.Exclude = append(rest.Exclude, ast.Name{Pos: pos, Text: column.name})
-			names.Args = append(names.Args, &ast.Literal{Pos: pos, Value: types.TextValue(cmp.Or(written.Alias.Text, column.name))})
-			values.Args = append(values.Args, &ast.Column{Pos: pos, Name: column.name})
+			names, values = append(names, expr.Const(types.TextValue(cmp.Or(written.Alias.Text, column.name)))), append(values, column.value)
+			k.items = slices.DeleteFunc(k.items, func(it *item) bool { return it.name == column.name && expr.Equal(it.value, column.value) })
 		}
 	}
-	unnest := func(array ast.Expr) ast.Expr { return &ast.Call{Pos: u.Pos, Name: "unnest", Args: []ast.Expr{array}} }
-	s.Items = []ast.Item{{Expr: rest}, {Expr: unnest(names), Alias: u.Name}, {Expr: unnest(values), Alias: u.Value}}
+	for i, name := range []ast.Name{u.Name, u.Value} {
+		array, err := c.apply(&ast.Operation{Pos: u.Pos, Op: ast.Array}, [][]*expr.Expr{names, values}[i])
+		if err != nil {
+			return relation{}, at(u.Columns[0].Expr.Position(), err)
+		}
+		k.items = append(k.items, &item{name: name.Text, value: k.elementOf(array, name.Text)})
+	}
 	r, err := k.bind(nil)
 	if err == nil && !u.KeepNulls {
 		r.node = logical.Where(r.node, not(anyNull(r.cols[len(r.cols)-1])))
@@ -40,8 +45,23 @@ func (b *binder) unpivot(u *ast.Unpivot) (relation, error) {
 	return r, err
 }
 
-func namesColumns(e ast.Expr) bool {
-	call, isCall := e.(*ast.Call)
-	_, isColumn := e.(*ast.Column)
-	return isColumn || isCall && call.Name == "columns"
+// stacked returns the columns of FROM that an entry of UNPIVOT's list stands for.
+func (k *block) stacked(e ast.Expr, c exprContext) ([]*item, error) {
+	switch e := e.(type) {
+	case *ast.Column:
+		if !k.scope.has(e) {
+			return nil, k.scope.unknown(e, nil)
+		}
+		return k.itemsOf(ast.Item{Expr: e}, c)
+	case *ast.Call:
+		if e.Name == "columns" && !slices.ContainsFunc(e.Args, altersColumns) {
+			return k.itemsOf(ast.Item{Expr: e}, c)
+		}
+	}
+	return nil, ast.Errorf(e.Position(), "UNPIVOT takes the names of columns, or COLUMNS(...); compute with them in a subquery")
+}
+
+func altersColumns(e ast.Expr) bool {
+	star, ok := e.(*ast.Star)
+	return ok && len(star.Replace)+len(star.Rename) > 0
 }

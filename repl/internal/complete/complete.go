@@ -69,7 +69,7 @@ func SQL(before, after string, catalog Catalog) Choices {
 	s := newStatement(before, after)
 	typed := s.typed
 	switch {
-	case typed.isString() && strings.Count(typed.text, "'")%2 == 1 && s.takesPath():
+	case strings.HasPrefix(typed.text, "'") && strings.Count(typed.text, "'")%2 == 1 && s.takesPath():
 		choices := Path(typed.text[1:], "'")
 		if strings.HasPrefix(after, "'") {
 			for i, word := range choices.Words {

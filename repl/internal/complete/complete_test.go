@@ -69,6 +69,8 @@ func TestOnlyWhatFitsThePlaceIsOffered(t *testing.T) {
 		{"FROM 'data/|' LIMIT 1", "a.csv"},
 		{"COPY (SELECT 1) TO 'i|", "it''s.csv'"},
 		{"SELECT 'd|", ""},
+		{"SELECT $$ am| $$ FROM orders", ""},
+		{"SELECT $$it's; $$, am| FROM orders", "amount"},
 		{"SELECT 1 -- fr|", ""},
 	} {
 		if got := offered(c[0], shop{}); got != c[1] {

@@ -14,7 +14,7 @@ type token struct {
 }
 
 var tokenPattern = pattern(
-	`--[^\n]*|/\*(?s:.*?)(?:\*/|\z)|'(?:[^']|'')*'?|"(?:[^"]|"")*"?|` + "`[^`]*`?" + `|[\pL\pN\pM_$]+|\S`)
+	`--[^\n]*|/\*(?s:.*?)(?:\*/|\z)|\$\$(?s:.*?)(?:\$\$|\z)|'(?:[^']|'')*'?|"(?:[^"]|"")*"?|` + "`[^`]*`?" + `|[\pL\pN\pM_$]+|\S`)
 
 var wordPattern = pattern(`^[\pL_]`)
 
@@ -27,8 +27,10 @@ func (t token) end() int { return t.start + len(t.text) }
 
 func (t token) is(words ...string) bool { return slices.Contains(words, strings.ToUpper(t.text)) }
 
-func (t token) isWord() bool   { return wordPattern().MatchString(t.text) }
-func (t token) isString() bool { return strings.HasPrefix(t.text, "'") }
+func (t token) isWord() bool { return wordPattern().MatchString(t.text) }
+func (t token) isString() bool {
+	return strings.HasPrefix(t.text, "'") || strings.HasPrefix(t.text, "$$")
+}
 func (t token) isQuoted() bool { return strings.IndexAny(t.text, "\"`") == 0 }
 func (t token) isComment() bool {
 	return strings.HasPrefix(t.text, "--") || strings.HasPrefix(t.text, "/*")
@@ -41,6 +43,9 @@ func (t token) isName() bool {
 
 // unquoted is the name that t spells.
 func (t token) unquoted() string {
+	if body, ok := strings.CutPrefix(t.text, "$$"); ok {
+		return strings.TrimSuffix(body, "$$")
+	}
 	if !t.isQuoted() && !t.isString() {
 		return t.text
 	}
