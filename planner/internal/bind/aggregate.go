@@ -32,7 +32,7 @@ func (c exprContext) aggregate(call *ast.Call, f *aggregate.Function) (*expr.Exp
 	if err != nil {
 		return nil, err
 	}
-	k, key := c.block, outline(bound.Args...)
+	k, key := c.block, logical.Outline(bound.Args...)
 	for _, i := range k.callsByOutline[key] {
 		if other := k.calls[i]; other.Name == bound.Name && other.Distinct == bound.Distinct && slices.EqualFunc(other.Args, bound.Args, expr.Equal) {
 			return other.Col, nil

@@ -75,7 +75,7 @@ func (k *block) addKey(key *expr.Expr, passable logical.Set) {
 	if k.isKey(key) {
 		return
 	}
-	k.keysByOutline[outline(key)] = append(k.keysByOutline[outline(key)], len(k.keys))
+	k.keysByOutline[logical.Outline(key)] = append(k.keysByOutline[logical.Outline(key)], len(k.keys))
 	k.keys = append(k.keys, k.define(key, key.String(), passable))
 }
 
@@ -211,7 +211,7 @@ func (k *block) withLogicKey(e *expr.Expr) *expr.Expr {
 
 // keyIndex returns the position of the key that e is, or -1.
 func (k *block) keyIndex(e *expr.Expr) int {
-	for _, i := range k.keysByOutline[outline(e)] {
+	for _, i := range k.keysByOutline[logical.Outline(e)] {
 		if expr.Equal(k.keys[i].Expr, e) {
 			return i
 		}

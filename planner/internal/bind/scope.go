@@ -150,3 +150,6 @@ func (n named) shown(table string) *expr.Expr {
 	}
 	return expr.Ref(n.value.Column, n.value.Type, table+n.name)
 }
+
+// folded is the same for names that are equal but for case.
+func folded(name string) string { return strings.ToLower(strings.ToUpper(name)) }

@@ -33,6 +33,9 @@ func (b *binder) unpivot(u *ast.Unpivot) (relation, error) {
 	}
 	for i, name := range []ast.Name{u.Name, u.Value} {
 		array, err := c.apply(&ast.Operation{Pos: u.Pos, Op: ast.Array}, [][]*expr.Expr{names, values}[i])
+		if err == nil && array.Op != expr.Literal {
+			err = k.materialize([]**expr.Expr{&array}) // so that its columns are dropped before the rows multiply
+		}
 		if err != nil {
 			return relation{}, at(u.Columns[0].Expr.Position(), err)
 		}

@@ -12,12 +12,19 @@ import (
 // compute leaves the pipe with the kept columns and a column for each expression, and returns those.
 func (l *lowerer) compute(p *pipe, kept []*expr.Expr, exprs []*expr.Expr) (cols []*expr.Expr) {
 	defs := logical.Pass(kept)
+	byOutline := map[uint64][]logical.Def{}
+	for _, def := range defs {
+		key := logical.Outline(def.Expr)
+		byOutline[key] = append(byOutline[key], def)
+	}
 	for _, e := range exprs {
-		i := slices.IndexFunc(defs, func(def logical.Def) bool { return expr.Equal(def.Expr, e) })
+		key := logical.Outline(e)
+		i := slices.IndexFunc(byOutline[key], func(def logical.Def) bool { return expr.Equal(def.Expr, e) })
 		if i < 0 {
-			i, defs = len(defs), append(defs, l.ids.Define(e, e.String()))
+			def := l.ids.Define(e, e.String())
+			i, defs, byOutline[key] = len(byOutline[key]), append(defs, def), append(byOutline[key], def)
 		}
-		cols = append(cols, defs[i].Col)
+		cols = append(cols, byOutline[key][i].Col)
 	}
 	p.selectRows(nil, defs, p.rows)
 	return cols

@@ -1,20 +1,14 @@
-package bind
+package logical
 
 import (
 	"math"
-	"strings"
 
 	"mrq/internal/expr"
 )
 
-// A generated query can have thousands of columns, keys and aggregates. These keys let a map narrow
-// each search among them to a few candidates, so that binding doesn't take quadratic time.
-
-// folded is the same for names that are equal but for case.
-func folded(name string) string { return strings.ToLower(strings.ToUpper(name)) }
-
-// outline is the same for lists of expressions that are equal. It looks only at their tops.
-func outline(exprs ...*expr.Expr) uint64 {
+// Outline is the same for lists of expressions that are equal. It looks only at their tops. As the key of
+// a map, it narrows a search among the thousands that a PIVOT or a generated query can have.
+func Outline(exprs ...*expr.Expr) uint64 {
 	const levels = 4
 	return outlineTo(levels, exprs)
 }
