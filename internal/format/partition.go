@@ -101,7 +101,7 @@ func (parts partitions) addColumns(t *source.Table) error {
 			if isNullFolder(text) || !ok && t.Options.OnError == source.SetNull {
 				value = types.NullOf(p.Type)
 			} else if !ok {
-				return fmt.Errorf("%s: partition %s is %s, which is not a %s", t.Files[i].Path, p.Name, scan.Excerpt([]byte(text)), p.Type)
+				return fmt.Errorf("%s: partition %s is %s, which is not %s", t.Files[i].Path, p.Name, scan.Excerpt([]byte(text)), p.Type.WithArticle())
 			}
 			t.Files[i].Constants = append(t.Files[i].Constants, value)
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"mrq/internal/int128"
 )
@@ -36,7 +37,9 @@ func IntervalUnit(word string) string {
 // IntervalPart is a number, as it was written, of an IntervalUnit.
 type IntervalPart struct{ Amount, Unit string }
 
-var clockOfInterval = regexp.MustCompile(`^([-+]?)(\d+):([0-5]?\d)(?::([0-5]?\d(?:\.\d*)?))?$`)
+var clockOfInterval = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([-+]?)(\d+):([0-5]?\d)(?::([0-5]?\d(?:\.\d*)?))?$`)
+})
 
 // SplitInterval takes apart amounts with their units, and then perhaps a clock, as in 1 year 2 days 03:30:00.
 func SplitInterval(text string) (parts []IntervalPart, ok bool) {
@@ -49,7 +52,7 @@ func SplitInterval(text string) (parts []IntervalPart, ok bool) {
 		parts = append(parts, IntervalPart{words[0], unit})
 	}
 	if len(words) == 1 {
-		clock := clockOfInterval.FindStringSubmatch(words[0])
+		clock := clockOfInterval().FindStringSubmatch(words[0])
 		if clock == nil {
 			return nil, false
 		}

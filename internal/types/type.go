@@ -158,6 +158,14 @@ func (t Type) String() string {
 	return kindNames[t.Kind]
 }
 
+// WithArticle spells t for a sentence: a DATE, an INTERVAL.
+func (t Type) WithArticle() string {
+	if t.Innermost() == Interval {
+		return "an " + t.String()
+	}
+	return "a " + t.String()
+}
+
 // Named resolves a spelling of a type, with the numbers in brackets after it.
 func Named(name string, args ...int) (Type, error) {
 	switch strings.ToUpper(name) {

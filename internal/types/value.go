@@ -180,7 +180,7 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 	}
 	parsed, ok := Parse(wire.Type, []byte(wire.Text))
 	if !ok {
-		return fmt.Errorf("%q is not a %s", wire.Text, wire.Type)
+		return fmt.Errorf("%q is not %s", wire.Text, wire.Type.WithArticle())
 	}
 	*v = parsed
 	return nil

@@ -91,7 +91,7 @@ func (r *Request) Reject(offset int64, reason string) error {
 // the fault is not the row's, and the error is a Misfit that asks for wider.
 func (r *Request) RejectValue(offset int64, column int, value []byte, wider types.Type) error {
 	c := r.Table.Columns[column]
-	reason := fmt.Sprintf("column %s has %s, which is not a %s", c.Name, Excerpt(value), c.Type)
+	reason := fmt.Sprintf("column %s has %s, which is not %s", c.Name, Excerpt(value), c.Type.WithArticle())
 	if r.Table.Readings[column].Inferred {
 		reason = fmt.Sprintf("column %s was inferred as %s, but has %s", c.Name, c.Type, Excerpt(value))
 		if !r.Sampling {
