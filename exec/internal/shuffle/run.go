@@ -10,7 +10,7 @@ import (
 // Run is rows that one writer wrote together, sorted by partition.
 type Run struct {
 	// Only the partitions that have rows are listed, so that a short run costs little however many there are.
-	partitions []int32
+	partitions []int32 // until the run is committed
 	starts     []int32 // the first row of each, and then the count of all
 	bytes      int64   // in memory
 	types      []types.Type

@@ -91,6 +91,7 @@ func (e *Exchange) Commit(runs []*Run) {
 		for i, p := range run.partitions {
 			e.partitions[p] = append(e.partitions[p], segment{run, i})
 		}
+		run.partitions = nil
 	}
 }
 

@@ -139,7 +139,7 @@ func (w *Writer) arrange(run *Run) {
 	} else {
 		w.countingSort(begin)
 	}
-	run.starts = append(run.starts, int32(rows))
+	run.starts = slices.Concat(run.starts, []int32{int32(rows)}) // no larger than it need be: it outlasts a spill
 }
 
 func (w *Writer) countingSort(begin func(partition, row int32)) {
