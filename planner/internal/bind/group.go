@@ -41,7 +41,7 @@ func (k *block) bindKeys() error {
 	aggregated, windowed := k.aggregated(), k.windowed()
 	exploded := logical.Used(logical.Cols(k.arrays)...)
 	for _, item := range k.items {
-		if !group.All || aggregated.Touches(item.value) || windowed.Touches(item.value) || item.value.Op == expr.Literal {
+		if !group.All || aggregated.Touches(item.value) || windowed.Touches(item.value) || item.value.Op == expr.Literal || k.onlyRandom(item.value) != nil {
 			continue
 		}
 		if !exploded.Touches(item.value) {

@@ -12,6 +12,8 @@ import (
 type orderKey struct {
 	ast.Order
 	item int
+	// shuffle stands in for the item where the key is a random number, which DISTINCT must not see.
+	shuffle *expr.Expr
 }
 
 // bindOrder finds the item that each key sorts by, adding hidden items where it must.
@@ -20,45 +22,48 @@ func (k *block) bindOrder(order []ast.Order) (keys []orderKey, _ error) {
 	for _, key := range order {
 		if _, all := key.Expr.(*ast.Star); all {
 			for i := range visible {
-				keys = append(keys, orderKey{key, i})
+				keys = append(keys, orderKey{Order: key, item: i})
 			}
 			continue
 		}
-		i, err := k.sortItem(key.Expr, visible)
+		i, shuffle, err := k.sortItem(key.Expr, visible)
 		if err != nil {
 			return nil, err
 		}
-		keys = append(keys, orderKey{key, i})
+		keys = append(keys, orderKey{key, i, shuffle})
 	}
 	return keys, nil
 }
 
-func (k *block) sortItem(e ast.Expr, visible int) (int, error) {
+func (k *block) sortItem(e ast.Expr, visible int) (position int, shuffle *expr.Expr, _ error) {
 	if i, err := k.ordinal(e, "ORDER BY"); i >= 0 || err != nil {
-		return i, err
+		return i, nil, err
 	}
 	if column, ok := e.(*ast.Column); ok && column.Table == "" {
 		if i := k.aliased(column.Name); i >= 0 {
-			return i, nil
+			return i, nil, nil
 		}
 		if i := k.onlyItemNamed(column.Name); i >= 0 {
-			return i, nil
+			return i, nil, nil
 		}
 	}
 	c := k.context("ORDER BY")
 	c.mayAggregate, c.mayExplode, c.mayWindow, c.prefersAliases = true, true, true, k.isGrouped()
 	value, err := c.expr(e)
 	if err != nil {
-		return 0, err
+		return 0, nil, err
 	}
 	if i := slices.IndexFunc(k.items, func(it *item) bool { return expr.Equal(it.value, value) }); i >= 0 {
-		return i, nil
+		return i, nil, nil
 	}
 	if k.stmt.Distinct && k.stmt.DistinctOn == nil && !k.determinedBy(value, k.items[:visible]) {
-		return 0, ast.Errorf(e.Position(), "with SELECT DISTINCT, ORDER BY can use only what is selected")
+		if shuffle = k.onlyRandom(value); shuffle != nil && !slices.ContainsFunc(k.items, func(it *item) bool { return logical.Used(value).Touches(it.value) }) {
+			return 0, shuffle, nil
+		}
+		return 0, nil, ast.Errorf(e.Position(), "with SELECT DISTINCT, ORDER BY can use only what is selected")
 	}
 	k.items = append(k.items, &item{name: ast.Format(e), value: value, hidden: true})
-	return len(k.items) - 1, nil
+	return len(k.items) - 1, nil, nil
 }
 
 func (k *block) determinedBy(e *expr.Expr, items []*item) bool {
@@ -76,8 +81,14 @@ func (b *binder) sortKey(col *expr.Expr, key ast.Order) logical.SortKey {
 // stackOrder applies DISTINCT, DISTINCT ON and ORDER BY to the columns of the items.
 func (k *block) stackOrder(cols []*expr.Expr, on, order []orderKey) error {
 	var keys []logical.SortKey
+	var shuffles []logical.Def
 	for _, key := range order {
-		keys = append(keys, k.sortKey(cols[key.item], key.Order))
+		col := cols[key.item]
+		if key.shuffle != nil {
+			shuffles = append(shuffles, k.ids.Define(key.shuffle, key.shuffle.String()))
+			col = shuffles[len(shuffles)-1].Col
+		}
+		keys = append(keys, k.sortKey(col, key.Order))
 	}
 	if len(on) > 0 {
 		var partition []*expr.Expr
@@ -92,6 +103,9 @@ func (k *block) stackOrder(cols []*expr.Expr, on, order []orderKey) error {
 		k.node = logical.Where(window, first)
 	} else if k.stmt.Distinct {
 		k.node = &logical.Aggregate{Over: logical.Over{In: k.node}, Keys: logical.Pass(k.node.Output()), Hint: k.hint}
+	}
+	if shuffles != nil {
+		k.node = logical.With(k.node, shuffles...)
 	}
 	if len(keys) > 0 {
 		k.node = &logical.Sort{Over: logical.Over{In: k.node}, Keys: keys}

@@ -8,6 +8,7 @@ import (
 	"mrq/internal/expr"
 	"mrq/internal/types"
 	"mrq/planner/internal/decorrelate"
+	"mrq/planner/internal/logical"
 )
 
 // random binds a call of random. Each call that is written draws a seed of its own, unless it states one.
@@ -43,6 +44,19 @@ func (c exprContext) drawn(seed int64) *expr.Expr {
 		c.block.draws[seed] = def.Col
 	}
 	return def.Col
+}
+
+// onlyRandom returns an expression that reads random numbers and no other column, with the calls put
+// back in it. For any other it returns nil.
+func (k *block) onlyRandom(e *expr.Expr) *expr.Expr {
+	var calls []logical.Def
+	for seed, col := range k.draws {
+		calls = append(calls, logical.Def{Col: col, Expr: expr.NewRandom(seed)})
+	}
+	if e = logical.Inline(e, calls); len(logical.Used(e)) > 0 || !e.IsRandom() {
+		return nil
+	}
+	return e
 }
 
 // selectedAs finds the same call in an item of the select list that repeats the key of GROUP BY
