@@ -9,6 +9,11 @@ import (
 	"mrq/internal/vector"
 )
 
+// NewIn returns whether value is among the elements of a literal array of its type.
+func NewIn(value *Expr, list *types.Value) *Expr {
+	return &Expr{Op: In, Type: types.Boolean, Args: []*Expr{value}, Value: list}
+}
+
 // asMembership returns the equality of a text and a literal as an IN, whose kernel is quicker for
 // knowing the literal. Anything else it returns as it is.
 func asMembership(e *Expr) *Expr {
@@ -16,7 +21,7 @@ func asMembership(e *Expr) *Expr {
 		return e
 	}
 	list := types.Value{Type: types.ArrayOf(types.Text), List: []types.Value{*e.Args[1].Value}}
-	in := &Expr{Op: In, Type: types.Boolean, Value: &list, Args: e.Args[:1]}
+	in := NewIn(e.Args[0], &list)
 	if e.Name == "=" {
 		return in
 	}

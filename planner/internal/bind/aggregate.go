@@ -34,7 +34,7 @@ func (c exprContext) aggregate(call *ast.Call, f *aggregate.Function) (*expr.Exp
 	}
 	k, key := c.block, logical.Outline(bound.Args...)
 	for _, i := range k.callsByOutline[key] {
-		if other := k.calls[i]; other.Name == bound.Name && other.Distinct == bound.Distinct && slices.EqualFunc(other.Args, bound.Args, expr.Equal) {
+		if other := k.calls[i]; other.Same(bound) {
 			return other.Col, nil
 		}
 	}

@@ -85,7 +85,7 @@ func (b *binder) lookupIn(value *expr.Expr, list *types.Value) (*expr.Expr, erro
 		mode = function.Exact
 	}
 	converted, err := expr.NewCast(value, t, mode)
-	lookup := membership(converted, list)
+	lookup := expr.NewIn(converted, list)
 	if err != nil || mode == function.Strict {
 		return lookup, err
 	}
@@ -113,12 +113,8 @@ func withLookups(alternatives []*expr.Expr) []*expr.Expr {
 			merged = append(merged, e)
 		} else if column := e.Args[0]; !done[column.Column] {
 			done[column.Column] = true
-			merged = append(merged, membership(column, &types.Value{Type: types.ArrayOf(column.Type), List: keys[column.Column]}))
+			merged = append(merged, expr.NewIn(column, &types.Value{Type: types.ArrayOf(column.Type), List: keys[column.Column]}))
 		}
 	}
 	return merged
-}
-
-func membership(value *expr.Expr, list *types.Value) *expr.Expr {
-	return &expr.Expr{Op: expr.In, Type: types.Boolean, Args: []*expr.Expr{value}, Value: list}
 }

@@ -141,6 +141,11 @@ type Call struct {
 	Distinct bool
 }
 
+// Same reports whether two calls compute the same value, whatever their columns.
+func (c Call) Same(other Call) bool {
+	return c.Name == other.Name && c.Distinct == other.Distinct && slices.EqualFunc(c.Args, other.Args, expr.Equal)
+}
+
 // Output implements Node.
 func (a *Aggregate) Output() []*expr.Expr {
 	cols := Cols(a.Keys)

@@ -50,10 +50,6 @@ type cell struct {
 	measure int
 }
 
-func (c cell) computes(call logical.Call) bool {
-	return c.Name == call.Name && c.Distinct == call.Distinct && slices.EqualFunc(c.Args, call.Args, expr.Equal)
-}
-
 func pivotOf(calls []logical.Call) (p pivot, ok bool) {
 	var seen []map[string]bool
 	combinations := map[string]bool{}
@@ -65,7 +61,7 @@ func pivotOf(calls []logical.Call) (p pivot, ok bool) {
 		if !ok || !slices.EqualFunc(axes, p.axes, expr.Equal) {
 			return p, false
 		}
-		if c.measure = slices.IndexFunc(p.measures, c.computes); c.measure < 0 {
+		if c.measure = slices.IndexFunc(p.measures, c.Same); c.measure < 0 {
 			c.measure, p.measures = len(p.measures), append(p.measures, c.Call)
 		}
 		combination := strconv.Itoa(c.measure) + ":"
@@ -116,7 +112,7 @@ func cellOf(call logical.Call) (c cell, axes []*expr.Expr, ok bool) {
 func (p pivot) regroup(ids *logical.IDs, n *logical.Aggregate) (logical.Node, error) {
 	tests := make([]*expr.Expr, len(p.axes))
 	for i, axis := range p.axes {
-		tests[i] = &expr.Expr{Op: expr.In, Type: types.Boolean, Args: []*expr.Expr{axis}, Value: &types.Value{Type: types.ArrayOf(axis.Type), List: p.values[i]}}
+		tests[i] = expr.NewIn(axis, &types.Value{Type: types.ArrayOf(axis.Type), List: p.values[i]})
 	}
 	wanted := expr.AllOf(tests...)
 	finer := &logical.Aggregate{Over: n.Over, Keys: slices.Clone(n.Keys), Hint: n.Hint}
