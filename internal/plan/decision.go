@@ -1,6 +1,10 @@
 package plan
 
-import "mrq/internal/data/types"
+import (
+	"math"
+
+	"mrq/internal/data/types"
+)
 
 // Strategy is a way to run a join, an aggregate or a window.
 type Strategy string
@@ -57,3 +61,6 @@ type HotKey struct {
 	Input int           `json:"input"`
 	Ways  int           `json:"ways,omitempty"` // the reducers that it is spread over, if it is split
 }
+
+// SplitByRange records that the key has its share of some reducers, each of which has one range of the rows.
+func (k *HotKey) SplitByRange(reducers int) { k.Ways = int(math.Ceil(k.Share * float64(reducers))) }

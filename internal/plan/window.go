@@ -22,6 +22,11 @@ func (w *Window) SortKeys() (keys []SortKey) {
 	return append(keys, w.Order...)
 }
 
+// SplitShuffle returns the shuffle that splits the window's partitions.
+func (w *Window) SplitShuffle(label string) *Shuffle {
+	return &Shuffle{Routing: ByRange, Order: w.SortKeys(), WholeTies: w.NeedsWholePeers(), Label: label}
+}
+
 // mostCarriedValues is the largest offset of a navigation function whose partition can be split. Each piece of the
 // partition hands the others so many values.
 const mostCarriedValues = 4096
@@ -87,7 +92,7 @@ func (c WindowCall) Signature() aggregate.Signature {
 
 // KeepsValues reports whether the call is of an aggregate that needs all the values of a frame at once.
 func (c WindowCall) KeepsValues() bool {
-	return !c.IsRanking() && !c.IsNavigation() && (c.Distinct || c.Signature().Grows)
+	return !c.IsRanking() && !c.IsNavigation() && (c.Distinct || c.Signature().Grows())
 }
 
 // HasBound reports whether either end of the frame is of a kind.

@@ -31,26 +31,18 @@ type hotKey struct {
 	unmatched bool // a join key with a NULL, which needs no placement
 }
 
-// rebalance looks at the rows that the map tasks counted for each reducer. If keys that the sample missed overload a
-// reducer, it splits those keys and moves their rows; no other row moves. It reports whether it did.
+// rebalance looks at the rows and bytes that the map tasks counted for each reducer. If keys that the sample missed
+// overload one, it splits those keys and moves their rows; no other row moves. It reports whether it did.
 func (c *coordinator) rebalance(job *plan.Job, exchanges []Exchange) (bool, error) {
 	if !job.Shuffle.Adaptive || job.Reducers == 1 {
 		return false, nil
 	}
-	loads, totals := make([]float64, job.Reducers), [2]float64{}
-	for input, exchange := range exchanges {
-		for p := range loads {
-			rows := float64(exchange.Partition(p).Count())
-			loads[p] += rows
-			totals[input] += rows
-		}
-	}
-	total := totals[0] + totals[1]
-	fair := total / float64(min(c.plan.Resources.Workers(), job.Reducers))
+	counted := takeCensus(exchanges, job.Reducers)
+	fair := counted.total() / float64(min(c.plan.Resources.Workers(), job.Reducers))
 	var hot []hotKey
-	for p, load := range loads {
-		if load > overloadRatio*fair && load > fair+overloadRows {
-			found, err := c.inspect(job, exchanges, p, hotShareOfMean*total/float64(job.Reducers))
+	for p, load := range counted.loads {
+		if counted.overloads(load, fair, overloadRatio, overloadRows) {
+			found, err := c.inspect(job, exchanges, counted, p, hotShareOfMean*counted.total()/float64(job.Reducers))
 			if err != nil {
 				return false, err
 			}
@@ -60,8 +52,8 @@ func (c *coordinator) rebalance(job *plan.Job, exchanges []Exchange) (bool, erro
 	if len(hot) == 0 {
 		return false, nil
 	}
-	moved := assignHot(hot, loads)
-	c.recordRebalance(job, hot, moved, totals)
+	moved := assignHot(hot, counted.loads)
+	c.recordRebalance(job, hot, moved, counted.rows)
 	for input, exchange := range exchanges {
 		if err := c.reroute(job, input, exchange, hot, moved); err != nil {
 			return false, err
@@ -70,24 +62,30 @@ func (c *coordinator) rebalance(job *plan.Job, exchanges []Exchange) (bool, erro
 	return true, nil
 }
 
-// inspect counts the keys in a sample of the rows of reducer p, and returns the keys that have at least minRows.
-func (c *coordinator) inspect(job *plan.Job, exchanges []Exchange, p int, minRows float64) ([]hotKey, error) {
+// inspect counts the keys in a sample of the rows of reducer p, and returns the keys that have at least minLoad.
+func (c *coordinator) inspect(
+	job *plan.Job, exchanges []Exchange, counted census, p int, minLoad float64,
+) ([]hotKey, error) {
 	var seen []hotKey
 	index := map[uint64]int{}
 	var keys vector.Batch
 	var hashes []uint64
+	var sizes []int64
 	for input, exchange := range exchanges {
 		rows := exchange.Partition(p)
 		stride := int(rows.Count()/inspectedRows) | 1
 		count := func(b *vector.Batch) error {
 			hashes = hashing.Rows(hashes, keys.Pick(b, job.Inputs[input].Keys))
+			sizes = b.RowSizes(sizes)
 			for row, hash := range hashes {
 				if _, ok := index[hash]; !ok {
 					index[hash] = len(seen)
 					load := balance.KeyLoad{Hash: hash}
 					seen = append(seen, hotKey{KeyLoad: load, key: keys.Values(row), partition: p})
 				}
-				seen[index[hash]].Rows[input] += float64(stride)
+				key := &seen[index[hash]]
+				key.Rows[input] += float64(stride)
+				key.Extra[input] += float64(stride) * (balance.Weight(1, sizes[row])/counted.meanWeight[input] - 1)
 			}
 			return nil
 		}
@@ -105,7 +103,7 @@ func (c *coordinator) inspect(job *plan.Job, exchanges []Exchange, p int, minRow
 		split := slices.ContainsFunc(job.Shuffle.Placed, func(p plan.Placement) bool {
 			return p.Hash == s.Hash && len(p.Reducers) > 1
 		})
-		if s.Rows[0]+s.Rows[1] >= minRows && !split && (!s.unmatched || !job.Shuffle.SpreadNulls) {
+		if s.Read() >= minLoad && !split && (!s.unmatched || !job.Shuffle.SpreadNulls) {
 			hot = append(hot, s)
 		}
 	}
@@ -115,7 +113,7 @@ func (c *coordinator) inspect(job *plan.Job, exchanges []Exchange, p int, minRow
 func assignHot(hot []hotKey, loads []float64) plan.Assignment {
 	var keys []balance.KeyLoad
 	for _, s := range hot {
-		loads[s.partition] = max(loads[s.partition]-s.Rows[0]-s.Rows[1], 0)
+		loads[s.partition] = max(loads[s.partition]-s.Read(), 0)
 		if !s.unmatched {
 			keys = append(keys, s.KeyLoad)
 		}
@@ -156,8 +154,12 @@ func (c *coordinator) recordRebalance(job *plan.Job, hot []hotKey, moved plan.As
 		for _, value := range s.key {
 			spelled = append(spelled, function.Quote(value))
 		}
-		c.noteChange(job, "key (%s) turned out to have %s of the rows of its input, and was spread over %d reducers",
-			strings.Join(spelled, ", "), figure.Percent(key.Share), key.Ways)
+		var long string
+		if s.Extra[key.Input] > s.Rows[key.Input] {
+			long = ", and long ones"
+		}
+		c.noteChange(job, "key (%s) turned out to have %s of the rows of its input%s, and was spread over %d reducers",
+			strings.Join(spelled, ", "), figure.Percent(key.Share), long, key.Ways)
 		if d := job.Decision; d != nil {
 			d.HotKeys = slices.DeleteFunc(d.HotKeys, func(k plan.HotKey) bool { return k.Hash == key.Hash })
 			d.HotKeys = append(d.HotKeys, key)

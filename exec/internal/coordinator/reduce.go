@@ -151,10 +151,7 @@ func dealLoose(job *plan.Job, exchange Exchange) {
 	if job.Shuffle.Loose == 0 {
 		return
 	}
-	loads := make([]float64, job.Reducers+job.Shuffle.Loose)
-	for p := range loads {
-		loads[p] = float64(exchange.Partition(p).Count())
-	}
+	loads := takeCensus([]Exchange{exchange}, job.Reducers+job.Shuffle.Loose).loads
 	for i, reducer := range balance.Deal(loads[job.Reducers:], loads[:job.Reducers]) {
 		exchange.Move(job.Reducers+i, reducer)
 	}

@@ -1,7 +1,6 @@
 package coordinator
 
 import (
-	"math"
 	"slices"
 
 	"mrq/exec/internal/task"
@@ -22,33 +21,30 @@ func (c *coordinator) splitWindow(job *plan.Job, exchanges []Exchange) (bool, er
 	if !job.Shuffle.Adaptive {
 		return false, nil
 	}
+	counted := takeCensus(exchanges, job.Reducers)
+	total, most := counted.total(), slices.Max(counted.loads)
+	if !counted.overloads(most, total/float64(c.plan.Resources.Workers()), windowOverloadRatio, windowOverloadRows) {
+		return false, nil
+	}
+	hot, err := c.inspect(job, exchanges, counted, slices.Index(counted.loads, most), most/mostNamedKeys)
+	if err != nil {
+		return false, err
+	}
 	var inputs []Input
-	var total, bytes, most float64
-	busiest := 0
+	var bytes float64
 	for p := range job.Reducers {
 		rows := exchanges[0].Partition(p)
-		total, bytes = total+float64(rows.Count()), bytes+float64(rows.Bytes())
-		if load := float64(rows.Count()); load > most {
-			most, busiest = load, p
-		}
+		bytes += float64(rows.Bytes())
 		for _, part := range rows.Divide(c.plan.Resources.Tasks()) {
 			inputs = append(inputs, Input{Stored: []Rows{part}})
 		}
 	}
-	fair := total / float64(c.plan.Resources.Workers())
-	if most <= windowOverloadRatio*fair || most <= fair+windowOverloadRows {
-		return false, nil
-	}
-	hot, err := c.inspect(job, exchanges, busiest, most/mostNamedKeys)
-	if err != nil {
-		return false, err
-	}
-	spec := job.Window()
-	job.Reducers = max(job.Reducers, c.plan.Resources.ReducersFor(total, bytes))
-	job.Shuffle = &plan.Shuffle{Routing: plan.ByRange, Order: spec.SortKeys(), WholeTies: spec.NeedsWholePeers()}
+	var label string
 	if job.Reduce[0].Sort != nil {
-		job.Shuffle.Label = job.Reduce[0].Label
+		label = job.Reduce[0].Label
 	}
+	job.Reducers = max(job.Reducers, c.plan.Resources.ReducersFor(total, bytes))
+	job.Shuffle = job.Window().SplitShuffle(label)
 	c.recordSplit(job, hot, most/total, total)
 
 	set := &taskSet{job: job, tasks: len(inputs), lastRead: true, inputs: func() []Input { return inputs }}
@@ -57,7 +53,7 @@ func (c *coordinator) splitWindow(job *plan.Job, exchanges []Exchange) (bool, er
 }
 
 func (c *coordinator) recordSplit(job *plan.Job, hot []hotKey, busiestShare, total float64) {
-	c.noteChange(job, "one reducer turned out to have %s of the rows, so they were split by range over %d",
+	c.noteChange(job, "one reducer turned out to have %s of the load, so the rows were split by range over %d",
 		figure.Percent(busiestShare), job.Reducers)
 	d := job.Decision
 	if d == nil {
@@ -65,11 +61,11 @@ func (c *coordinator) recordSplit(job *plan.Job, hot []hotKey, busiestShare, tot
 	}
 	d.Switch(plan.SplitWindow)
 	for _, found := range hot {
-		share := min(found.Rows[0]/total, 1)
 		d.HotKeys = slices.DeleteFunc(d.HotKeys, func(key plan.HotKey) bool { return key.Hash == found.Hash })
 		if len(found.key) > 0 {
-			ways := int(math.Ceil(share * float64(job.Reducers)))
-			d.HotKeys = append(d.HotKeys, plan.HotKey{Key: found.key, Hash: found.Hash, Share: share, Ways: ways})
+			key := plan.HotKey{Key: found.key, Hash: found.Hash, Share: min(found.Rows[0]/total, 1)}
+			key.SplitByRange(job.Reducers)
+			d.HotKeys = append(d.HotKeys, key)
 		}
 	}
 }

@@ -18,22 +18,22 @@ type aggregator struct {
 	env    Env
 	groups *groups
 	depth  int
-	// ranksValues is set if a call can be answered from its values in order, so that one group can spill too.
-	ranksValues bool
+	// keepsValues is set if a call holds all its values, so that even one group may have to spill.
+	keepsValues bool
 	spilled     *spillPartitions
 	keys        keyed
 	next        vector.Consumer
 }
 
 func newAggregator(env Env, spec *plan.Aggregate, columns []types.Type, next vector.Consumer) *aggregator {
-	isRanked := func(call plan.Call) bool { return call.Signature().RanksValues() }
+	grows := func(call plan.Call) bool { return call.Signature().Grows() }
 	return &aggregator{env: env, groups: newGroups(spec, columns), next: next,
-		ranksValues: spec.Stage == plan.Final && slices.ContainsFunc(spec.Calls, isRanked)}
+		keepsValues: spec.Stage == plan.Final && slices.ContainsFunc(spec.Calls, grows)}
 }
 
 func (a *aggregator) Push(b *vector.Batch) error {
 	a.groups.add(b)
-	if a.depth < deepestSpill && a.groups.exceeds(a.env.Memory, a.ranksValues) {
+	if a.depth < deepestSpill && a.groups.exceeds(a.env.Memory, a.keepsValues) {
 		return a.spill()
 	}
 	return nil

@@ -3,18 +3,20 @@ package operator
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"mrq/exec/internal/shuffle"
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
 	"mrq/internal/plan"
+	"mrq/internal/sql/aggregate"
 )
 
 // notableState is the size from which a stored state counts towards a large group. Smaller ones are too many to tally.
 const notableState = 4 << 10
 
-// largeGroup is a group whose values don't fit in memory. For a quantile or mode they are sorted, on disk if need be,
-// and read back by their ranks.
+// largeGroup is a group whose values don't fit in memory. They are sorted, on disk if need be, and then read back
+// by their ranks, as for a quantile, or a few at a time into an answer such as that of array_agg.
 type largeGroup struct {
 	*aggregator
 	states shuffle.Rows // with those of other groups
@@ -25,7 +27,7 @@ type largeGroup struct {
 // findLargeGroup returns the largest group among some stored states, or nil if that fits in memory.
 func (a *aggregator) findLargeGroup(states shuffle.Rows) (*largeGroup, error) {
 	most := max(a.env.Memory/8, largeStates/4)
-	if !a.ranksValues || states.Bytes() <= most {
+	if !a.keepsValues || states.Bytes() <= most {
 		return nil, nil
 	}
 	var large *largeGroup
@@ -83,8 +85,11 @@ func (g *largeGroup) finish() error {
 	copy(result.Cols, g.key.Cols)
 	for c, call := range g.groups.spec.Calls {
 		answer := g.merge
-		if call.Signature().RanksValues() {
+		switch signature := call.Signature(); {
+		case signature.RanksValues():
 			answer = g.rank
+		case signature.Extend != nil:
+			answer = g.concatenate
 		}
 		if err := answer(call, result.Cols[len(g.key.Cols)+c]); err != nil {
 			return err
@@ -107,89 +112,105 @@ func (g *largeGroup) merge(call plan.Call, out *vector.Vector) error {
 	return state.Result([]int32{0}, out)
 }
 
-// rank answers a call whose state is an array of its values, and then any constant.
-func (g *largeGroup) rank(call plan.Call, out *vector.Vector) error {
-	stored := g.env.Store.NewExchange(1, g.env.Spilled)
-	defer stored.Close()
-	writer := stored.NewWriterTo(0, g.env.Memory/2)
-	sorter := newSorter(g.env, &plan.Sort{Keys: []plan.SortKey{{}}}, call.Params[:1], writer.Push)
-	args := vector.NewBatch(call.Params)
+// constants returns a row of the constants in a call's state, or none if the group has no values.
+func (g *largeGroup) constants(call plan.Call) (*vector.Batch, error) {
+	signature := call.Signature()
+	constants := vector.NewBatch(signature.State[signature.Arrays:])
+	var picked vector.Batch
 	err := g.read(true, func(b *vector.Batch) error {
-		arrays := b.Cols[call.Args[0]]
-		values := vector.Batch{Cols: arrays.Children, Rows: arrays.Elems().Len()}
-		for i, array := range arrays.Spans {
-			if array.Len() > 0 && len(call.Args) > 1 && args.Cols[1].Len() == 0 {
-				args.Cols[1].Append(b.Cols[call.Args[1]], i, i+1)
+		i := slices.IndexFunc(b.Cols[call.Args[0]].Spans, func(array vector.Span) bool { return array.Len() > 0 })
+		if i < 0 {
+			return nil
+		}
+		constants.Append(picked.Pick(b, call.Args[signature.Arrays:]), i, i+1)
+		return ErrEnough
+	})
+	if errors.Is(err, ErrEnough) {
+		err = nil
+	}
+	return constants, err
+}
+
+// values hands on the elements of the arrays in a call's states, as rows. They are sorted if there is an order.
+func (g *largeGroup) values(call plan.Call, order []plan.SortKey, consume vector.Consumer) error {
+	signature := call.Signature()
+	finish := func() error { return nil }
+	if len(order) > 0 {
+		var columns []types.Type
+		for _, array := range signature.State[:signature.Arrays] {
+			columns = append(columns, array.Elem())
+		}
+		sorter := newSorter(g.env, &plan.Sort{Keys: order}, columns, consume)
+		consume, finish = sorter.Push, sorter.Finish
+	}
+	elements := vector.Batch{Cols: make([]*vector.Vector, signature.Arrays)}
+	for k := range elements.Cols {
+		elements.Cols[k] = new(vector.Vector)
+	}
+	err := g.read(true, func(b *vector.Batch) error {
+		for i := range b.Rows {
+			for k, column := range call.Args[:signature.Arrays] {
+				array := b.Cols[column].Spans[i]
+				elements.Cols[k].View(b.Cols[column].Elems(), array.Start(), array.End())
+				elements.Rows = array.Len()
 			}
-			if err := values.Each(array.Start(), array.End(), sorter.Push); err != nil {
+			if err := elements.Each(0, elements.Rows, consume); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-	if err == nil {
-		err = sorter.Finish()
+	if err != nil {
+		return err
 	}
+	return finish()
+}
+
+// rank answers a call from its values in order.
+func (g *largeGroup) rank(call plan.Call, out *vector.Vector) error {
+	constants, err := g.constants(call)
+	if err != nil {
+		return err
+	}
+	stored := g.env.Store.NewExchange(1, g.env.Spilled)
+	defer stored.Close()
+	writer := stored.NewWriterTo(0, g.env.Memory/2)
+	err = g.values(call, []plan.SortKey{{}}, writer.Push)
 	runs, unwritten := writer.Finish()
 	stored.Commit(runs)
 	if err := cmp.Or(err, unwritten); err != nil {
 		return err
 	}
 	ranked := &storedRanks{env: g.env, sorted: stored.Partition(0), of: call.Params[0]}
-	call.Signature().OfRanked(ranked, args.Cols, 0, out)
+	call.Signature().OfRanked(ranked, append([]*vector.Vector{nil}, constants.Cols...), 0, out)
 	return ranked.err
 }
 
-// storedRanks is an aggregate.Ranked over sorted rows of one column.
-type storedRanks struct {
-	env    Env
-	sorted shuffle.Rows
-	of     types.Type
-	err    error // after which the values are NULL
-}
-
-func (r *storedRanks) Len() int { return int(r.sorted.Count()) }
-
-func (r *storedRanks) At(rank int) types.Value {
-	cursor := r.sorted.Cursor()
-	rank -= cursor.Skip(rank)
-	for {
-		b, err := cursor.Next(r.env.Ctx)
-		if err != nil {
-			r.err = err
-			return types.NullOf(r.of)
-		}
-		if rank < b.Rows {
-			return b.Cols[0].Value(rank)
-		}
-		rank -= b.Rows
+// concatenate answers a call whose answer is its values one after another. Only that answer is ever whole in memory.
+func (g *largeGroup) concatenate(call plan.Call, out *vector.Vector) error {
+	constants, err := g.constants(call)
+	if err != nil || constants.Rows == 0 {
+		return cmp.Or(err, g.merge(call, out))
 	}
-}
-
-func (r *storedRanks) Mode() types.Value {
-	best, last := types.NullOf(r.of), vector.New(r.of)
-	longest, length := 0, 0
-	r.err = errors.Join(r.err, r.sorted.Read(r.env.Ctx, func(b *vector.Batch) error {
-		v, found := b.Cols[0], -1
-		for i := range b.Rows {
-			before, j := v, i-1
-			if i == 0 {
-				before, j = last, 0
-			}
-			if length > 0 && vector.Compare(v, i, before, j) != 0 {
-				length = 0
-			}
-			length++
-			if length > longest {
-				longest, found = length, i
-			}
+	signature := call.Signature()
+	order := make([]plan.SortKey, signature.Arrays-1)
+	for k := range order {
+		directions := aggregate.Directions(constants.Cols[len(constants.Cols)-1].Ints[0])
+		order[k].Column = 1 + k
+		order[k].Desc, order[k].NullsFirst = directions.Of(k)
+	}
+	state, first := signature.New(), []int32{0}
+	arrays := vector.NewBatch(signature.State[:signature.Arrays])
+	return g.values(call, order, func(b *vector.Batch) error {
+		for k, array := range arrays.Cols {
+			array.Spans, array.Children[0] = append(array.Spans[:0], vector.NewSpan(0, b.Rows)), b.Cols[k]
 		}
-		if found >= 0 {
-			best = v.Value(found)
+		state.Reset()
+		state.Grow(1)
+		state.Merge(first, slices.Concat(arrays.Cols, constants.Cols))
+		if out.Len() == 0 {
+			return state.Result(first, out)
 		}
-		last.Reset()
-		last.Append(v, b.Rows-1, b.Rows)
-		return nil
-	}))
-	return best
+		return signature.Extend(state, out)
+	})
 }

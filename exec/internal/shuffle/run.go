@@ -13,6 +13,7 @@ type Run struct {
 	partitions []int32 // until the run is committed
 	starts     []int32 // the first row of each, and then the count of all
 	bytes      int64   // in memory
+	sizes      []int64 // the bytes of each partition; nil if they are in proportion to its rows
 	types      []types.Type
 	freed      int // of its partitions
 
@@ -56,7 +57,11 @@ func (r Rows) Count() (count int64) {
 // Bytes is about the memory that the rows take.
 func (r Rows) Bytes() (bytes int64) {
 	for _, s := range r {
-		bytes += s.run.bytes * s.count() / int64(s.run.starts[len(s.run.starts)-1])
+		if s.run.sizes != nil {
+			bytes += s.run.sizes[s.index]
+		} else {
+			bytes += s.run.bytes * s.count() / int64(s.run.starts[len(s.run.starts)-1])
+		}
 	}
 	return bytes
 }

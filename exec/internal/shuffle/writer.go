@@ -35,6 +35,7 @@ type staging struct {
 	staged     *vector.Batch
 	partitions []int32 // of the staged rows
 	order      []int32
+	rowSizes   []int64
 }
 
 func (e *Exchange) stagingFor(columns []types.Type) staging {
@@ -102,6 +103,7 @@ func (w *Writer) flush() error {
 		run.partitions, run.starts = []int32{int32(w.only)}, []int32{0, int32(w.staged.Rows)}
 	} else {
 		w.sortByPartition(run)
+		w.measurePartitions(run)
 		w.partitions = w.partitions[:0]
 	}
 	inMemory, rows := w.exchange.store.tryHold(run.bytes), w.staged
@@ -135,6 +137,9 @@ func (w *Writer) stripes(whole *Run) (runs []*Run) {
 			last++
 		}
 		run := &Run{types: whole.types, partitions: whole.partitions[first:last], batch: vector.NewBatch(whole.types)}
+		if whole.sizes != nil {
+			run.sizes = whole.sizes[first:last]
+		}
 		for _, row := range whole.starts[first : last+1] {
 			run.starts = append(run.starts, row-start)
 		}
@@ -171,6 +176,19 @@ func (w *Writer) sortByPartition(run *Run) {
 		w.countingSort(begin)
 	}
 	run.starts = slices.Concat(run.starts, []int32{int32(rows)}) // no larger than it need be: it outlasts a spill
+}
+
+// measurePartitions notes the bytes of each partition of a run, where a few long rows could be most of them.
+func (w *Writer) measurePartitions(run *Run) {
+	if w.staged.HasFixedWidth() {
+		return
+	}
+	w.rowSizes, run.sizes = w.staged.RowSizes(w.rowSizes), make([]int64, len(run.partitions))
+	for i := range run.sizes {
+		for _, row := range w.order[run.starts[i]:run.starts[i+1]] {
+			run.sizes[i] += w.rowSizes[row]
+		}
+	}
 }
 
 func (w *Writer) countingSort(begin func(partition, row int32)) {

@@ -12,6 +12,7 @@ import (
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
 	"mrq/internal/plan"
+	"mrq/internal/plan/balance"
 )
 
 // rangeKeys makes sort keys that end in the number of the row. Rows that tie can then fall on both sides of a bound,
@@ -47,7 +48,8 @@ func (k *rangeKeys) append(keys *vector.Vector, b *vector.Batch, first int64, of
 	k.encoder.Append(keys, &k.widened)
 }
 
-// KeySample is the sort keys of about one row in every Stride.
+// KeySample is sort keys, one for about every Stride of the rows' balance.Weight. A long row is the likelier to be
+// picked, and may be picked several times; so bounds between them even out the bytes as well as the rows.
 type KeySample struct {
 	Keys   [][]byte
 	Stride int
@@ -70,7 +72,8 @@ type keySampler struct {
 	maker  rangeKeys
 	size   int
 	seen   int64
-	skip   int
+	skip   int64
+	sizes  []int64
 	draws  uint64
 	rows   []int32
 	picked *vector.Batch
@@ -80,38 +83,54 @@ type keySampler struct {
 const longestSampledKey = 256
 
 func newKeySampler(route *Route) *keySampler {
-	return &keySampler{keys: vector.New(types.Text), stride: 1, maker: newRangeKeys(route), size: route.SampleSize}
+	return &keySampler{keys: vector.New(types.Text), stride: balance.RowBytes, maker: newRangeKeys(route),
+		size: route.SampleSize}
 }
 
 func (s *keySampler) add(b *vector.Batch) {
-	// Steps vary about the stride, so that data with a period can't fall in step with them.
-	for s.rows = s.rows[:0]; s.skip < b.Rows; s.draws++ {
-		s.rows = append(s.rows, int32(s.skip))
-		s.skip += 1 + hashing.Scale(hashing.Remix(s.draws, partitionSeed), 2*s.stride-1)
+	s.sizes = b.RowSizes(s.sizes)
+	var weight int64
+	for _, size := range s.sizes {
+		weight += size + balance.RowBytes
 	}
-	s.skip -= b.Rows
+	for weight/int64(s.stride) > int64(2*s.size) {
+		s.halve()
+	}
+	s.rows = s.rows[:0]
+	for row, size := range s.sizes {
+		// Steps vary about the stride, so that data with a period can't fall in step with them.
+		for s.skip -= size + balance.RowBytes; s.skip < 0; s.draws++ {
+			s.rows = append(s.rows, int32(row))
+			s.skip += int64(s.stride/2 + hashing.Scale(hashing.Remix(s.draws, partitionSeed), s.stride))
+		}
+	}
 	if s.picked == nil {
 		s.picked = vector.NewBatch(b.Types())
 	}
 	s.picked.Gather(b, s.rows)
 	s.maker.append(s.keys, s.picked, s.seen, s.rows)
 	s.seen += int64(b.Rows)
-	for s.keys.Len() >= 2*s.size || len(s.keys.Bytes) > 4*s.size*longestSampledKey {
-		s.thin()
+	for s.keys.Len() >= 2*s.size {
+		s.halve()
+	}
+	if len(s.keys.Bytes) > 4*s.size*longestSampledKey {
+		s.keepEvery(1)
 	}
 }
 
-func (s *keySampler) thin() {
+func (s *keySampler) halve() {
+	s.keepEvery(2)
+	s.stride *= 2
+}
+
+// keepEvery keeps one key in every step, and truncates it.
+func (s *keySampler) keepEvery(step int) {
 	kept := vector.New(types.Text)
 	s.rows = s.rows[:0]
-	for i, span := range s.keys.Spans {
+	for i := 0; i < s.keys.Len(); i += step {
+		span := s.keys.Spans[i]
 		s.keys.Spans[i] = vector.NewSpan(span.Start(), min(span.Len(), longestSampledKey))
-		if s.keys.Len() < 2*s.size || i%2 == 0 {
-			s.rows = append(s.rows, int32(i))
-		}
-	}
-	if len(s.rows) < s.keys.Len() {
-		s.stride *= 2
+		s.rows = append(s.rows, int32(i))
 	}
 	kept.AppendRows(s.keys, s.rows)
 	s.keys = kept
@@ -125,7 +144,7 @@ func (s *keySampler) sample() *KeySample {
 	return sample
 }
 
-// ChooseBounds returns the keys that divide the sampled rows into the given number of equal ranges.
+// ChooseBounds returns the keys that divide the sampled rows into the given number of ranges of equal weight.
 func ChooseBounds(ctx context.Context, samples []*KeySample, ranges int) ([][]byte, error) {
 	keys := vector.New(types.Text)
 	var weights []int

@@ -3,6 +3,7 @@ package window
 import (
 	"bytes"
 	"context"
+	"iter"
 
 	"mrq/exec/internal/sortkey"
 	"mrq/internal/data/types"
@@ -43,9 +44,9 @@ func newRankedFrame(
 	function, _ := aggregate.Lookup(call.Name)
 	grows := call.Frame[0].Kind == plan.Unbounded
 	switch {
-	case grows && (!signature.Grows || call.Frame[1].Kind == plan.Unbounded), !call.Distinct && !signature.Grows:
+	case grows && (!signature.Grows() || call.Frame[1].Kind == plan.Unbounded), !call.Distinct && !signature.Grows():
 		return nil
-	case signature.OfRanked == nil && (signature.Grows || function.Ordered || function.IgnoresRepeats):
+	case signature.OfRanked == nil && (signature.Grows() || function.Ordered || function.IgnoresRepeats):
 		return nil
 	}
 	f := &rankedFrame{
@@ -136,6 +137,17 @@ func (f *rankedFrame) At(rank int) types.Value { return f.value(f.counts.at(int3
 
 // Mode implements aggregate.Ranked.
 func (f *rankedFrame) Mode() types.Value { return f.value(f.counts.commonest()) }
+
+// Repeats implements aggregate.Ranked.
+func (f *rankedFrame) Repeats() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for _, leaf := range f.counts.nodes[f.counts.leaves:] {
+			if leaf.total > 0 && !yield(int(leaf.total)) {
+				return
+			}
+		}
+	}
+}
 
 func (f *rankedFrame) value(number int) types.Value {
 	return f.held.Cols[0].Value(int(f.examples[number]))

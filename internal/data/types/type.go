@@ -126,3 +126,6 @@ var layouts = [256]Layout{
 	KindText: Bytes, KindJSON: Bytes, KindBlob: Bytes,
 	KindArray: Lists, KindStruct: Lists, KindMap: Lists,
 }
+
+// HasFixedWidth reports whether all values of the type take the same memory.
+func (t Type) HasFixedWidth() bool { return t.Layout() != Bytes && t.Layout() != Lists }

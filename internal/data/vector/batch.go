@@ -1,6 +1,10 @@
 package vector
 
-import "mrq/internal/data/types"
+import (
+	"slices"
+
+	"mrq/internal/data/types"
+)
 
 // BatchRows is the number of rows that producers aim for, so that a few columns stay in cache.
 // Consumers accept any number.
@@ -138,6 +142,40 @@ func (b *Batch) Size(from, to int) (size int64) {
 		size += col.Size(from, to)
 	}
 	return size
+}
+
+// RowSizes returns sizes set to about the Size of each row.
+func (b *Batch) RowSizes(sizes []int64) []int64 {
+	sizes = Sized(sizes, b.Rows)
+	var fixed int64
+	for _, col := range b.Cols {
+		if col.Type.Layout() == types.Wides {
+			fixed += 8
+		}
+		fixed += 8
+	}
+	for i := range sizes {
+		sizes[i] = fixed
+	}
+	for _, col := range b.Cols {
+		switch col.Type.Layout() {
+		case types.Ints, types.Floats, types.Wides:
+		case types.Bytes:
+			for i, s := range col.Spans[:b.Rows] {
+				sizes[i] += int64(s.Len())
+			}
+		case types.Lists:
+			for i := range sizes {
+				sizes[i] += col.Size(i, i+1) - 8
+			}
+		}
+	}
+	return sizes
+}
+
+// HasFixedWidth reports whether all rows take the same memory.
+func (b *Batch) HasFixedWidth() bool {
+	return !slices.ContainsFunc(b.Cols, func(col *Vector) bool { return !col.Type.HasFixedWidth() })
 }
 
 // Sequence returns rows set to 0, 1, ... n-1.

@@ -106,3 +106,24 @@ func TestMistakesOfOtherEngines(t *testing.T) {
 		wantRows(t, run(t, s, query), fmt.Sprintf("[%d]", salesRows))
 	})
 }
+
+// A twentieth of the rows have nearly all the bytes.
+func TestLongRowsAreSpread(t *testing.T) {
+	t.Parallel()
+	const rows = "(SELECT id, CASE WHEN id < 1007500 THEN 0 ELSE id END AS k, " +
+		"repeat('x', CASE WHEN id < 1007500 THEN 6000 ELSE 1 END) AS body FROM sales)"
+	s := warehouseSession(t, "reducers=8")
+	sorted := analyze(t, s, "SELECT id, body FROM "+rows+" ORDER BY id").Jobs[0].Actual.ReducerRows
+	if sorted[0] > 2000 || sorted[4] > 2000 {
+		t.Errorf("the long rows are not spread: %v", sorted)
+	}
+	e := analyze(t, s, "SELECT max(len(before)) FROM (SELECT lag(body) OVER (PARTITION BY k ORDER BY id) AS before FROM "+rows+")")
+	if !strings.HasPrefix(e.strategies(), "whole>split") && !strings.HasPrefix(e.strategies(), "split") {
+		t.Errorf("the partition of long rows was not split:\n%s", e.text)
+	}
+	configure(t, s, "broadcast_limit=0")
+	e = analyze(t, s, "SELECT max(len(body || visitor)) FROM "+rows+" a LEFT JOIN sales b ON a.k = b.id")
+	if !strings.Contains(e.changes(), "and long ones") {
+		t.Errorf("the key of long rows was not spread:\n%s", e.text)
+	}
+}

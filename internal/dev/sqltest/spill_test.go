@@ -153,7 +153,11 @@ func TestFewGroupsThatKeepTheirValuesSpill(t *testing.T) {
 
 func TestOneGroupThatKeepsItsValuesSpills(t *testing.T) {
 	t.Parallel()
-	const calls = "median(n), quantile_disc(n::TEXT, [0.1, 1]), mode(n % 1001), sum(n), count(n), median(n) FILTER (n < 0) "
+	const calls = "median(n), quantile_disc(n::TEXT, [0.1, 1]), mode(n % 1001), sum(n), count(n), median(n) FILTER (n < 0), " +
+		"mad(n), round(entropy(n % 1001), 9), hash(array_agg(n ORDER BY n % 7 DESC NULLS FIRST, n)), " +
+		"hash(string_agg(n, '; ' ORDER BY n DESC)), len(string_agg(n)), string_agg(n, NULL), list_sort(collect_set(n % 9)), " +
+		"hash(json_group_array(n ORDER BY n)), len(collect_list(n)), array_agg(n) FILTER (n < 0), max(n, 3), " +
+		"collect_set(n % 5 ORDER BY n DESC) "
 	const rows = "FROM (SELECT CASE WHEN i % 9 = 0 THEN i % 700 WHEN i % 2 = 0 THEN -1 END AS k, " +
 		"nullif(i * 7919 % 100003, 5) AS n FROM range(400000) t(i)) "
 	for _, query := range []string{"SELECT " + calls + rows, "SELECT k, " + calls + rows + "GROUP BY k ORDER BY k"} {
@@ -164,5 +168,15 @@ func TestOneGroupThatKeepsItsValuesSpills(t *testing.T) {
 				t.Errorf("%s, %s: %s", strategy, query, fault)
 			}
 		}
+	}
+}
+
+func TestStatesThatPruneStaySmall(t *testing.T) {
+	t.Parallel()
+	const query = "SELECT min(-i, 3), collect_set(i % 4 ORDER BY i DESC) FROM range(400000) t(i)"
+	got, e := execute(t, stockedFolder(t).plan(t, "memory_limit=32MB", query))
+	wantRows(t, got, "[[-399999,-399998,-399997],[3,2,1,0]]")
+	if e.spilled() > 0 {
+		t.Errorf("%d bytes were spilled", e.spilled())
 	}
 }

@@ -26,6 +26,7 @@ var (
 		"last_value(rare IGNORE NULLS)", "nth_value(rare, 2 IGNORE NULLS)",
 	}
 	keepingCalls  = []string{"median(n)", "count(DISTINCT n)", "hash(array_agg(i))"}
+	distinctCalls = []string{"count(DISTINCT n)", "sum(DISTINCT i % 90) FILTER (n > 9)", "count(DISTINCT rare)"}
 	boundedFrames = []string{
 		"ROWS 2 PRECEDING", "ROWS BETWEEN 300 PRECEDING AND 1 FOLLOWING", "ROWS BETWEEN 90 PRECEDING AND 70 PRECEDING",
 		"ROWS BETWEEN 2 FOLLOWING AND 600 FOLLOWING", "RANGE CURRENT ROW", "RANGE 6 PRECEDING",
@@ -68,6 +69,7 @@ func splitQueries() (queries []string) {
 	for i, frame := range unboundedFrames {
 		add(orders[i%3]+frame, framedCalls)
 		add(orders[(i+1)%3]+frame, framedCalls, unframedCalls)
+		add(orders[(i+2)%3]+frame, distinctCalls[:1+i%3], unframedCalls[:i%2])
 	}
 	return append(queries,
 		// Each window here takes the sort of the one before, with a filter between that leaves some pieces empty.

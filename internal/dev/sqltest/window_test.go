@@ -16,7 +16,8 @@ func TestWideFramesAgreeWithAJoin(t *testing.T) {
 	calls := []string{
 		"median(n)", "median(DISTINCT n)", "quantile_disc(n::TEXT, [0.1, 0.9])", "mode(n % 7)", "count(DISTINCT n)",
 		"quantile_cont(n / 4, 0.3) FILTER (n % 2 = 0)", "count(DISTINCT n % 5, n % 3)", "sum(DISTINCT n)",
-		"round(stddev(DISTINCT n), 6)", "bit_xor(DISTINCT n) FILTER (n > 3)",
+		"round(stddev(DISTINCT n), 6)", "bit_xor(DISTINCT n) FILTER (n > 3)", "mad(n)", "round(entropy(n % 11), 6)",
+		"mad(DISTINCT CASE WHEN n < 3 THEN '-inf'::DOUBLE WHEN n < 9 THEN 'nan'::DOUBLE ELSE n END)", "max(n, 3)",
 	}
 	for _, c := range []struct{ frame, condition string }{
 		{"i ROWS BETWEEN 30 PRECEDING AND 2 FOLLOWING", "f.i BETWEEN o.i - 30 AND o.i + 2"},

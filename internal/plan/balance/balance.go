@@ -11,15 +11,34 @@ import (
 	"mrq/internal/plan"
 )
 
+// RowBytes is how many bytes cost a reducer about as much as one more row does.
+const RowBytes = 64
+
+// Weight measures what some rows cost a reducer, in bytes.
+func Weight(rows, bytes int64) float64 { return float64(rows*RowBytes + bytes) }
+
 // KeyLoad is what one key brings to a shuffle.
 type KeyLoad struct {
 	Hash  uint64
 	Rows  [2]float64 // from each input
+	Extra [2]float64 // what those rows weigh beyond as many of their input's mean width, in such rows
 	Force bool       // split it, however small it is
 }
 
-// Work is the number of rows that a key's reducer reads, or of pairs that it gives, whichever is greater.
-func (k KeyLoad) Work() float64 { return max(k.Rows[0]+k.Rows[1], k.Rows[0]*k.Rows[1]) }
+// Read is the load of reading the key's rows, in rows of the mean width.
+func (k KeyLoad) Read() float64 { return k.Rows[0] + k.Extra[0] + k.Rows[1] + k.Extra[1] }
+
+// Work is the load of the rows that a key's reducer reads, or the number of pairs that it gives, whichever is greater.
+func (k KeyLoad) Work() float64 { return max(k.Read(), k.Rows[0]*k.Rows[1]) }
+
+// cell is what each reducer of a grid gets of the key.
+func (k KeyLoad) cell(ways [2]int) KeyLoad {
+	for input, among := range ways {
+		k.Rows[input] /= float64(among)
+		k.Extra[input] /= float64(among)
+	}
+	return k
+}
 
 // Bounds on the size of a split key's pieces, as a share of a reducer's mean load.
 const (
@@ -50,7 +69,7 @@ func Assign(keys []KeyLoad, cold float64, loads []float64) plan.Assignment {
 	largestFirst := func(a, b KeyLoad) int { return cmp.Compare(b.Work(), a.Work()) }
 	for _, key := range slices.SortedStableFunc(slices.Values(keys), largestFirst) {
 		ways := key.grid(piece, len(loads))
-		share := KeyLoad{Rows: [2]float64{key.Rows[0] / float64(ways[0]), key.Rows[1] / float64(ways[1])}}
+		share := key.cell(ways)
 		reducers := make([]int, ways[0]*ways[1])
 		for i := range reducers {
 			reducers[i] = heap.Pop(lightest).(int)
@@ -116,8 +135,8 @@ func (k KeyLoad) grid(piece float64, reducers int) [2]int {
 	best, lightest := [2]int{1, 1}, math.Inf(1)
 	for a := 1; a <= cells; a++ {
 		b := cells / a
-		left, right := k.Rows[0]/float64(a), k.Rows[1]/float64(b)
-		if load := left + right + left*right; load < lightest {
+		cell := k.cell([2]int{a, b})
+		if load := cell.Read() + cell.Rows[0]*cell.Rows[1]; load < lightest {
 			best, lightest = [2]int{a, b}, load
 		}
 	}

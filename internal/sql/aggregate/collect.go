@@ -17,6 +17,10 @@ type collection struct {
 	joins     bool // the values become one text, so a group that is too long is refused before it is all held
 	// finish appends the answer for one group, whose rows are sorted by the keys.
 	finish func(c *collector, rows []int32, out *vector.Vector) error
+	// extend, if it is set, adds such rows to the answer that ends out: see Signature.Extend.
+	extend func(c *collector, rows []int32, out *vector.Vector) error
+	// prune, if it is set, returns those of such rows that can be in the answer, whatever rows are still to come.
+	prune func(c *collector, rows []int32) []int32
 }
 
 // signature has an array in the state for each argument that varies, and then the constants.
@@ -26,17 +30,25 @@ func (how collection) signature(params []types.Type, result types.Type) Signatur
 	for _, t := range varying {
 		state = append(state, types.ArrayOf(t))
 	}
-	return Signature{Params: params, State: append(state, constants...), Result: result, Grows: true,
-		New: func() Accumulator {
-			c := &collector{
-				collection: how, fixedStates: fixedStates[extent]{stateSize: 12}, rows: vector.NewBatch(varying),
-				scratch: vector.New(params[0]),
-			}
-			for _, t := range constants {
-				c.known = append(c.known, types.NullOf(t))
-			}
-			return c
-		}}
+	signature := Signature{Params: params, State: append(state, constants...), Result: result,
+		Arrays: len(varying), Prunes: how.prune != nil}
+	signature.New = func() Accumulator {
+		c := &collector{
+			collection: how, fixedStates: fixedStates[extent]{stateSize: 12}, rows: vector.NewBatch(varying),
+			scratch: vector.New(params[0]),
+		}
+		for _, t := range constants {
+			c.known = append(c.known, types.NullOf(t))
+		}
+		return c
+	}
+	if how.extend != nil {
+		signature.Extend = func(state Accumulator, out *vector.Vector) error {
+			c := state.(*collector)
+			return how.extend(c, c.rowsOf(0), out)
+		}
+	}
+	return signature
 }
 
 // extent is how much a group has, and where its rows are in collector.byGroup.
@@ -50,6 +62,7 @@ type collector struct {
 	groupOf []int32 // of each row
 	byGroup []int32 // the rows, by group and then as they came; out of date if there are fewer than in groupOf
 	known   []types.Value
+	kept    int // the rows that the last pruning left
 
 	picked  []int32
 	scratch *vector.Vector
@@ -58,7 +71,7 @@ type collector struct {
 func (c *collector) Reset() {
 	c.fixedStates.Reset()
 	c.rows.Reset()
-	c.groupOf, c.byGroup = c.groupOf[:0], c.byGroup[:0]
+	c.groupOf, c.byGroup, c.kept = c.groupOf[:0], c.byGroup[:0], 0
 }
 
 func (c *collector) Footprint() int64 {
@@ -150,6 +163,7 @@ func (c *collector) Update(groups []int32, args []*vector.Vector) {
 	for k, key := range args[1+c.constants:] {
 		c.rows.Cols[1+k].AppendRows(key, c.picked)
 	}
+	c.pruneIfGrown()
 }
 
 func (c *collector) Merge(groups []int32, state []*vector.Vector) {
@@ -164,6 +178,45 @@ func (c *collector) Merge(groups []int32, state []*vector.Vector) {
 			column.Append(state[k].Elems(), state[k].Spans[i].Start(), state[k].Spans[i].End())
 		}
 	}
+	c.pruneIfGrown()
+}
+
+// pruneIfGrown drops the rows that can't be in an answer, once enough have come to pay for going through them all.
+func (c *collector) pruneIfGrown() {
+	const growth, fewest = 4, 16 * vector.BatchRows
+	if c.prune == nil || len(c.groupOf) < growth*c.kept+len(c.of)+fewest {
+		return
+	}
+	var groupOf []int32
+	c.picked = c.picked[:0]
+	for g := range int32(len(c.of)) {
+		rows := c.answering(g)
+		c.picked, c.of[g].length = append(c.picked, rows...), int32(len(rows))
+		for range rows {
+			groupOf = append(groupOf, g)
+		}
+	}
+	kept := vector.NewBatch(c.rows.Types())
+	kept.AppendRows(c.rows, c.picked)
+	c.rows, c.groupOf, c.byGroup, c.kept = kept, groupOf, c.byGroup[:0], len(groupOf)
+}
+
+// answering returns the rows from which a group's answer is made, sorted by the keys.
+func (c *collector) answering(group int32) []int32 {
+	rows := c.rowsOf(group)
+	if keys := c.rows.Cols[1:]; len(keys) > 0 {
+		directions := Directions(c.known[c.constants-1].Int)
+		slices.SortFunc(rows, func(i, j int32) int {
+			if order := directions.compare(keys, int(i), keys, int(j)); order != 0 {
+				return order
+			}
+			return int(i - j)
+		})
+	}
+	if c.prune != nil && len(rows) > 0 {
+		return c.prune(c, rows)
+	}
+	return rows
 }
 
 var errTooMany = fmt.Errorf("a group has more than the limit of %d values or bytes for one array or text",
@@ -177,8 +230,12 @@ func (c *collector) State(groups []int32, out []*vector.Vector) {
 		if c.of[g].length > vector.MaxLength {
 			panic(fault.Refusal{Reason: errTooMany})
 		}
-		arrays[0].Spans[i] = vector.NewSpan(len(c.picked), int(c.of[g].length))
-		c.picked = append(c.picked, c.rowsOf(g)...)
+		rows := c.rowsOf(g)
+		if c.prune != nil {
+			rows = c.answering(g)
+		}
+		arrays[0].Spans[i] = vector.NewSpan(len(c.picked), len(rows))
+		c.picked = append(c.picked, rows...)
 	}
 	for k, array := range arrays {
 		copy(array.Spans, arrays[0].Spans)
@@ -195,17 +252,7 @@ func (c *collector) State(groups []int32, out []*vector.Vector) {
 func (c *collector) Result(groups []int32, out *vector.Vector) error {
 	out.Reset()
 	for _, g := range groups {
-		rows := c.rowsOf(g)
-		if keys := c.rows.Cols[1:]; len(keys) > 0 {
-			directions := Directions(c.known[c.constants-1].Int)
-			slices.SortFunc(rows, func(i, j int32) int {
-				if order := directions.compare(keys, int(i), keys, int(j)); order != 0 {
-					return order
-				}
-				return int(i - j)
-			})
-		}
-		if err := c.finish(c, rows, out); err != nil {
+		if err := c.finish(c, c.answering(g), out); err != nil {
 			return err
 		}
 	}

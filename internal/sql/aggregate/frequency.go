@@ -60,7 +60,15 @@ func resolveEntropy(args []types.Type) (Signature, bool) {
 	if len(args) != 1 {
 		return Signature{}, false
 	}
-	return collection{finish: appendEntropy}.signature(args, types.Double), true
+	signature := collection{finish: appendEntropy}.signature(args, types.Double)
+	signature.OfRanked = func(values Ranked, _ []*vector.Vector, _ int, out *vector.Vector) {
+		var bits float64
+		for repeats := range values.Repeats() {
+			bits += information(repeats, values.Len())
+		}
+		out.AppendValue(types.FloatValue(bits))
+	}
+	return signature, true
 }
 
 func appendEntropy(c *collector, rows []int32, out *vector.Vector) error {
@@ -68,10 +76,15 @@ func appendEntropy(c *collector, rows []int32, out *vector.Vector) error {
 	if len(rows) > 0 {
 		_, runs := c.frequencies(rows)
 		for _, length := range runs {
-			share := float64(length) / float64(len(rows))
-			bits -= share * math.Log2(share)
+			bits += information(length, len(rows))
 		}
 	}
 	out.AppendValue(types.FloatValue(bits))
 	return nil
+}
+
+// information is what a value that has some of the rows adds to their entropy.
+func information(repeats, rows int) float64 {
+	share := float64(repeats) / float64(rows)
+	return -share * math.Log2(share)
 }

@@ -12,18 +12,20 @@ func resolveJSONList(args []types.Type) (Signature, bool) {
 	if len(args) < 2 || !orderedAfter(1, args) {
 		return Signature{}, false
 	}
-	finish := joiningJSON("[]", func(dst []byte, values *vector.Vector, row int) ([]byte, error) {
+	how := joiningJSON("[]", func(dst []byte, values *vector.Vector, row int) ([]byte, error) {
 		return values.AppendJSON(dst, row), nil
 	})
-	return collection{constants: 1, keepsNull: true, finish: finish}.signature(args, types.JSON), true
+	how.constants, how.keepsNull = 1, true
+	return how.signature(args, types.JSON), true
 }
 
 func resolveJSONObject(args []types.Type) (Signature, bool) {
 	if !orderedAfter(1, args) || len(args[0].Fields()) != 2 || args[0].Kind != types.KindStruct {
 		return Signature{}, false
 	}
-	return collection{constants: min(len(args)-1, 1), finish: joiningJSON("{}", appendMember)}.signature(args,
-		types.JSON), true
+	how := joiningJSON("{}", appendMember)
+	how.constants = min(len(args)-1, 1)
+	return how.signature(args, types.JSON), true
 }
 
 func appendMember(dst []byte, pairs *vector.Vector, row int) ([]byte, error) {
@@ -35,28 +37,33 @@ func appendMember(dst []byte, pairs *vector.Vector, row int) ([]byte, error) {
 	return values.AppendJSON(append(dst, ':'), at), nil
 }
 
-// joiningJSON returns a collection's finish, which spells its rows between two brackets.
-func joiningJSON(
-	brackets string, spell func(dst []byte, values *vector.Vector, row int) ([]byte, error),
-) func(*collector, []int32, *vector.Vector) error {
-	return func(c *collector, rows []int32, out *vector.Vector) (err error) {
-		if len(rows) == 0 {
-			return appendNull(out)
-		}
-		out.AppendValue(types.Value{})
-		text, before := out.Bytes, brackets[0]
+// joiningJSON returns a collection that spells its rows between two brackets.
+func joiningJSON(brackets string, spell func(dst []byte, values *vector.Vector, row int) ([]byte, error)) collection {
+	// closeWith ends the last value of out, which begins at start, with the rows. A byte comes before the first.
+	closeWith := func(c *collector, rows []int32, out *vector.Vector, start int, before byte) (err error) {
 		for _, row := range rows {
-			if text, err = spell(append(text, before), c.values(), int(row)); err != nil {
+			if out.Bytes, err = spell(append(out.Bytes, before), c.values(), int(row)); err != nil {
 				return err
 			}
-			if len(text)-len(out.Bytes) >= vector.MaxLength {
+			if len(out.Bytes)-start >= vector.MaxLength {
 				return errTooMany
 			}
 			before = ','
 		}
-		text = append(text, brackets[1])
-		out.Spans[out.Len()-1] = vector.NewSpan(len(out.Bytes), len(text)-len(out.Bytes))
-		out.Bytes = text
+		out.Bytes = append(out.Bytes, brackets[1])
+		out.Spans[out.Len()-1] = vector.NewSpan(start, len(out.Bytes)-start)
 		return nil
 	}
+	finish := func(c *collector, rows []int32, out *vector.Vector) error {
+		if len(rows) == 0 {
+			return appendNull(out)
+		}
+		out.AppendValue(types.Value{})
+		return closeWith(c, rows, out, len(out.Bytes), brackets[0])
+	}
+	extend := func(c *collector, rows []int32, out *vector.Vector) error {
+		out.Bytes = out.Bytes[:len(out.Bytes)-1]
+		return closeWith(c, rows, out, out.Spans[out.Len()-1].Start(), ',')
+	}
+	return collection{finish: finish, extend: extend}
 }

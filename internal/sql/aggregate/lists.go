@@ -9,11 +9,24 @@ import (
 )
 
 func appendArray(c *collector, rows []int32, out *vector.Vector) error {
-	if len(rows) > vector.MaxLength {
+	out.AppendValue(types.Value{})
+	out.Spans[out.Len()-1] = vector.NewSpan(out.Elems().Len(), 0)
+	return extendArray(c, rows, out)
+}
+
+func appendArrayOrNull(c *collector, rows []int32, out *vector.Vector) error {
+	if len(rows) == 0 {
+		return appendNull(out)
+	}
+	return appendArray(c, rows, out)
+}
+
+func extendArray(c *collector, rows []int32, out *vector.Vector) error {
+	array := &out.Spans[out.Len()-1]
+	if array.Len()+len(rows) > vector.MaxLength {
 		return errTooMany
 	}
-	out.AppendValue(types.Value{})
-	out.Spans[out.Len()-1] = vector.NewSpan(out.Elems().Len(), len(rows))
+	*array = vector.NewSpan(array.Start(), array.Len()+len(rows))
 	out.Elems().AppendRows(c.values(), rows)
 	return nil
 }
@@ -22,13 +35,8 @@ func resolveArray(args []types.Type) (Signature, bool) {
 	if len(args) < 2 || !orderedAfter(1, args) {
 		return Signature{}, false
 	}
-	return collection{constants: 1, keepsNull: true,
-		finish: func(c *collector, rows []int32, out *vector.Vector) error {
-			if len(rows) == 0 {
-				return appendNull(out)
-			}
-			return appendArray(c, rows, out)
-		}}.signature(args, types.ArrayOf(args[0])), true
+	how := collection{constants: 1, keepsNull: true, finish: appendArrayOrNull, extend: extendArray}
+	return how.signature(args, types.ArrayOf(args[0])), true
 }
 
 func resolveList(distinct bool) resolver {
@@ -36,13 +44,13 @@ func resolveList(distinct bool) resolver {
 		if !orderedAfter(1, args) {
 			return Signature{}, false
 		}
-		return collection{constants: min(len(args)-1, 1),
-			finish: func(c *collector, rows []int32, out *vector.Vector) error {
-				if distinct {
-					rows = c.withoutRepeats(rows)
-				}
-				return appendArray(c, rows, out)
-			}}.signature(args, types.ArrayOf(args[0])), true
+		how := collection{constants: min(len(args)-1, 1), finish: appendArray}
+		if distinct {
+			how.prune = (*collector).withoutRepeats
+		} else {
+			how.extend = extendArray
+		}
+		return how.signature(args, types.ArrayOf(args[0])), true
 	}
 }
 
@@ -79,19 +87,25 @@ func resolveJoin(args []types.Type) (Signature, bool) {
 		return Signature{}, false
 	}
 	params := append([]types.Type{types.Text, types.Text}, args[2:]...)
-	return collection{constants: min(len(args)-1, 2), joins: true, finish: appendJoined}.signature(params,
-		types.Text), true
+	how := collection{constants: min(len(args)-1, 2), joins: true, finish: appendJoined, extend: extendJoined}
+	return how.signature(params, types.Text), true
 }
 
 func appendJoined(c *collector, rows []int32, out *vector.Vector) error {
 	if len(rows) == 0 || c.known[0].Null {
 		return appendNull(out)
 	}
-	out.AppendValue(types.Value{})
-	start, separator := len(out.Bytes), ""
+	out.Append(c.values(), int(rows[0]), int(rows[0])+1)
+	return extendJoined(c, rows[1:], out)
+}
+
+func extendJoined(c *collector, rows []int32, out *vector.Vector) error {
+	if c.known[0].Null {
+		return nil
+	}
+	start := len(out.Bytes) - out.Spans[out.Len()-1].Len()
 	for _, row := range rows {
-		out.Bytes = append(append(out.Bytes, separator...), c.values().Text(int(row))...)
-		separator = c.known[0].Text
+		out.Bytes = append(append(out.Bytes, c.known[0].Text...), c.values().Text(int(row))...)
 		if len(out.Bytes)-start > vector.MaxLength {
 			return errTooMany
 		}
@@ -106,14 +120,12 @@ func resolveExtremes(sign int) resolver {
 		if len(args) != 2 || args[1] != types.BigInt {
 			return Signature{}, false
 		}
-		finish := func(c *collector, rows []int32, out *vector.Vector) error {
-			if len(rows) == 0 {
-				return appendNull(out)
-			}
+		firsts := func(c *collector, rows []int32) []int32 {
 			v := c.values()
 			slices.SortFunc(rows, func(i, j int32) int { return sign * vector.Compare(v, int(i), v, int(j)) })
-			return appendArray(c, rows[:min(int64(len(rows)), c.known[0].Int)], out)
+			return rows[:min(int64(len(rows)), c.known[0].Int)]
 		}
-		return collection{constants: 1, finish: finish}.signature(args, types.ArrayOf(args[0])), true
+		how := collection{constants: 1, finish: appendArrayOrNull, prune: firsts}
+		return how.signature(args, types.ArrayOf(args[0])), true
 	}
 }

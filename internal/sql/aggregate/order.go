@@ -28,6 +28,11 @@ func (d Directions) With(key int, desc, nullFirst bool) Directions {
 	return d
 }
 
+// Of returns the direction of one key.
+func (d Directions) Of(key int) (desc, nullFirst bool) {
+	return d>>(2*key)&descending != 0, d>>(2*key)&nullsFirst != 0
+}
+
 // compare orders row i of the keys a and row j of the keys b.
 func (d Directions) compare(a []*vector.Vector, i int, b []*vector.Vector, j int) int {
 	for key := range a {

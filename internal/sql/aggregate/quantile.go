@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"math"
 	"math/big"
 
 	"mrq/internal/data/int128"
@@ -70,21 +69,6 @@ func ofRanks(
 		out.AppendValue(answer(values, constant))
 	}
 	return signature
-}
-
-func resolveDeviation(args []types.Type) (Signature, bool) {
-	return collection{finish: func(c *collector, rows []int32, out *vector.Vector) error {
-		if len(rows) == 0 {
-			return appendNull(out)
-		}
-		values := c.ranked(rows)
-		median := quantile(values, whole/2, true).Float
-		for i, x := range values.values.Floats {
-			values.values.Floats[i] = math.Abs(x - median)
-		}
-		out.AppendValue(quantile(newRanking(values.values), whole/2, true))
-		return nil
-	}}.signature([]types.Type{types.Double}, types.Double), len(args) == 1 && isNumber(args[0])
 }
 
 func resolvePercentile(args []types.Type) (Signature, bool) {

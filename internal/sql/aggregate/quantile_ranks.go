@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"mrq/internal/data/types"
@@ -53,3 +54,5 @@ func (r *someRanks) At(rank int) types.Value {
 }
 
 func (r *someRanks) Mode() types.Value { panic("the mode of only some values") }
+
+func (r *someRanks) Repeats() iter.Seq[int] { panic("the repeats of only some values") }

@@ -9,6 +9,7 @@ package aggregate
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -83,20 +84,30 @@ type Signature struct {
 	State  []types.Type
 	Result types.Type
 	New    func() Accumulator
-	Grows  bool // the state holds its input, so combining doesn't shrink it
+	// Arrays is not 0 if the state holds its input. It then has so many arrays, of the values and of any keys to sort
+	// them by, and after those the constants, of which the last is the keys' Directions.
+	Arrays int
+	Prunes bool // it drops the values that can't be in the answer, so combining may shrink it
+	// Extend is set if the answer is the values one after another, so that it can be built from a few at a time. It
+	// adds the values of the state's first group, which has some, to the answer for those before, which ends out.
+	Extend func(state Accumulator, out *vector.Vector) error
 	// OfRanked is set if the answer follows from the values in order, which a sliding frame can keep at little cost.
 	// It appends the answer. Row is any one of those that have the values, unless there are none.
 	OfRanked func(values Ranked, args []*vector.Vector, row int, out *vector.Vector)
 }
 
+// Grows reports whether the state holds its input.
+func (s Signature) Grows() bool { return s.Arrays > 0 }
+
 // RanksValues reports whether the state is an array of the values, from whose order the answer follows.
-func (s Signature) RanksValues() bool { return s.Grows && s.OfRanked != nil }
+func (s Signature) RanksValues() bool { return s.Grows() && s.OfRanked != nil }
 
 // Ranked is the values of an aggregate's first argument, in order and without the NULLs.
 type Ranked interface {
 	Len() int
 	At(rank int) types.Value // from 0
 	Mode() types.Value       // the commonest; of several, the smallest
+	Repeats() iter.Seq[int]  // how often each value occurs
 }
 
 // Accumulator holds one aggregate's state for many groups. Row i of an input belongs to groups[i].

@@ -94,7 +94,7 @@ func (a *aggregateCase) measure() {
 	for _, call := range a.node.Calls {
 		if !call.Distinct {
 			a.width += input.Width(call.Args...)
-			if call.Signature().Grows {
+			if signature := call.Signature(); signature.Grows() && !signature.Prunes {
 				a.retainedWidth += input.Width(call.Args...)
 			}
 			a.stateWidth += max(input.Width(call.Args...), 8) + 8

@@ -67,7 +67,7 @@ func rollUpOf(n *logical.Aggregate) *rollUp {
 	for _, call := range n.Calls {
 		function, _ := aggregate.Lookup(call.Name)
 		signature := call.Signature()
-		if signature.Grows || function.Ordered ||
+		if signature.Grows() || function.Ordered ||
 			slices.ContainsFunc(call.Args, func(arg *expr.Expr) bool { return !input.Covers(arg) }) {
 			return nil
 		}

@@ -1,10 +1,6 @@
 package physical
 
-import (
-	"math"
-
-	"mrq/internal/plan"
-)
+import "mrq/internal/plan"
 
 // reducersPerWorker bounds the reducers of a RANGE frame, whose width in rows is not known.
 const reducersPerWorker = 8
@@ -25,12 +21,10 @@ func (w *windowCase) split() option {
 	moving := splitCopies*shuffleCost(rows, w.width) + rows*boundRowCost + float64(reducers)*reached*stateRowCost
 	cost := w.phase(reducers).mapTime(moving) + w.sortTime(rows, reducers, 1/float64(reducers)) + 2*jobCost
 	return option{strategy: plan.SplitWindow, cost: cost, onlyIfForced: reducers == 1, build: func() *pipe {
-		for i, key := range w.decision.HotKeys {
-			w.decision.HotKeys[i].Ways = int(math.Ceil(key.Share * float64(reducers)))
+		for i := range w.decision.HotKeys {
+			w.decision.HotKeys[i].SplitByRange(reducers)
 		}
-		return w.inReducers(reducers, &plan.Shuffle{
-			Routing: plan.ByRange, Order: spec.SortKeys(), WholeTies: spec.NeedsWholePeers(), Label: w.sort.Label,
-		})
+		return w.inReducers(reducers, spec.SplitShuffle(w.sort.Label))
 	}}
 }
 

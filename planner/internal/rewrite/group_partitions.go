@@ -7,6 +7,7 @@ import (
 	"mrq/internal/plan/budget"
 	"mrq/internal/sql/aggregate"
 	"mrq/internal/sql/expr"
+	"mrq/planner/internal/estimate"
 	"mrq/planner/internal/logical"
 )
 
@@ -47,18 +48,23 @@ func groupPartitions(q *logical.Query, env *environment) error {
 		others := slices.DeleteFunc(slices.Clone(w.Calls), isGroupable)
 		if forced == "" && isLarge && len(others) == 0 && !followsWindow(w.In) &&
 			groupBytes <= float64(env.resources.BroadcastLimit) {
-			*slot = joinedBack(q.IDs, w, isGroupable)
+			*slot, _ = joinedBack(q.IDs, w, isGroupable)
 			return nil
 		}
 
 		keepsValues := func(call logical.WindowCall) bool { return isGroupable(call) && call.Spec.KeepsValues() }
-		isHot := keys.Hottest() > groupingOverload*rows.Rows/float64(env.resources.Workers()) ||
-			keys.Hottest()*heldValueBytes > float64(env.resources.TaskMemory())
-		if slices.ContainsFunc(w.Calls, keepsValues) && (isLarge && isHot || forced == plan.SplitWindow) {
-			*slot = joinedBack(q.IDs, w, keepsValues)
+		if slices.ContainsFunc(w.Calls, keepsValues) && (forced == plan.SplitWindow || env.isTooHotToHold(keys)) {
+			*slot, _ = joinedBack(q.IDs, w, keepsValues)
 		}
 		return nil
 	})
+}
+
+// isTooHotToHold reports whether one reducer should not hold all the values of the hottest key.
+func (env *environment) isTooHotToHold(keys estimate.Keys) bool {
+	hottest := keys.Hottest()
+	overloads := hottest > groupingOverload*keys.Rows/float64(env.resources.Workers())
+	return hottest >= fewestHotRows && (overloads || hottest*heldValueBytes > float64(env.resources.TaskMemory()))
 }
 
 // isOfWholePartition reports whether a call aggregates its whole partition, in a way that ignores the order of the rows.
@@ -74,7 +80,7 @@ func isOfWholePartition(w *logical.Window, call plan.WindowCall) bool {
 	}
 	// With an order, it decides among the rows that tie in such as arg_max.
 	signature := call.Signature()
-	return signature.RanksValues() || !signature.Grows && (call.Distinct || len(w.Order) == 0)
+	return signature.RanksValues() || signature.Prunes || !signature.Grows() && (call.Distinct || len(w.Order) == 0)
 }
 
 // followsWindow reports whether the rows come from another window, whose shuffle and sort may serve the next for nothing.
@@ -88,7 +94,10 @@ func followsWindow(n logical.Node) bool {
 	return false
 }
 
-func joinedBack(ids *logical.IDs, w *logical.Window, isGrouped func(logical.WindowCall) bool) logical.Node {
+// joinedBack returns what takes the place of a window, and the aggregate in it that computes some of its calls.
+func joinedBack(
+	ids *logical.IDs, w *logical.Window, isGrouped func(logical.WindowCall) bool,
+) (logical.Node, *logical.Aggregate) {
 	var calls []logical.Call
 	var others []logical.WindowCall
 	for _, call := range w.Calls {
@@ -125,5 +134,5 @@ func joinedBack(ids *logical.IDs, w *logical.Window, isGrouped func(logical.Wind
 	condition := equated(w.Partition, logical.Cols(groups.Keys), slices.Repeat([]bool{true}, len(w.Partition)))
 	// A left join never makes the rows its table, so it keeps their order wherever it can.
 	join := &logical.Join{Kind: plan.Left, Sides: [2]logical.Node{rows, groups}, Cond: condition}
-	return &logical.Project{Over: logical.Over{In: join}, Defs: logical.Pass(w.Output())}
+	return &logical.Project{Over: logical.Over{In: join}, Defs: logical.Pass(w.Output())}, groups
 }

@@ -18,7 +18,8 @@ const rankingOverload = 4
 // rankGroups spreads the quantiles and modes of a hot group, all of whose values would otherwise meet in one reducer.
 // A window, which can split a partition, gives each value its rank in its group. The aggregate then takes only the
 // few values whose ranks are near those that it wants. For mode the window counts the repeats of each value, and the
-// aggregate takes the first of the commonest.
+// aggregate takes the first of the commonest; for entropy it sums what each row adds. And mad is two medians, of which
+// the first is joined back to the rows.
 //
 // The other calls see every row as they did. A call with DISTINCT is left alone, since its ranks are not the rows'.
 func rankGroups(q *logical.Query, env *environment) error {
@@ -36,7 +37,11 @@ func rankGroups(q *logical.Query, env *environment) error {
 		if forced == "" && hottest < max(fewestHotRows, rankingOverload*rows.Rows/float64(env.resources.Workers())) {
 			return nil
 		}
-		return rankValues(q.IDs, a)
+		if err := restateDeviations(q.IDs, a); err != nil {
+			return err
+		}
+		*slot, err = rankValues(q.IDs, a)
+		return err
 	})
 }
 
@@ -53,7 +58,8 @@ type ranker struct {
 	ranks   map[int][2]*expr.Expr // of each column of values: the rank, and how many are not NULL
 }
 
-func rankValues(ids *logical.IDs, a *logical.Aggregate) (err error) {
+// newRanker makes the keys of an aggregate columns.
+func newRanker(ids *logical.IDs, a *logical.Aggregate) *ranker {
 	r := &ranker{ids: ids, ranks: map[int][2]*expr.Expr{}}
 	r.columns = &logical.Project{Over: a.Over, Defs: logical.Pass(a.In.Output())}
 	r.top = r.columns
@@ -61,17 +67,55 @@ func rankValues(ids *logical.IDs, a *logical.Aggregate) (err error) {
 		a.Keys[i].Expr = r.column(key.Expr)
 		r.keys = append(r.keys, a.Keys[i].Expr)
 	}
+	return r
+}
+
+// restateDeviations turns each mad(x) into median(abs(x - m)), where m is the ranked median of x in the row's group.
+func restateDeviations(ids *logical.IDs, a *logical.Aggregate) error {
+	isDeviation := func(call logical.Call) bool { return call.Name == "mad" && isRankable(call) }
+	if !slices.ContainsFunc(a.Calls, isDeviation) {
+		return nil
+	}
+	r := newRanker(ids, a)
+	medians := &logical.Window{Over: logical.Over{In: r.top}, Partition: r.keys}
+	for i, call := range a.Calls {
+		if !isDeviation(call) {
+			continue
+		}
+		values := r.column(call.Args[0])
+		median := r.overPartition("median", types.Double, values)
+		medians.Calls = append(medians.Calls, median)
+		var f formula
+		a.Calls[i].Name, a.Calls[i].Args = "median", []*expr.Expr{f.call("abs", f.call("-", values, median.Col))}
+		if f.err != nil {
+			return f.err
+		}
+	}
+	var groups *logical.Aggregate
+	a.In, groups = joinedBack(ids, medians, func(logical.WindowCall) bool { return true })
+	_, err := rankValues(ids, groups)
+	return err
+}
+
+// rankValues returns the aggregate, under a projection if it has a call of entropy.
+func rankValues(ids *logical.IDs, a *logical.Aggregate) (_ logical.Node, err error) {
+	r := newRanker(ids, a)
+	result := &logical.Project{Over: logical.Over{In: a}, Defs: logical.Pass(a.Output())}
+	var top logical.Node = a
 	for i := 0; i < len(a.Calls) && err == nil; i++ {
 		switch call := &a.Calls[i]; {
 		case !isRankable(*call):
 		case call.Name == "mode":
 			r.mode(call)
+		case call.Name == "entropy":
+			top = result
+			result.Defs[len(a.Keys)+i].Expr, err = r.entropy(call)
 		default:
 			err = r.quantile(call)
 		}
 	}
 	a.In = r.top
-	return err
+	return top, err
 }
 
 func (r *ranker) column(e *expr.Expr) *expr.Expr {
@@ -82,13 +126,33 @@ func (r *ranker) column(e *expr.Expr) *expr.Expr {
 	return r.columns.Defs[i].Col
 }
 
-// counting returns the call that counts the values of a partition.
-func (r *ranker) counting(values *expr.Expr) logical.WindowCall {
+// overPartition returns the call of an aggregate over the values of a whole partition.
+func (r *ranker) overPartition(name string, result types.Type, values *expr.Expr) logical.WindowCall {
 	return logical.WindowCall{
-		Col: r.ids.New(types.BigInt, "count("+values.Name+")"), Args: []*expr.Expr{values},
-		Spec: plan.WindowCall{Name: "count", Params: []types.Type{values.Type},
+		Col: r.ids.New(result, name+"("+values.Name+")"), Args: []*expr.Expr{values},
+		Spec: plan.WindowCall{Name: name, Params: []types.Type{values.Type},
 			Frame: [2]plan.Bound{{Kind: plan.Unbounded}, {Kind: plan.Unbounded}}},
 	}
+}
+
+// counting returns the call that counts the values of a partition.
+func (r *ranker) counting(values *expr.Expr) logical.WindowCall {
+	return r.overPartition("count", types.BigInt, values)
+}
+
+// entropy makes a call the mean of log2(total / repeats) over the values, and returns the answer that follows from it.
+func (r *ranker) entropy(call *logical.Call) (*expr.Expr, error) {
+	values := r.column(call.Args[0])
+	total, repeats := r.counting(values), r.counting(values)
+	repeats.Spec.Frame = [2]plan.Bound{{Kind: plan.ByPeers}, {Kind: plan.ByPeers}}
+	r.top = &logical.Window{Over: logical.Over{In: r.top}, Partition: r.keys, Order: []logical.SortKey{{Col: values}},
+		Calls: []logical.WindowCall{total, repeats}}
+	var f formula
+	counted := onlyWhere(f.call(">", repeats.Col, expr.Const(types.IntValue(0))), repeats.Col)
+	call.Name, call.Args = "avg", []*expr.Expr{f.call("log2", f.call("/", total.Col, counted))}
+	call.Col = r.ids.New(types.Double, call.Col.Name)
+	ofNone := expr.Const(types.FloatValue(0))
+	return &expr.Expr{Op: expr.Coalesce, Type: types.Double, Args: []*expr.Expr{call.Col, ofNone}}, f.err
 }
 
 func (r *ranker) mode(call *logical.Call) {
@@ -146,15 +210,19 @@ func sharesOf(constants []*expr.Expr) []float64 {
 }
 
 // isNear returns abs(rank - share * total) <= 3, which holds for the ranks that any kind of quantile takes.
-func isNear(rank, total *expr.Expr, share float64) (e *expr.Expr, err error) {
-	call := func(name string, args ...*expr.Expr) {
-		if err == nil {
-			e, err = expr.NewCall(name, args...)
-		}
+func isNear(rank, total *expr.Expr, share float64) (*expr.Expr, error) {
+	var f formula
+	distance := f.call("abs", f.call("-", rank, f.call("*", total, expr.Const(types.FloatValue(share)))))
+	near := f.call("<=", distance, expr.Const(types.FloatValue(3)))
+	return near, f.err
+}
+
+// formula builds nested calls, and keeps the first error.
+type formula struct{ err error }
+
+func (f *formula) call(name string, args ...*expr.Expr) (e *expr.Expr) {
+	if f.err == nil {
+		e, f.err = expr.NewCall(name, args...)
 	}
-	call("*", total, expr.Const(types.FloatValue(share)))
-	call("-", rank, e)
-	call("abs", e)
-	call("<=", e, expr.Const(types.FloatValue(3)))
-	return e, err
+	return e
 }

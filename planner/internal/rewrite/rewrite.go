@@ -30,6 +30,7 @@ var rules = []rule{
 	{"order_joins", costing, orderJoins},
 	{"add_runtime_filters", costing, addRuntimeFilters},
 	{"group_partitions", costing, groupPartitions},
+	{"mark_distinct", costing, markDistinct},
 	{"rank_groups", costing, rankGroups},
 }
 
