@@ -53,10 +53,10 @@ func (unlocked) Hold(context.Context, store.Name) error                    { ret
 func (unlocked) Release()                                                  {}
 func (unlocked) View(_ context.Context, read func() error) error           { return read() }
 
-func (unlocked) Update(ctx context.Context, _ []store.Name, change func(*storage.Change) error) error {
+func (unlocked) Update(_ context.Context, _ []store.Name, change func(*storage.Change) error) error {
 	files := storage.NewChange("")
 	if err := change(files); err != nil {
 		return errors.Join(err, files.Rollback())
 	}
-	return files.Commit(context.WithoutCancel(ctx))
+	return files.Commit()
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -246,7 +245,7 @@ func isTrue(value string) bool { return strings.EqualFold(value, "true") }
 
 // prepareLocation lets a table's stated folder be new, as Hive does.
 func (s *Runner) prepareLocation(ctx context.Context, record *store.Table) error {
-	if record.Format == nil || !s.speaksHive() || storage.IsRemote(record.Location) ||
+	if record.Format == nil || !s.speaksHive() || !storage.HasFolders(record.Location) ||
 		strings.ContainsAny(record.Location, "*?[") {
 		return nil
 	}
@@ -254,7 +253,7 @@ func (s *Runner) prepareLocation(ctx context.Context, record *store.Table) error
 	if kind != storage.Nothing || err != nil {
 		return err
 	}
-	if err := os.MkdirAll(path, 0o777); err != nil {
+	if err := storage.MakeFolder(ctx, path); err != nil {
 		return err
 	}
 	s.notify(fmt.Sprintf("table %s is empty: there was no folder %s, so it has been made",

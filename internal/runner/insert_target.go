@@ -132,7 +132,7 @@ func (to *target) setAside(ctx context.Context, files *storage.Change, name stri
 	switch kind, err := storage.Stat(ctx, folder); {
 	case kind == storage.Nothing:
 		return err
-	case storage.IsRemote(folder):
+	case !storage.HasFolders(folder):
 		return fmt.Errorf("%s still has the files of a partition that was dropped; delete them, or use OVERWRITE",
 			folder)
 	}

@@ -66,7 +66,7 @@ func (s *Runner) load(ctx context.Context, statement *ast.Load) error {
 		if err := p.publish(ctx, files); err != nil {
 			return err
 		}
-		return files.Remove(p.leftBehind(moved)...)
+		return files.Purge(p.leftBehind(moved)...)
 	})
 }
 

@@ -27,7 +27,7 @@ func (s *Runner) dirs() []string {
 func (s *Runner) absoluteLocation(ctx context.Context, location string) (string, error) {
 	location = storage.WithoutFileScheme(location)
 	if storage.IsRemote(location) {
-		return strings.TrimSuffix(location, "/"), storage.Check(location)
+		return canonical(location), storage.Check(location)
 	}
 	// Of a glob, only the folders before the first pattern can be looked for.
 	fixed := location
@@ -45,7 +45,7 @@ func (s *Runner) absoluteLocation(ctx context.Context, location string) (string,
 // canonical spells a location that has been found, so that it can be compared with another.
 func canonical(location string) string {
 	if storage.IsRemote(location) {
-		return strings.TrimSuffix(location, "/")
+		return strings.TrimSuffix(storage.Resolve("", location), "/")
 	}
 	absolute, err := filepath.Abs(storage.Resolve("", location))
 	if err != nil {

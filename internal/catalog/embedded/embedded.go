@@ -11,7 +11,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"unicode"
 
@@ -180,8 +179,8 @@ func (s *Store) moveFolder(ctx context.Context, record *tableRecord) error {
 		return err
 	}
 	from, to := record.Location, DefaultLocation(database, record.Name.Table)
-	if storage.IsRemote(from) || storage.IsRemote(to) {
-		return fmt.Errorf("a new name would move the table's files from %s to %s, and only local files can be moved; "+
+	if !storage.CanMove(from, to) {
+		return fmt.Errorf("a new name would move the table's files from %s to %s, which no rename can do; "+
 			"copy it with CREATE TABLE ... LIKE and INSERT", from, to)
 	}
 	if from == to {
@@ -193,20 +192,29 @@ func (s *Store) moveFolder(ctx context.Context, record *tableRecord) error {
 			record.Partitions[i].Location = storage.Within(to, path)
 		}
 	}
-	if _, err := os.Lstat(from); err != nil {
+	if kind, err := storage.Stat(ctx, from); err != nil {
+		return err
+	} else if kind == storage.Nothing {
 		return s.files.MakeFolders(to)
 	}
 	return s.files.Move(from, to)
 }
 
 // DropTable implements store.Writer.
-func (s *Store) DropTable(_ context.Context, table *store.Table, _ bool) error {
+func (s *Store) DropTable(_ context.Context, table *store.Table, purge bool) error {
 	if table.OwnsFiles() {
-		if err := s.files.Remove(table.Location); err != nil {
+		if err := s.remove(purge, table.Location); err != nil {
 			return err
 		}
 	}
 	return s.records.putTable(s.files, table.Name, nil)
+}
+
+func (s *Store) remove(purge bool, paths ...string) error {
+	if purge {
+		return s.files.Purge(paths...)
+	}
+	return s.files.Remove(paths...)
 }
 
 // FilesChanged implements store.Writer.

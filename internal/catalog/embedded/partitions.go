@@ -134,7 +134,7 @@ func (s *Store) PutPartitions(ctx context.Context, table *store.Table, partition
 				p.Location = ""
 			}
 			// On S3 an empty folder is nothing, so only a record can show an empty partition.
-			isShown := !storage.IsRemote(folder)
+			isShown := storage.HasFolders(folder)
 			if !isShown && p.Location == "" {
 				kind, err := storage.Stat(ctx, folder)
 				if err != nil {
@@ -158,7 +158,7 @@ func isFolderOf(root, location, name string) bool {
 }
 
 // DropPartitions implements store.Writer. It deletes only folders that are inside that of the table.
-func (s *Store) DropPartitions(ctx context.Context, table *store.Table, names []string, _ bool) error {
+func (s *Store) DropPartitions(ctx context.Context, table *store.Table, names []string, purge bool) error {
 	return s.editPartitions(ctx, table.Name, func(record *tableRecord, records map[string]partitionRecord) error {
 		all, err := partitionsOf(ctx, record)
 		if err != nil {
@@ -182,7 +182,7 @@ func (s *Store) DropPartitions(ctx context.Context, table *store.Table, names []
 			}
 		}
 		s.removeEmptyParents(root, doomed...)
-		return s.files.Remove(doomed...)
+		return s.remove(purge, doomed...)
 	})
 }
 
@@ -204,7 +204,7 @@ func (s *Store) RenamePartition(ctx context.Context, table *store.Table, from, t
 	}
 	root, renamed := rootOf(ctx, table), found[0]
 	renamed.Name = to
-	if table.Kind != store.Managed || !isFolderOf(root, renamed.Location, from) || storage.IsRemote(root) {
+	if table.Kind != store.Managed || !isFolderOf(root, renamed.Location, from) || !storage.HasFolders(root) {
 		return s.editPartitions(ctx, table.Name, func(_ *tableRecord, records map[string]partitionRecord) error {
 			records[from] = partitionRecord{Partition: store.Partition{Name: from}, Dropped: true}
 			records[to] = partitionRecord{Partition: renamed}

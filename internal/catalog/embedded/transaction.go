@@ -57,5 +57,5 @@ func (s *Store) Update(ctx context.Context, tables []store.Name, change func(*st
 		return err
 	}
 	isDone = true
-	return files.Commit(context.WithoutCancel(ctx))
+	return files.Commit()
 }

@@ -129,8 +129,11 @@ func notFound(def source.Definition) error {
 	if strings.ContainsAny(def.Location, "*?[") {
 		return fmt.Errorf("no files match %s", def.Location)
 	}
-	if storage.IsRemote(def.Location) {
+	if !storage.HasFolders(def.Location) {
 		return fmt.Errorf("%s not found: no key has that name, or begins with it and a slash", def.Location)
+	}
+	if storage.IsRemote(def.Location) {
+		return fmt.Errorf("%s not found", def.Location)
 	}
 	folder, name := filepath.Split(def.Location)
 	var near []string

@@ -38,7 +38,11 @@ func Open(ctx context.Context, def source.Definition, notify func(string)) (*sou
 		return nil, err
 	}
 	for _, entry := range entries {
-		t.Files = append(t.Files, source.File{Path: entry.Path, Size: entry.Size, Version: entry.Version})
+		file := source.File{Path: entry.Path, Size: entry.Size, Version: entry.Version}
+		for _, block := range entry.Blocks {
+			file.Blocks = append(file.Blocks, source.Block(block))
+		}
+		t.Files = append(t.Files, file)
 	}
 	parts, declared, err := findPartitions(t, entries, def)
 	if err != nil {

@@ -19,7 +19,7 @@ const (
 )
 
 // Splits cuts a table into splits of about size bytes, in the order of its rows. A large file is
-// cut up, if it can be entered midway, and small ones are packed together.
+// cut up, if it can be entered midway, and small ones are packed together. On HDFS the cuts follow blocks.
 func Splits(t *source.Table, size int64) (splits []source.Split) {
 	size = max(size, 1)
 	ranges, room := formatNamed(t.Format).ranges, int64(0)
@@ -40,6 +40,9 @@ func Splits(t *source.Table, size int64) (splits []source.Split) {
 				room = size - cost
 			}
 		}
+	}
+	for i := range splits {
+		splits[i].Hosts = hostsOf(t, splits[i])
 	}
 	return splits
 }

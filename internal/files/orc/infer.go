@@ -69,7 +69,7 @@ func (f *footer) Groups() (groups []source.RowGroup) {
 		if pieces := min(s.rows/rowsInPiece, s.streams.size()/leastPieceBytes); pieces > 1 && f.stride > 0 {
 			rows = (s.rows/pieces + f.stride - 1) / f.stride * f.stride
 		}
-		whole := source.RowGroup{Index: number, Rows: s.rows, Size: size}
+		whole := source.RowGroup{Index: number, Rows: s.rows, Size: size, Middle: s.streams.start + s.streams.size()/2}
 		for first := int64(0); first < s.rows; first += rows {
 			groups = append(groups, partOf(whole, first, min(first+rows, s.rows)))
 		}
@@ -80,5 +80,6 @@ func (f *footer) Groups() (groups []source.RowGroup) {
 // partOf returns the part of a group that has the rows [from, to) of its stripe.
 func partOf(group source.RowGroup, from, to int64) source.RowGroup {
 	size := float64(group.Size) * float64(to-from) / float64(group.Rows)
-	return source.RowGroup{Index: group.Index, First: from, Rows: to - from, Size: max(int64(size), 1)}
+	group.First, group.Rows, group.Size = from, to-from, max(int64(size), 1)
+	return group
 }

@@ -90,11 +90,19 @@ func (f *footer) Stamp() (checksum uint32, size int) { return f.stamp, f.size }
 func (f *footer) Groups() (groups []source.RowGroup) {
 	for index, group := range f.meta.RowGroups {
 		if group.NumRows > 0 {
-			groups = append(groups,
-				source.RowGroup{Index: index, Rows: group.NumRows, Size: max(group.TotalByteSize, 1)})
+			size := max(group.TotalByteSize, 1)
+			groups = append(groups, source.RowGroup{Index: index, Rows: group.NumRows, Size: size, Middle: middleOf(&group)})
 		}
 	}
 	return groups
+}
+
+func middleOf(group *groupMeta) int64 {
+	if len(group.Columns) == 0 {
+		return 0
+	}
+	first, last := &group.Columns[0].MetaData, &group.Columns[len(group.Columns)-1].MetaData
+	return (first.DataPageOffset + last.DataPageOffset + last.TotalCompressedSize) / 2
 }
 
 func parseFooter(file io.ReaderAt, size int64) (*footer, error) {

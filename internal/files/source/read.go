@@ -10,6 +10,8 @@ import (
 // Split is the input of one map task.
 type Split struct {
 	Ranges []Range `json:"ranges"` // several only when whole small files are packed together
+	// Hosts names the machines that hold the most of its bytes, the best first, if its files are kept in blocks.
+	Hosts []string `json:"hosts,omitempty"`
 }
 
 // Guesses reports whether a reader must guess where the split's first row begins.

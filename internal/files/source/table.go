@@ -161,6 +161,9 @@ type File struct {
 	// Version is what storage knows the file's contents by, so that no task reads any others.
 	Version string `json:"version,omitempty"`
 
+	// Blocks says where the file's bytes are kept, if that is on many hosts. Only planning needs it.
+	Blocks []Block `json:"-"`
+
 	Constants []types.Value `json:"constants,omitempty"` // its partition values, then its name if asked for
 	// Overrides has its partition values by column, where they are read in place of a stored column of the same name.
 	Overrides map[int]types.Value `json:"overrides,omitempty"`
@@ -195,6 +198,8 @@ type RowGroup struct {
 	First int64 `json:"first,omitempty"` // of a stripe's rows
 	Rows  int64 `json:"rows"`
 	Size  int64 `json:"size"`
+	// Middle is about the offset of its middle byte, which says what block it is in. Only planning needs it.
+	Middle int64 `json:"-"`
 }
 
 // Field returns the position of a stored column in f, or -1 if f lacks it.

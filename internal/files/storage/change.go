@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -12,12 +11,13 @@ import (
 // Change is the changes that one statement makes to files and folders. Each shows as soon as it is made. Locally each
 // is a rename, so Rollback can take them all back; and if the Change has a journal, so can Recover, after a crash.
 //
-// A remote store has no rename. Its folders are published at once and for good, and removed only on Commit.
+// On HDFS each is a rename too, but none is in the journal. S3 has no rename: its folders are published at once and for
+// good, and removed only on Commit.
 type Change struct {
-	journal  *journal // nil for none
-	steps    []step
-	removals []string // remote folders
-	emptied  []string // see RemoveIfEmpty
+	journal *journal // nil for none
+	steps   []step
+	remote  []remoteStep
+	emptied []string // see RemoveIfEmpty
 }
 
 // NewChange begins a change. Its journal is kept in a folder at that path, or nowhere if that is "". The caller must
@@ -29,11 +29,10 @@ func NewChange(journalPath string) *Change {
 	return &Change{journal: &journal{path: journalPath}}
 }
 
-// Publish is Folder.Commit, as a part of the change. With no journal it is Folder.Commit itself, which leaves each
-// partition whole at every moment, and can't be taken back.
+// Publish is Folder.Commit, as a part of the change.
 func (c *Change) Publish(f *Folder, named ...Partition) error {
-	d, isLocal := f.draft.(*localDraft)
-	if !isLocal || c.journal == nil {
+	d, isFolder := f.draft.(folderDraft)
+	if !isFolder {
 		return f.Commit(named...)
 	}
 	defer f.Abort()
@@ -44,12 +43,19 @@ func (c *Change) Publish(f *Folder, named ...Partition) error {
 	return d.publishIn(c, changes)
 }
 
-// Remove deletes files and folders. It passes over those that are not there.
-func (c *Change) Remove(paths ...string) error {
+// Remove deletes files and folders, by way of the trash where there is one. It passes over those that are not there.
+func (c *Change) Remove(paths ...string) error { return c.remove(paths, false) }
+
+// Purge is Remove with no trash.
+func (c *Change) Purge(paths ...string) error { return c.remove(paths, true) }
+
+func (c *Change) remove(paths []string, purges bool) error {
 	var s step
 	for _, path := range paths {
 		if IsRemote(path) {
-			c.removals = append(c.removals, path)
+			if err := c.removeRemote(path, purges); err != nil {
+				return err
+			}
 		} else if err := s.discard(path); err != nil {
 			return describe("remove", path, err)
 		}
@@ -57,11 +63,14 @@ func (c *Change) Remove(paths ...string) error {
 	return c.take(s)
 }
 
-// RemoveIfEmpty deletes a local folder if it is empty once the change has been committed.
+// RemoveIfEmpty deletes a folder if it is empty once the change has been committed.
 func (c *Change) RemoveIfEmpty(path string) { c.emptied = append(c.emptied, path) }
 
-// Move renames a local file or folder. Nothing may be at the new path.
+// Move renames a file or folder, to a path that CanMove allows. Nothing may be at the new path.
 func (c *Change) Move(from, to string) error {
+	if IsRemote(to) {
+		return c.moveRemote(from, to)
+	}
 	var s step
 	if err := s.move(from, to); err != nil {
 		return describe("write", to, err)
@@ -69,11 +78,17 @@ func (c *Change) Move(from, to string) error {
 	return c.take(s)
 }
 
-// MakeFolders makes the local folders that are not there. A remote folder exists only by having files.
+// MakeFolders makes the folders that are not there. On S3 a folder exists only by having files.
 func (c *Change) MakeFolders(paths ...string) error {
 	var drafts, moves step
 	for _, path := range paths {
-		if _, err := os.Stat(path); err == nil || IsRemote(path) {
+		if IsRemote(path) {
+			if err := c.makeRemoteFolder(path); err != nil {
+				return err
+			}
+			continue
+		}
+		if _, err := os.Stat(path); err == nil {
 			continue
 		}
 		draft, err := drafts.temporaryBeside(path)
@@ -133,7 +148,7 @@ func (c *Change) take(s step) error {
 }
 
 // Commit keeps the changes, and deletes what they replaced.
-func (c *Change) Commit(ctx context.Context) error {
+func (c *Change) Commit() error {
 	if err := c.journal.commit(c.steps); err != nil {
 		return errors.Join(err, c.Rollback())
 	}
@@ -141,20 +156,27 @@ func (c *Change) Commit(ctx context.Context) error {
 		s.cleanUp()
 	}
 	c.steps = nil
+	err := c.finishRemote()
 	for _, path := range c.emptied {
-		if info, err := os.Lstat(path); err == nil && info.IsDir() {
-			_ = os.Remove(path) // which fails unless it is empty
+		removeIfEmpty(path)
+	}
+	return errors.Join(err, c.journal.remove())
+}
+
+func removeIfEmpty(path string) {
+	if IsRemote(path) {
+		if h, _ := hierarchyOf("remove", path); h != nil {
+			h.removeIfEmpty(committing, path)
 		}
+	} else if info, err := os.Lstat(path); err == nil && info.IsDir() {
+		_ = os.Remove(path) // which fails unless it is empty
 	}
-	err := c.journal.remove()
-	for _, path := range c.removals {
-		err = errors.Join(err, removeRemote(ctx, path))
-	}
-	return err
 }
 
 // Rollback takes the changes back. If that fails, the journal keeps what is still to be undone.
-func (c *Change) Rollback() error {
+func (c *Change) Rollback() error { return errors.Join(c.undoRemote(), c.undoLocal()) }
+
+func (c *Change) undoLocal() error {
 	for number, s := range slices.Backward(c.steps) {
 		if err := s.undo(); err != nil {
 			return err
@@ -165,14 +187,6 @@ func (c *Change) Rollback() error {
 		c.steps = c.steps[:number]
 	}
 	return c.journal.remove()
-}
-
-func removeRemote(ctx context.Context, path string) error {
-	s, err := storeOf(ctx, "remove", path)
-	if err != nil {
-		return err
-	}
-	return describe("remove", path, s.remove(ctx, path))
 }
 
 // step is renames that are recorded together. The From of each exists when the step is recorded, and no two have the

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"mrq/internal/files/storage/internal/bucket"
+	"mrq/internal/files/storage/internal/remote"
 )
 
 // Merging says what becomes of the files that are already where new ones go.
@@ -37,6 +37,9 @@ var (
 
 // removes reports whether m may remove something from a folder that it replaces.
 func (m Merging) removes(c Child) bool {
+	if isDraftName(c.Name) {
+		return true
+	}
 	if c.Folder {
 		return jobFolder.MatchString(c.Name) || m == ReplaceTable && strings.Contains(c.Name, "=")
 	}
@@ -57,6 +60,17 @@ type draft interface {
 	adopt(Staged) error
 	publish(changes []Partition) error
 	abort()
+}
+
+// folderDraft is a draft that is a hidden folder, and is published by renames.
+type folderDraft interface {
+	draft
+	// place is the location of the folder.
+	place() string
+	// link adds a file without copying it, and reports whether it could. The original may be gone after a commit.
+	link(name, path string) bool
+	// publishIn is publish by renames that a Change can take back.
+	publishIn(c *Change, changes []Partition) error
 }
 
 // Folder is a change to a table's folder, of which nothing shows until Commit. Unless it replaces
@@ -165,7 +179,7 @@ func (f *Folder) checkedChanges(named []Partition) ([]Partition, error) {
 	if f.merging == AddFiles {
 		return changes, nil
 	}
-	return changes, bucket.Each(f.ctx, touchedPaths(changes), f.checkReplaceable)
+	return changes, remote.Each(f.ctx, touchedPaths(changes), f.checkReplaceable)
 }
 
 // changes lists the named partitions and those that have got files, each once and in order.
@@ -180,3 +194,7 @@ func (f *Folder) changes(named []Partition) []Partition {
 
 // Abort discards what was written. After Commit it does nothing, so it can be deferred.
 func (f *Folder) Abort() { f.draft.abort() }
+
+func isDraftName(name string) bool {
+	return strings.HasPrefix(name, draftPattern.Prefix) && strings.HasSuffix(name, draftPattern.Suffix)
+}

@@ -57,6 +57,26 @@ func matchesPath(patterns, names []string) bool {
 	return matchesName(patterns[0], names[0]) && matchesPath(patterns[1:], names[1:])
 }
 
+// mayLeadToMatch reports whether a glob may have files below the folder that some names lead to.
+func mayLeadToMatch(patterns, names []string) bool {
+	switch {
+	case len(names) == 0:
+		return true
+	case len(patterns) == 0:
+		return !slices.ContainsFunc(names, hidden)
+	case patterns[0] == "":
+		return mayLeadToMatch(patterns[1:], names)
+	case patterns[0] == "**":
+		return mayLeadToMatch(patterns[1:], names) || !hidden(names[0]) && mayLeadToMatch(patterns, names[1:])
+	}
+	return matchesName(patterns[0], names[0]) && mayLeadToMatch(patterns[1:], names[1:])
+}
+
+// byLevel orders files as a walk of their folders does, in which a/b comes before a.csv.
+func byLevel(a, b Entry) int {
+	return strings.Compare(strings.ReplaceAll(a.Path, "/", "\x00"), strings.ReplaceAll(b.Path, "/", "\x00"))
+}
+
 // inOrder returns each match of a glob once.
 func inOrder(matches []Entry) ([]Entry, error) {
 	if len(matches) == 0 {

@@ -5,24 +5,23 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 )
 
-// Import adds a file as it is, at a relative path inside f. Locally it keeps its name, unless that is taken.
-// With mayShare the two may be one file on the disk, so the caller must be about to remove the original.
+// Import adds a file as it is, at a relative path inside f. Where there are folders it keeps its name, unless that
+// is taken. With mayShare the two may be one file, so the caller must be about to remove the original.
 func (f *Folder) Import(name string, file Entry, mayShare bool) error {
 	if hidden(path.Base(name)) {
 		name = path.Join(path.Dir(name), "loaded"+path.Base(name))
 	}
 	partition, _ := path.Split(name)
 	f.partitions = append(f.partitions, partition)
-	d, isLocal := f.draft.(*localDraft)
-	if !isLocal {
+	d, isFolder := f.draft.(folderDraft)
+	if !isFolder {
 		name = tagged(name, f.tag)
-	} else if mayShare && !IsRemote(file.Path) && d.link(name, file.Path) {
+	} else if mayShare && CanMove(file.Path, f.path) && d.link(name, file.Path) {
 		return nil
 	}
 	from, err := Open(f.ctx, file)
@@ -44,23 +43,23 @@ func (f *Folder) Import(name string, file Entry, mayShare bool) error {
 
 // Detach takes the new files of one partition out of f, and returns them as a change to another folder.
 func (f *Folder) Detach(partition, location string) (*Folder, error) {
-	d, isLocal := f.draft.(*localDraft)
-	if !isLocal {
+	d, isFolder := f.draft.(folderDraft)
+	if !isFolder {
 		return nil, fmt.Errorf("the files for %s are on their way to %s, and can't be moved there", location, f.path)
 	}
 	detached, err := CreateFolder(f.ctx, location, f.merging)
 	if err != nil {
 		return nil, err
 	}
-	folder := filepath.Join(d.draft, partition)
+	folder := Within(d.place(), partition)
 	files, err := Find(f.ctx, "", folder)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
 	for i := 0; err == nil && i < len(files); i++ {
-		err = detached.Import(filepath.Base(files[i].Path), files[i], true)
+		err = detached.Import(filepath.Base(files[i].Path), files[i], !IsRemote(folder)) // HDFS links only on commit
 	}
-	if err = errors.Join(err, os.RemoveAll(folder)); err != nil {
+	if err = errors.Join(err, f.store.remove(f.ctx, folder)); err != nil {
 		detached.Abort()
 		return nil, err
 	}

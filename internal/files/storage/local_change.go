@@ -8,8 +8,12 @@ import (
 	"strings"
 )
 
-// publishIn is publish by renames that a Change can take back.
+// publishIn is publish itself if the Change has no journal. That leaves each partition whole at every moment, and can't
+// be taken back.
 func (d *localDraft) publishIn(c *Change, changes []Partition) error {
+	if c.journal == nil {
+		return d.publish(changes)
+	}
 	if err := d.check(changes); err != nil || len(changes) == 0 {
 		return err
 	}
@@ -83,7 +87,8 @@ func additions(draft, target string) (renames []rename, _ error) {
 	return renames, err
 }
 
-// link adds a local file to the draft without copying it, and reports whether the file system could.
+func (d *localDraft) place() string { return d.draft }
+
 func (d *localDraft) link(name, path string) bool {
 	// Removing a symbolic link leaves its file, and whoever then wrote to that would change the table too.
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
@@ -97,7 +102,7 @@ func (local) remove(_ context.Context, path string) error { return os.RemoveAll(
 
 // Inside returns the relative path, with slashes, of a location that is in a folder or is that folder.
 func Inside(folder, location string) (path string, ok bool) {
-	withSlash := func(s string) string { return strings.TrimSuffix(filepath.ToSlash(s), "/") + "/" }
+	withSlash := func(s string) string { return strings.TrimSuffix(filepath.ToSlash(qualified(s)), "/") + "/" }
 	path, ok = strings.CutPrefix(withSlash(location), withSlash(folder))
 	return strings.TrimSuffix(path, "/"), ok
 }
@@ -105,9 +110,7 @@ func Inside(folder, location string) (path string, ok bool) {
 // SameFolder reports whether two locations are one folder, however they are spelled.
 func SameFolder(a, b string) bool {
 	if IsRemote(a) || IsRemote(b) {
-		_, hostA, restA := splitURL(a)
-		_, hostB, restB := splitURL(b)
-		return hostA == hostB && strings.Trim(restA, "/") == strings.Trim(restB, "/")
+		return sameRemoteFolder(a, b)
 	}
 	infoA, _ := os.Stat(a)
 	infoB, _ := os.Stat(b)

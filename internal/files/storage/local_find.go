@@ -18,7 +18,10 @@ func Resolve(dir, location string) string {
 			return filepath.Join(home, rest)
 		}
 	}
-	if filepath.IsAbs(location) || IsRemote(location) || dir == "" || dir == "." {
+	if IsRemote(location) {
+		return qualified(location)
+	}
+	if filepath.IsAbs(location) || dir == "" || dir == "." {
 		return location
 	}
 	return filepath.Join(dir, location)

@@ -15,8 +15,10 @@ func TestCheckRefusesWithoutQuoting(t *testing.T) {
 	for location, want := range map[string]string{
 		"s3://b/k": "", "S3A://my.b-1/a@b:c": "", "s3://b": "", "odd/s3://name": "", "x.csv": "",
 		"s3://id:hunter2@b/k": "credentials", "s3a://id:hun/ter2@b/k": "credentials", "s3://hunter2@b": "credentials",
-		"hdfs://id:hunter2@host/k": "hdfs:// locations are not supported", "https://host/k?hunter2": "https:// locations",
-		"file:///k": "the path alone", "s3://": "one bucket", "s3://b*/k": "one bucket", "s3://host:9000/b": "one bucket",
+		"hdfs://nn:8020/a@b": "", "hdfs:///k": "", "hdfs:/k": "", "HDFS://[::1]:8020": "", "viewfs://c/k": "mounted there",
+		"hdfs://id:hunter2@host/k": "HADOOP_USER_NAME", "hdfs://id:hun/ter2@host": "a NameNode", "hdfs://a,b/k": "a NameNode",
+		"https://host/k?hunter2": "https:// locations",
+		"file:///k":              "the path alone", "s3://": "one bucket", "s3://b*/k": "one bucket", "s3://host:9000/b": "one bucket",
 	} {
 		if err := Check(location); (err == nil) != (want == "") || err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "ter2")) {
 			t.Errorf("%s: %v", location, err)

@@ -40,21 +40,6 @@ func (r s3Store) prefix(folder string) string {
 	return strings.TrimPrefix(strings.TrimSuffix(folder, "/")+"/", r.root)
 }
 
-// s3File words the errors of a reader.
-type s3File struct {
-	*bucket.Reader
-	path string
-}
-
 func (r s3Store) open(ctx context.Context, e Entry) (File, error) {
-	object := bucket.Object{Key: r.key(e.Path), Size: e.Size, ETag: e.Version}
-	return s3File{r.Open(ctx, object), e.Path}, nil
-}
-
-func (f s3File) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := f.Reader.ReadAt(p, offset)
-	if errors.Is(err, bucket.ErrChanged) {
-		err = ErrChanged
-	}
-	return n, readError(f.path, err)
+	return openRemote(ctx, r.Bucket, r.key(e.Path), e), nil
 }

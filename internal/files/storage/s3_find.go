@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"mrq/internal/files/storage/internal/bucket"
+	"mrq/internal/files/storage/internal/remote"
 )
 
 // look returns the object at path or, if that is a folder, what it holds. Where a key is both, it
@@ -91,10 +92,7 @@ func (r s3Store) find(ctx context.Context, _, location string) ([]Entry, error) 
 		return []Entry{{Path: location, Size: objects[0].Size, Version: objects[0].ETag}}, nil
 	case kind == AFolder:
 		found := r.entries(objects, r.prefix(location), nil)
-		// By level, so that a/b comes before a.csv as it does locally.
-		slices.SortStableFunc(found, func(a, b Entry) int {
-			return strings.Compare(strings.ReplaceAll(a.Path, "/", "\x00"), strings.ReplaceAll(b.Path, "/", "\x00"))
-		})
+		slices.SortStableFunc(found, byLevel)
 		return found, nil
 	case err != nil:
 		return nil, describe("read", location, err)
@@ -136,7 +134,7 @@ func (r s3Store) candidates(ctx context.Context, prefix string, patterns []strin
 		}
 		var mu sync.Mutex
 		var below []string
-		err := bucket.Each(ctx, folders, func(ctx context.Context, folder string) error {
+		err := remote.Each(ctx, folders, func(ctx context.Context, folder string) error {
 			listed, err := r.List(ctx, folder+literal, reach)
 			mu.Lock()
 			defer mu.Unlock()

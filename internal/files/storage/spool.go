@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	"mrq/internal/files/scratch"
 	"mrq/internal/report/fault"
 )
 
@@ -86,7 +87,7 @@ func (s *spool) fill(path string) (err error) {
 		}
 		defer func() { _ = pipe.Close() }()
 	}
-	kept, err := createNameless()
+	kept, err := scratch.NamelessFile()
 	if err != nil {
 		return fmt.Errorf("keeping a copy in %s: %v", os.TempDir(), err)
 	}

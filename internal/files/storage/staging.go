@@ -12,7 +12,7 @@ import (
 type Staging struct {
 	Folder string
 	Tag    string // is in the name of every file
-	Place  string // the hidden folder that holds the files, if they are local
+	Place  string // the hidden folder that holds the files, if the store has folders
 }
 
 // Staged is a whole file that waits to be adopted.

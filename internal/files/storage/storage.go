@@ -13,7 +13,8 @@ import (
 	"io/fs"
 	"os"
 
-	"mrq/internal/files/storage/internal/bucket"
+	"mrq/internal/files/storage/internal/hadoop"
+	"mrq/internal/files/storage/internal/remote"
 )
 
 // store is the files of one host of a file system. Its methods take whole locations, as the user spelled them.
@@ -39,7 +40,11 @@ type Entry struct {
 	Size    int64
 	Version string   // changes with the contents, and holds on every host; "" goes unchecked
 	Folders []string // those between the folder that was named, or a glob's fixed start, and the file
+	Blocks  []Block  // in order, if the store keeps the file in blocks on many hosts
 }
+
+// Block is a part of a file, and the hosts that hold it.
+type Block = hadoop.Block
 
 // Child is a file or folder directly inside a folder.
 type Child struct {
@@ -93,6 +98,18 @@ func Stat(ctx context.Context, path string) (Kind, error) {
 	return kind, describe("reach", path, err)
 }
 
+// MakeFolder makes a folder and those above it, where the file system has folders. That it is there is no error.
+func MakeFolder(ctx context.Context, path string) error {
+	if !IsRemote(path) {
+		return os.MkdirAll(Resolve("", path), 0o777)
+	}
+	h, err := hierarchyOf("write", path)
+	if h == nil {
+		return err
+	}
+	return describe("write", path, h.makeFolder(ctx, path))
+}
+
 // Search returns the path that a location has in the first of dirs in which something is at it, and what that is.
 // If there is none, the path is that in the first of them.
 func Search(ctx context.Context, dirs []string, location string) (path string, kind Kind, err error) {
@@ -109,7 +126,7 @@ func Search(ctx context.Context, dirs []string, location string) (path string, k
 }
 
 // Span is the bytes [Start, End) of a file.
-type Span = bucket.Span
+type Span = remote.Span
 
 // File is an open file. Reads may be concurrent, and any error but io.EOF is a *ReadError.
 type File interface {
@@ -122,7 +139,7 @@ type File interface {
 
 // Open opens a file that Find returned, for reads that end with ctx. Whatever they return is of the
 // version that was found. If the file is gone the error is fs.ErrNotExist, and if it has changed
-// ErrChanged; on S3 it is the first read that says so.
+// ErrChanged; in a remote store it is the first read that says so.
 func Open(ctx context.Context, e Entry) (File, error) {
 	s, err := storeOf(ctx, "read", e.Path)
 	if err != nil {
@@ -151,7 +168,7 @@ func Prefetch(ctx context.Context, e Entry, span Span) {
 }
 
 // ErrChanged is the error of reading a file that is no longer as it was found.
-var ErrChanged = errors.New("it changed while the query was running; run the query again")
+var ErrChanged = remote.ErrChanged
 
 // ReadError is a failure to get a file's bytes, as against a fault in them. It names the file, so
 // readers pass it on as it is.

@@ -1,18 +1,5 @@
 package storage
 
-import (
-	"crypto/rand"
-	"io/fs"
-	"os"
-	"path/filepath"
-
-	"golang.org/x/sys/windows"
-)
-
-// createNameless returns a temporary file that goes when the process does, however that ends.
-func createNameless() (*os.File, error) {
-	return os.OpenFile(filepath.Join(os.TempDir(), "mrq-"+rand.Text()),
-		os.O_RDWR|os.O_CREATE|os.O_EXCL|windows.O_FILE_FLAG_DELETE_ON_CLOSE, 0o600)
-}
+import "io/fs"
 
 func inodeOf(fs.FileInfo) uint64 { return 0 }

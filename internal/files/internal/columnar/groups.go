@@ -7,14 +7,29 @@ import (
 
 // Ranges cuts a file into runs of groups of about size bytes.
 func Ranges(t *source.Table, file int, size int64) (ranges []source.Range) {
-	room := int64(0)
-	for i, group := range t.Files[file].Groups {
-		if group.Size > room {
+	f, room := &t.Files[file], int64(0)
+	for i, group := range f.Groups {
+		if group.Size > room || leavesBlock(f, i, room) {
 			ranges, room = append(ranges, source.Range{File: file, Start: int64(i)}), size
 		}
 		ranges[len(ranges)-1].End, room = int64(i)+1, room-group.Size
 	}
 	return ranges
+}
+
+// leavesBlock reports whether a group is the first of a block that is too large to join a range whole.
+func leavesBlock(f *source.File, group int, room int64) bool {
+	block := f.BlockAt(f.Groups[group].Middle)
+	if group == 0 || block == f.BlockAt(f.Groups[group-1].Middle) {
+		return false
+	}
+	for _, next := range f.Groups[group:] {
+		if room < 0 || f.BlockAt(next.Middle) != block {
+			break
+		}
+		room -= next.Size
+	}
+	return room < 0
 }
 
 // CutBounds makes the bounds of some texts those of what a CHAR or VARCHAR keeps of them.

@@ -186,17 +186,27 @@ func TextRanges(t *source.Table, file int, size int64) []source.Range {
 	if Whole(f) {
 		return []source.Range{{File: file, Start: f.Start, End: max(f.Size, f.Start+1)}}
 	}
-	length := f.End() - f.Start
-	if length <= 0 {
-		return nil
-	}
-	count := (length-1)/size + 1
-	step := (length-1)/count + 1
 	var ranges []source.Range
-	for at := f.Start; at < f.End(); at += step {
-		ranges = append(ranges, source.Range{File: file, Start: at, End: min(at+step, f.End()), Guess: at > f.Start})
+	for start := f.Start; start < f.End(); {
+		end := endOfBlocks(f, start, size)
+		count := (end-start-1)/size + 1
+		step := (end-start-1)/count + 1
+		for at := start; at < end; at += step {
+			ranges = append(ranges, source.Range{File: file, Start: at, End: min(at+step, end), Guess: at > f.Start})
+		}
+		start = end
 	}
 	return ranges
+}
+
+// endOfBlocks returns the end of the block that has start, or of as many more as fit in size bytes. A file with no
+// blocks counts as one.
+func endOfBlocks(f *source.File, start, size int64) int64 {
+	last := max(f.BlockAt(start), f.BlockAt(start+min(size, f.Size))-1)
+	if last >= len(f.Blocks)-1 {
+		return f.End()
+	}
+	return min(f.Blocks[last].End, f.End())
 }
 
 // hadoopLineLength returns the length of the first line of text with its LF, CRLF or CR, or 0 if more text is needed.

@@ -11,14 +11,9 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
-	"golang.org/x/sync/errgroup"
-
-	"mrq/internal/report/fault"
 )
 
 const (
-	// Parallelism is how many small requests of one kind are under way together.
-	Parallelism = 32
 
 	// A server that has once answered is given patience. Until then, silence most often means a wrong address.
 	attempts, firstAttempts    = 8, 3
@@ -87,20 +82,4 @@ func call[In, Out any](
 		return out, cmp.Or(ctx.Err(), b.explain(err))
 	}
 	return out, nil
-}
-
-// Each makes a request for each item, many at a time, until one fails.
-func Each[T any](ctx context.Context, items []T, request func(context.Context, T) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(Parallelism)
-	for _, item := range items {
-		group.Go(func() (err error) {
-			defer fault.Catch(&err)
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			return request(ctx, item)
-		})
-	}
-	return group.Wait()
 }

@@ -1,4 +1,4 @@
-// Package bucket speaks to S3: it lists keys, reads objects in parallel ranges, and uploads them in
+// Package bucket speaks to S3: it lists keys, reads ranges of objects, and uploads them in
 // parts. Its errors are one line, and have nothing of the credentials or the endpoint in them.
 package bucket
 
@@ -18,6 +18,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go/logging"
+
+	"mrq/internal/files/storage/internal/remote"
 )
 
 // Bucket is one bucket, and what has been learnt of it.
@@ -77,7 +79,7 @@ func connect(ctx context.Context) (*s3.Client, error) {
 		transport = awshttp.NewBuildableClient()
 	}
 	transport = transport.WithTransportOptions(func(t *http.Transport) {
-		t.MaxIdleConns, t.MaxIdleConnsPerHost, t.ResponseHeaderTimeout = 8*Parallelism, 8*Parallelism, stallTimeout
+		t.MaxIdleConns, t.MaxIdleConnsPerHost, t.ResponseHeaderTimeout = 8*remote.Parallelism, 8*remote.Parallelism, stallTimeout
 	})
 	return s3.NewFromConfig(cfg, func(o *s3.Options) {
 		o.HTTPClient, o.Credentials = transport, credentials

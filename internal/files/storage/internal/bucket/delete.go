@@ -11,6 +11,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/aws/smithy-go/middleware"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"mrq/internal/files/storage/internal/remote"
 )
 
 // deletedAtOnce is S3's limit for one request.
@@ -22,7 +24,7 @@ var transientCodes = []string{"InternalError", "ServiceUnavailable", "SlowDown",
 
 // Delete removes keys, which need not exist.
 func (b *Bucket) Delete(ctx context.Context, keys ...string) error {
-	return Each(ctx, slices.Collect(slices.Chunk(keys, deletedAtOnce)), b.deleteWithRetries)
+	return remote.Each(ctx, slices.Collect(slices.Chunk(keys, deletedAtOnce)), b.deleteWithRetries)
 }
 
 func (b *Bucket) deleteWithRetries(ctx context.Context, keys []string) error {

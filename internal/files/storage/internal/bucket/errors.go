@@ -14,11 +14,11 @@ import (
 
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"mrq/internal/files/storage/internal/remote"
 )
 
 var (
-	// ErrChanged is the error of a read of an object that no longer has the ETag that was asked for.
-	ErrChanged = errors.New("the object has changed")
 	// ErrDenied is also what S3 says of a missing key, to those who may not list its bucket.
 	ErrDenied = errors.New("access is denied")
 
@@ -69,7 +69,7 @@ func (b *Bucket) explain(err error) error {
 	case status == http.StatusNotFound:
 		return fs.ErrNotExist
 	case status == http.StatusPreconditionFailed, status == http.StatusRequestedRangeNotSatisfiable:
-		return ErrChanged
+		return remote.ErrChanged
 	case code != "":
 		return fmt.Errorf("S3 answered %d (%s)", status, code)
 	case status != 0:

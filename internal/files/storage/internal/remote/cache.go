@@ -1,4 +1,4 @@
-package bucket
+package remote
 
 import (
 	"context"
@@ -28,20 +28,20 @@ type cache struct {
 }
 
 type block struct {
-	version
+	File
 	index int64
 }
 
 type run struct {
 	*fetch
-	of    version
+	of    File
 	owner context.Context
 }
 
 var recent = cache{blocks: map[block]*run{}, turns: make(chan struct{}, 2*Parallelism)}
 
 // readAt copies at least one byte, or fails.
-func (c *cache) readAt(ctx context.Context, v version, p []byte, offset int64) (int, error) {
+func (c *cache) readAt(ctx context.Context, v File, p []byte, offset int64) (int, error) {
 	for {
 		r := c.want(ctx, v, Span{offset, offset + int64(len(p))}, true)
 		n, err := r.copyTo(ctx, p, offset)
@@ -54,7 +54,7 @@ func (c *cache) readAt(ctx context.Context, v version, p []byte, offset int64) (
 
 // want starts to fetch the blocks of a span that are missing, and returns the run of the first.
 // With ahead, a miss just after an earlier run fetches twice as much as that did.
-func (c *cache) want(ctx context.Context, v version, span Span, ahead bool) *run {
+func (c *cache) want(ctx context.Context, v File, span Span, ahead bool) *run {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	at := func(offset int64) *run { return c.blocks[block{v, offset / blockBytes}] }
@@ -85,7 +85,7 @@ func (c *cache) want(ctx context.Context, v version, span Span, ahead bool) *run
 	return first
 }
 
-func (c *cache) start(ctx context.Context, v version, span Span) *run {
+func (c *cache) start(ctx context.Context, v File, span Span) *run {
 	r := &run{newFetch(span), v, ctx}
 	for offset := r.Start; offset < r.End; offset += blockBytes {
 		c.blocks[block{v, offset / blockBytes}] = r
@@ -95,9 +95,9 @@ func (c *cache) start(ctx context.Context, v version, span Span) *run {
 		defer close(r.done)
 		c.turns <- struct{}{}
 		r.fill(ctx, v)
-		// Without an ETag, nothing would tell a later query that the object has changed.
+		// Without a version, nothing would tell a later query that the file has changed.
 		<-c.turns
-		if r.err != nil || v.ETag == "" {
+		if r.err != nil || v.Version == "" {
 			c.forget(r)
 		}
 	}()

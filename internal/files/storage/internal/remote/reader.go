@@ -1,4 +1,4 @@
-package bucket
+package remote
 
 import (
 	"cmp"
@@ -25,12 +25,12 @@ const (
 // aheadBytes is what all the readers of the process hold.
 var aheadBytes atomic.Int64
 
-// memoryShare is the most that reading ahead, or writing behind, should take: little of the heap's limit.
-func memoryShare(most int64) int64 { return min(most, debug.SetMemoryLimit(-1)/8) }
+// MemoryShare is the most that reading ahead, or writing behind, should take: little of the heap's limit.
+func MemoryShare(most int64) int64 { return min(most, debug.SetMemoryLimit(-1)/8) }
 
-// Reader reads one version of an object. Reads may be concurrent.
+// Reader reads one version of a file. Reads may be concurrent.
 type Reader struct {
-	version
+	File
 	ctx context.Context
 
 	mu         sync.Mutex
@@ -49,15 +49,15 @@ type stream struct {
 	next   int64
 }
 
-// Open makes no request, so it is a read that finds an object to be missing or changed.
-func (b *Bucket) Open(ctx context.Context, o Object) *Reader {
-	return &Reader{version: version{b, o}, ctx: ctx, stop: func() {}}
+// Open makes no request, so it is a read that finds a file to be missing or changed.
+func Open(ctx context.Context, f File) *Reader {
+	return &Reader{File: f, ctx: ctx, stop: func() {}}
 }
 
 // Prefetch starts to bring a short span into the cache.
 func (r *Reader) Prefetch(span Span) {
 	if span = r.clip(span); span.size() > 0 {
-		recent.want(r.ctx, r.version, span, false)
+		recent.want(r.ctx, r.File, span, false)
 	}
 }
 
@@ -80,7 +80,7 @@ func (r *Reader) Expect(spans ...Span) {
 		return
 	}
 	r.streaming, r.stop = context.WithCancel(r.ctx)
-	r.allowance, r.depth = memoryShare(mostAheadBytes), max(piecesInWindow/len(spans), 2)
+	r.allowance, r.depth = MemoryShare(mostAheadBytes), max(piecesInWindow/len(spans), 2)
 	window := min(windowBytes, r.allowance, max(total, leastWindowBytes))
 	r.pieceBytes = max(window/int64(r.depth*len(spans)), shortestPiece)
 	for _, span := range spans {
@@ -130,7 +130,7 @@ func (r *Reader) advance(s *stream, offset int64) {
 		aheadBytes.Add(piece.size())
 		go func() {
 			defer close(piece.done)
-			piece.fill(ctx, r.version)
+			piece.fill(ctx, r.File)
 		}()
 	}
 }
@@ -175,7 +175,7 @@ func (r *Reader) ReadAt(p []byte, from int64) (n int, err error) {
 		if piece := r.pieceAt(Span{from, from + int64(len(wanted))}, offset); piece != nil {
 			more, err = piece.copyTo(r.ctx, wanted[n:], offset)
 		} else {
-			more, err = recent.readAt(r.ctx, r.version, wanted[n:], offset)
+			more, err = recent.readAt(r.ctx, r.File, wanted[n:], offset)
 		}
 		n += more
 	}

@@ -1,0 +1,71 @@
+package hadoop
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"time"
+)
+
+const (
+	dialTimeout = 5 * time.Second
+	// A NameNode must begin to answer within greetingTimeout. Once it has, a call may take callTimeout.
+	greetingTimeout, callTimeout = 10 * time.Second, time.Minute
+	// stallTimeout is how long a DataNode may move no byte.
+	stallTimeout = 30 * time.Second
+)
+
+// nameNodeConn marks its errors, which shows a call to have failed on its way and not at the server.
+type nameNodeConn struct {
+	net.Conn
+	timeout time.Duration
+}
+
+func dialNameNode(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
+	if err != nil {
+		return nil, lost(err)
+	}
+	return &nameNodeConn{conn, greetingTimeout}, nil
+}
+
+func (c *nameNodeConn) Read(p []byte) (int, error) {
+	_ = c.SetReadDeadline(time.Now().Add(c.timeout))
+	n, err := c.Conn.Read(p)
+	c.timeout = callTimeout
+	return n, lost(err)
+}
+
+func (c *nameNodeConn) Write(p []byte) (int, error) {
+	_ = c.SetWriteDeadline(time.Now().Add(callTimeout))
+	n, err := c.Conn.Write(p)
+	return n, lost(err)
+}
+
+// dataNodeConn fails if it stalls.
+type dataNodeConn struct{ net.Conn }
+
+func dialDataNode(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
+	if err != nil {
+		excluded.add(address)
+		return nil, err
+	}
+	return dataNodeConn{conn}, nil
+}
+
+// Read never gives io.EOF. The library would take that for the end of a block, and ask the same DataNode for ever.
+func (c dataNodeConn) Read(p []byte) (int, error) {
+	_ = c.SetReadDeadline(time.Now().Add(stallTimeout))
+	n, err := c.Conn.Read(p)
+	if errors.Is(err, io.EOF) {
+		err = errHungUp
+	}
+	return n, err
+}
+
+func (c dataNodeConn) Write(p []byte) (int, error) {
+	_ = c.SetWriteDeadline(time.Now().Add(stallTimeout))
+	return c.Conn.Write(p)
+}
