@@ -40,10 +40,13 @@ func (e *Executor) Ready(ctx context.Context, s settings.Settings) (budget.Resou
 	}
 	slots, err := e.cluster.Connect(ctx, driver.Config{
 		Master: s.SparkMaster, Worker: s.SparkWorker, Log: s.SparkLog,
-		Wait: s.SparkTimeout(), Settings: s.SparkSettings,
+		Wait: s.SparkTimeout(), Settings: s.SparkSettings, TaskMemory: s.ClusterResources(0).Memory,
 	})
 	return s.ClusterResources(slots), err
 }
+
+// OnNotice sets what is told of an engine's doings, such as the application that it has started on YARN.
+func (e *Executor) OnNotice(notify func(notice string)) { e.cluster.Notify = notify }
 
 // Close stops what Ready started.
 func (e *Executor) Close() error {
@@ -59,6 +62,11 @@ func (e *Executor) Encode(ctx context.Context, p *plan.Plan, w encode.Writer) (*
 // Batches runs p and hands its rows in order to consume, or drops them if that is nil.
 func (e *Executor) Batches(ctx context.Context, p *plan.Plan, consume vector.Consumer) (*plan.Report, error) {
 	return e.run(ctx, p, coordinator.Result{Consume: consume})
+}
+
+// Assemble runs p into one file, of which the tasks of a cluster write what they can. The caller closes the assembly.
+func (e *Executor) Assemble(ctx context.Context, p *plan.Plan, file *output.Assembly) (*plan.Report, error) {
+	return e.run(ctx, p, coordinator.Result{Consume: file.Add, Assembly: file})
 }
 
 // Destination is the folder into which rows are written, and how they are laid out there.

@@ -130,9 +130,12 @@ func (sh *Shell) layout() table.Options {
 }
 
 func (sh *Shell) printForPrograms(ctx context.Context, result *runner.Result) error {
-	_, stored := sh.results.target.(*output.File)
+	file, stored := sh.results.target.(*output.File)
 	var out io.Writer = sh.results
-	if terminal.Width(sh.results.target) >= 0 {
+	switch {
+	case stored && result.RunsOnCluster(): // whose tasks may write pieces of the file
+		out, sh.results.used = file, true
+	case terminal.Width(sh.results.target) >= 0:
 		out = escaping{out}
 	}
 	return result.Write(ctx, out,

@@ -21,4 +21,5 @@ type JobStats struct {
 	SpilledBytes int64
 	ReducerRows  []int64
 	Changes      []string // to the plan, and anything unusual that the engine had to do
+	Details      []string // of how a cluster ran the tasks
 }

@@ -42,8 +42,19 @@ func (r *Result) Explain() string { return explain.Text(r.plan, r.report) }
 // Summary is what the rows of SUMMARIZE were made from, and nil for any other statement.
 func (r *Result) Summary() *summary.Table { return r.summary }
 
+// RunsOnCluster reports whether the rows come from the tasks of a cluster.
+func (r *Result) RunsOnCluster() bool { return r.plan != nil && r.plan.Resources.Cluster }
+
 // Write runs the query, and writes the whole of its result.
 func (r *Result) Write(ctx context.Context, to io.Writer, options encode.Options) error {
+	if file, ok := to.(*output.File); ok && r.RunsOnCluster() {
+		assembly := output.NewAssembly(file, r.columns, options)
+		execute := func(p *plan.Plan) (*plan.Report, error) { return r.runner.executor.Assemble(ctx, p, assembly) }
+		if err := r.run(execute); err != nil {
+			return err
+		}
+		return assembly.Close()
+	}
 	if format.WriterNamed(options.Format).IsBinary() { // which no task can encode on its own
 		sink := format.NewSink(to, r.columns, options)
 		if err := r.Batches(ctx, sink.Add); err != nil {

@@ -69,6 +69,7 @@ func (s *Runner) OnNotice(notify func(notice string)) {
 	if notify == nil {
 		s.notify = func(string) {}
 	}
+	s.executor.OnNotice(s.notify)
 }
 
 // SetScriptDir names a folder in which to look for files after the working folder; "" for none.

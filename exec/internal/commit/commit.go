@@ -13,6 +13,9 @@ import (
 
 // Sequence is the tasks that have been committed so far. It serves one goroutine.
 type Sequence struct {
+	// TrustsGuesses is set for tasks that only take a sample, and read too little to tell where a split ends.
+	TrustsGuesses bool
+
 	stopAfter int64
 	committed func(index int, report *task.Report)
 
@@ -38,13 +41,13 @@ func (s *Sequence) Ended() int64 { return s.ended }
 
 // Accepts reports whether the next task may be committed, if it read its split from the offset began.
 func (s *Sequence) Accepts(split source.Split, began int64) bool {
-	return !split.Guesses() || began == s.ended
+	return !split.Guesses() || s.TrustsGuesses || began == s.ended
 }
 
 // Resume returns the split of the next task, with any guess replaced by its true beginning. Only a
 // task that has been committed knows that, so before the first commit the split is left as it is.
 func (s *Sequence) Resume(split source.Split) source.Split {
-	if s.tasks == 0 || !split.Guesses() {
+	if s.tasks == 0 || s.TrustsGuesses || !split.Guesses() {
 		return split
 	}
 	return split.From(s.ended)

@@ -111,6 +111,9 @@ type taskSet struct {
 	sideOut    Exchange
 
 	reduces, anyOrder, lastRead bool
+
+	pilot *task.Pilot
+	scale func(Input, *task.Report) float64 // of a pilot: how many rows each of a task's stands for
 }
 
 // scan returns what the tasks scan, or nil.

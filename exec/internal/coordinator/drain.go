@@ -18,6 +18,7 @@ type sink struct {
 	route     *task.Route
 	stopAfter int64
 	result    *Result
+	mayMove   bool // see TaskSet
 
 	tasks, stoppedCombining int
 	rows                    int64
@@ -54,9 +55,8 @@ func (c *coordinator) run(set *taskSet, out *sink) error {
 	if len(inputs) == 0 || out.stopAfter > 0 && out.rows >= out.stopAfter {
 		return c.ctx.Err()
 	}
-	shared := task.Spec{ID: c.lastTaskID + 1, Stride: set.stride, Ops: set.ops, Route: out.route,
-		SideOutput: set.sideOutput,
-		Memory:     c.plan.Resources.TaskMemory()}
+	shared := task.Spec{ID: c.lastTaskID + 1, Stride: set.stride, Pilot: set.pilot, Ops: set.ops,
+		Route: out.route, SideOutput: set.sideOutput, Memory: c.plan.Resources.TaskMemory()}
 	if set.source != nil {
 		shared.Scan, shared.Values = set.source.Scan, set.source.Values
 	}
@@ -66,14 +66,21 @@ func (c *coordinator) run(set *taskSet, out *sink) error {
 	var skipped source.Skipped
 	commits := commit.NewSequence(max(out.stopAfter-out.rows, 0), func(i int, report *task.Report) {
 		meter.Add(set.size(inputs[i]))
+		if set.pilot != nil {
+			out.takePilot(report, inputs[i].FirstRow, set.scale(inputs[i], report))
+			return
+		}
 		skipped.Add(report.Read.Skipped)
 		c.countRows(set, report)
 		out.count(report)
 	})
+	commits.TrustsGuesses = set.pilot != nil
 	err := c.engine.Run(c.ctx, &TaskSet{
 		Shared: shared, Inputs: inputs, Commits: commits, AnyOrder: set.anyOrder, LastRead: set.lastRead,
 		Out: out.exchange, SideOut: set.sideOut, Result: out.result, Spilled: c.spillCounter(set.job),
-		Note: func(note string) { c.noteChange(set.job, "%s", note) },
+		MayMove: out.mayMove,
+		Note:    func(note string) { c.noteChange(set.job, "%s", note) },
+		Detail:  func(detail string) { c.stats(set.job).Details = append(c.stats(set.job).Details, detail) },
 	})
 	if shared.Scan != nil {
 		for _, notice := range format.Notices(shared.Scan.Table, skipped) {
@@ -106,6 +113,17 @@ func (set *taskSet) size(in Input) int64 {
 	return in.Count()
 }
 
+// bytes is a task's input in bytes of files, or of memory.
+func (set *taskSet) bytes(in Input) (bytes int64) {
+	if scan := set.scan(); scan != nil {
+		return scan.Table.Bytes(in.Split)
+	}
+	for _, stored := range in.Stored {
+		bytes += stored.Bytes()
+	}
+	return bytes
+}
+
 func (c *coordinator) countRows(set *taskSet, report *task.Report) {
 	if set.source != nil {
 		c.report.InputRows[set.source] += report.Rows[0]
@@ -130,4 +148,16 @@ func (s *sink) count(report *task.Report) {
 		s.summaries = append(s.summaries, report.Summary)
 	}
 	s.rows += report.OutputRows()
+}
+
+// takePilot keeps the sample of a pilot task, each of whose rows stands for several.
+func (s *sink) takePilot(report *task.Report, firstRow int64, scale float64) {
+	if report.Sample == nil {
+		return
+	}
+	if !s.route.WholeTies {
+		report.Sample.Renumber(firstRow)
+	}
+	report.Sample.Stride = int(float64(report.Sample.Stride) * scale)
+	s.samples = append(s.samples, report.Sample)
 }

@@ -64,8 +64,12 @@ type TaskSet struct {
 	Result       *Result // takes the rows if Out is nil
 	Spilled      *atomic.Int64
 
-	// Note tells EXPLAIN ANALYZE of something that the engine had to do.
-	Note func(string)
+	// MayMove is set where the rows of a partition of Out may be moved, if they are too many. Several tasks should
+	// then be able to divide them.
+	MayMove bool
+
+	// Note tells EXPLAIN ANALYZE of something unforeseen that the engine had to do, and Detail of how it ran the tasks.
+	Note, Detail func(string)
 }
 
 // Files describes the files that the tasks write themselves, or is nil if they write none.
@@ -109,6 +113,8 @@ type Result struct {
 	// committed.
 	Files *output.Staged
 	Adopt func([]storage.Staged) error
+	// Assembly is set where Consume writes one file, of which the tasks of a cluster may write pieces themselves.
+	Assembly *output.Assembly
 	// Partitioned is set where one process writes the rows into files. It is closed after the last row, before any job
 	// of a further result runs.
 	Partitioned *output.Partitioned

@@ -89,7 +89,11 @@ func (c *coordinator) inspect(
 			}
 			return nil
 		}
-		sample := &taskSet{job: job, stride: stride, inputs: func() []Input { return []Input{{Stored: []Rows{rows}}} }}
+		var inputs []Input
+		for _, part := range rows.Divide(c.plan.Resources.Tasks()) {
+			inputs = append(inputs, Input{Stored: []Rows{part}})
+		}
+		sample := &taskSet{job: job, stride: stride, inputs: func() []Input { return inputs }}
 		err := c.run(sample, &sink{result: &Result{Consume: count}})
 		if err != nil {
 			return nil, err

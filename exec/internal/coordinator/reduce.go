@@ -131,11 +131,12 @@ func (c *coordinator) shuffle(job *plan.Job, input int, s *stream) (_ Exchange, 
 		return out.exchange, c.drain(s, out)
 	}
 	if job.Shuffle.Routing == plan.ByRange && job.Reducers > 1 {
-		if s, out.route, err = c.sampleBounds(job, s); err != nil {
-			return nil, err
-		}
+		err = c.shuffleByRange(job, s, out)
+	} else {
+		out.mayMove = job.Shuffle.Adaptive
+		err = c.drain(s, out)
 	}
-	if err := c.drain(s, out); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	dealLoose(job, out.exchange)
@@ -157,31 +158,14 @@ func dealLoose(job *plan.Job, exchange Exchange) {
 	}
 }
 
-// The size of the sample from which a sort's bounds are chosen. Reducers that all run at once must be even, and need
-// many keys each. Reducers that take turns on a few threads need only be small.
-const (
-	keysPerWorker  = 2000
-	keysPerReducer = 100
-	bytesPerKey    = 200 // allows for sorting the sample, and for its being twice the size asked for
-)
-
-// sampleBounds runs the map tasks of a sort into an ordered exchange, and picks bounds from the keys that they gave.
-// Unlike an estimate, such bounds are right whatever operators came before the sort.
-func (c *coordinator) sampleBounds(job *plan.Job, s *stream) (*stream, *task.Route, error) {
-	resources, tasks := c.plan.Resources, 1
-	for _, set := range s.taskSets {
-		tasks += set.tasks
+// reread returns a stream of the rows that were shuffled for a job's reducers, which frees them once it has run.
+func (c *coordinator) reread(job *plan.Job, exchange Exchange) *stream {
+	var inputs []Input
+	for p := range job.Reducers {
+		for _, part := range exchange.Partition(p).Divide(c.plan.Resources.Tasks()) {
+			inputs = append(inputs, Input{Stored: []Rows{part}})
+		}
 	}
-	keys := max(keysPerWorker*min(resources.Workers(), job.Reducers), keysPerReducer*job.Reducers)
-	keys = min(keys, int(resources.Memory/4/bytesPerKey))
-	waiting := c.newOrderedSink(job)
-	order, wholeTies := job.Shuffle.Order, job.Shuffle.WholeTies
-	waiting.route = &task.Route{Order: order, WholeTies: wholeTies, SampleSize: max(keys/tasks, 16)}
-	if err := c.drain(s, waiting); err != nil {
-		return nil, nil, err
-	}
-	bounds, err := task.ChooseBounds(c.ctx, waiting.samples, job.Reducers)
-	s = c.stored(job, waiting.exchange)
-	s.taskSets[0].lastRead = true // or the rows would be held twice
-	return s, &task.Route{Order: order, WholeTies: wholeTies, Bounds: bounds}, err
+	set := &taskSet{job: job, tasks: len(inputs), lastRead: true, inputs: func() []Input { return inputs }}
+	return &stream{taskSets: []*taskSet{set}, release: []func(){exchange.Close}}
 }

@@ -6,13 +6,14 @@ import (
 	"mrq/exec/internal/task"
 	"mrq/exec/internal/window"
 	"mrq/internal/plan"
+	"mrq/internal/plan/balance"
 	"mrq/internal/report/figure"
 )
 
-// When a window's reducer is overloaded enough to pay for moving all the rows twice more.
+// When the reducer of a window or a sort is overloaded enough to pay for moving all the rows twice more.
 const (
-	windowOverloadRatio = 1.5    // of its load to a worker's fair share
-	windowOverloadRows  = 50_000 // above the fair share
+	reshuffleRatio = 1.5    // of its load to a worker's fair share
+	reshuffleRows  = 50_000 // above the fair share
 )
 
 // splitWindow looks at the rows that the map tasks counted for each reducer of a window. If partitions that the sample
@@ -23,22 +24,14 @@ func (c *coordinator) splitWindow(job *plan.Job, exchanges []Exchange) (bool, er
 	}
 	counted := takeCensus(exchanges, job.Reducers)
 	total, most := counted.total(), slices.Max(counted.loads)
-	if !counted.overloads(most, total/float64(c.plan.Resources.Workers()), windowOverloadRatio, windowOverloadRows) {
+	if !counted.overloads(most, total/float64(c.plan.Resources.Workers()), reshuffleRatio, reshuffleRows) {
 		return false, nil
 	}
 	hot, err := c.inspect(job, exchanges, counted, slices.Index(counted.loads, most), most/mostNamedKeys)
 	if err != nil {
 		return false, err
 	}
-	var inputs []Input
-	var bytes float64
-	for p := range job.Reducers {
-		rows := exchanges[0].Partition(p)
-		bytes += float64(rows.Bytes())
-		for _, part := range rows.Divide(c.plan.Resources.Tasks()) {
-			inputs = append(inputs, Input{Stored: []Rows{part}})
-		}
-	}
+	rows, bytes := c.reread(job, exchanges[0]), total*(counted.meanWeight[0]-balance.RowBytes)
 	var label string
 	if job.Reduce[0].Sort != nil {
 		label = job.Reduce[0].Label
@@ -47,8 +40,7 @@ func (c *coordinator) splitWindow(job *plan.Job, exchanges []Exchange) (bool, er
 	job.Shuffle = job.Window().SplitShuffle(label)
 	c.recordSplit(job, hot, most/total, total)
 
-	set := &taskSet{job: job, tasks: len(inputs), lastRead: true, inputs: func() []Input { return inputs }}
-	exchanges[0], err = c.shuffle(job, 0, &stream{taskSets: []*taskSet{set}, release: []func(){exchanges[0].Close}})
+	exchanges[0], err = c.shuffle(job, 0, rows)
 	return true, err
 }
 

@@ -7,6 +7,8 @@ import (
 	"mrq/exec/internal/coordinator"
 	"mrq/exec/internal/spark/driver"
 	"mrq/exec/internal/wire"
+	"mrq/internal/files/output"
+	"mrq/internal/files/source"
 )
 
 const (
@@ -20,10 +22,12 @@ const (
 	taskBytes = 16 << 10
 )
 
-// bundle is a wire.Bundle, and the shards that hold its input.
+// bundle is a wire.Bundle, and where its input is.
 type bundle struct {
 	wire.Bundle
-	shards map[shard]bool
+	shards      map[shard]bool
+	fileNumbers []int    // in the table, of its Files
+	hosts       []string // that have most of its splits' bytes
 }
 
 type shard struct{ shuffle, number int }
@@ -44,8 +48,11 @@ func bundles(set *coordinator.TaskSet, slots int) (all []bundle) {
 	if set.Files() != nil {
 		slots = min(slots, int(total/writerBytes)+1)
 	}
-	rounds := min(total/bundleBytes/int64(slots)+1, mostBundlesPerSlot)
-	share, dealt := total/(rounds*int64(slots))+1, int64(0)
+	count := int64(slots) * min(total/bundleBytes/int64(slots)+1, mostBundlesPerSlot)
+	if set.Result != nil && set.Result.Assembly != nil {
+		count = min(count, output.MostPieces)
+	}
+	share, dealt := total/count+1, int64(0)
 	own := map[shard]bool{} // of the last bundle
 	isOwn := func(l shard) bool { return own[l] }
 	for i, in := range set.Inputs {
@@ -53,7 +60,7 @@ func bundles(set *coordinator.TaskSet, slots int) (all []bundle) {
 		// those of a window's neighbours, would so chain all the tasks together, and don't count.
 		shards := shardsOf(in.Own(), false)
 		if i == 0 || dealt+sizes[i]/2 > share*int64(len(all)) && !slices.ContainsFunc(shards, isOwn) {
-			all = append(all, bundle{wire.Bundle{Index: len(all)}, map[shard]bool{}})
+			all = append(all, bundle{Bundle: wire.Bundle{Index: len(all)}, shards: map[shard]bool{}})
 			clear(own)
 		}
 		last := &all[len(all)-1]
@@ -65,7 +72,28 @@ func bundles(set *coordinator.TaskSet, slots int) (all []bundle) {
 			last.shards[l] = true
 		}
 	}
+	if scan := set.Shared.Scan; scan != nil {
+		for i := range all {
+			all[i].takeFiles(scan.Table)
+		}
+	}
 	return all
+}
+
+// takeFiles gives the bundle those files of a table that its splits read, and numbers them again in the splits.
+func (b *bundle) takeFiles(table *source.Table) {
+	own := map[int]int{}
+	for t := range b.Tasks {
+		ranges := slices.Clone(b.Tasks[t].Split.Ranges)
+		for i, part := range ranges {
+			if _, taken := own[part.File]; !taken {
+				own[part.File] = len(b.Files)
+				b.Files, b.fileNumbers = append(b.Files, table.Files[part.File]), append(b.fileNumbers, part.File)
+			}
+			ranges[i].File = own[part.File]
+		}
+		b.Tasks[t].Split.Ranges = ranges
+	}
 }
 
 func taskOf(id int, in coordinator.Input) wire.Task {
@@ -86,7 +114,7 @@ func shardsOf(inputs []coordinator.Rows, withMoved bool) (shards []shard) {
 				continue
 			}
 			for page := range min(p.pages, p.shardMap.Shards) {
-				shards = append(shards, shard{p.Shuffle, p.shardMap.Shard(p.Partition, page)})
+				shards = append(shards, shard{p.Shuffle, p.shardMap.Shard(p.Partition, p.Lane, page)})
 			}
 		}
 	}
@@ -107,6 +135,7 @@ func encodeStage(stage *wire.Stage, bundles []bundle) (driver.Stage, error) {
 		}
 		description, err = wire.Encode(bundles[i].Bundle)
 		request.Bundles, request.Reads = append(request.Bundles, description), append(request.Reads, reads)
+		request.Hosts = append(request.Hosts, append([]string{}, bundles[i].hosts...))
 	}
 	return request, err
 }

@@ -6,6 +6,7 @@ import (
 
 	"mrq/exec/internal/coordinator"
 	"mrq/exec/internal/wire"
+	"mrq/internal/files/output"
 )
 
 // exchange knows where its rows are in Spark's shuffles, and how many they are.
@@ -23,7 +24,8 @@ type part struct {
 	shardMap wire.ShardMap
 	pages    int
 	inline   [][]byte
-	isMoved  bool // from another partition, whose shard may be any
+	piece    *output.Piece // which has its rows, if Spark does not
+	isMoved  bool          // from another partition, whose shard may be any
 }
 
 func (*Engine) NewExchange(partitions int, _ *atomic.Int64) coordinator.Exchange {
@@ -53,9 +55,9 @@ func (e *exchange) Move(from, to int) {
 func (e *exchange) Close() { clear(e.partitions) }
 
 // commit adds what a bundle wrote to its output, or to its side output.
-func (e *exchange) commit(outcome *wire.Outcome, shardMap wire.ShardMap, loads wire.Loads, sideOut bool) {
-	for load := range loads.All() {
-		address := wire.Address{Shuffle: outcome.Shuffle, SideOut: sideOut, Partition: load.Partition}
+func (e *exchange) commit(outcome *wire.Outcome, shardMap wire.ShardMap, sideOut bool) {
+	add := func(load wire.Load, lane int) {
+		address := wire.Address{Shuffle: outcome.Shuffle, SideOut: sideOut, Lane: lane, Partition: load.Partition}
 		into := &e.partitions[0]
 		fresh := part{Part: wire.Part{Address: address}, shardMap: shardMap, pages: 1}
 		at := -1
@@ -70,6 +72,21 @@ func (e *exchange) commit(outcome *wire.Outcome, shardMap wire.ShardMap, loads w
 		}
 		(*into)[at].Rows += load.Rows
 		(*into)[at].bytes += load.Bytes
+	}
+	if sideOut {
+		for load := range outcome.SideOut.All() {
+			add(load, 0)
+		}
+		return
+	}
+	for load := range outcome.Out.All() {
+		add(load, 0)
+	}
+	for i, load := range outcome.Lanes {
+		add(load, shardMap.Lane(outcome.Bundle, i))
+	}
+	if outcome.Piece != nil {
+		e.partitions[0] = append(e.partitions[0], part{piece: outcome.Piece})
 	}
 }
 

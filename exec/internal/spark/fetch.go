@@ -43,7 +43,7 @@ func (e *Engine) fetch(ctx context.Context, stored rows, use func(arrival) error
 			}
 		}
 		for page := 0; p.inline == nil && page < p.pages; page++ {
-			shard := p.shardMap.Shard(p.Partition, page)
+			shard := p.shardMap.Shard(p.Partition, 0, page)
 			f.reads = append(f.reads, driver.Read{Shuffle: p.Shuffle, Shards: []int{shard}})
 			f.pages = append(f.pages, page)
 			f.bytes += min(p.bytes, wire.PageBytes)
@@ -101,7 +101,7 @@ func (e *Engine) Broadcast(ctx context.Context, join *plan.Join, side coordinato
 	return func() {}, e.driver.Broadcast(ctx, e.serial, records)
 }
 
-// deliver streams an ordered exchange to the result.
+// deliver streams an ordered exchange to the result, and splices in the pieces that the tasks wrote themselves.
 func (e *Engine) deliver(ctx context.Context, stored rows, result *coordinator.Result) error {
 	consume := result.Consume
 	if result.Writer != nil {
@@ -112,12 +112,25 @@ func (e *Engine) deliver(ctx context.Context, stored rows, result *coordinator.R
 	}
 	meter := progress.From(ctx)
 	meter.Begin(progress.Phase{Name: "fetching the result", Total: stored.Count()})
-	return e.fetch(ctx, stored, func(a arrival) error {
+	use := func(a arrival) error {
 		runs := make([]*shuffle.Run, len(a.Packets))
 		for i, packet := range a.Packets {
 			runs[i] = packet.Run(a.Types)
 			meter.Add(int64(packet.Rows))
 		}
 		return shuffle.RowsOf(runs).Read(ctx, consume)
-	})
+	}
+	for {
+		i := slices.IndexFunc(stored, func(p part) bool { return p.piece != nil })
+		if i < 0 {
+			return e.fetch(ctx, stored, use)
+		}
+		if err := e.fetch(ctx, stored[:i], use); err != nil {
+			return err
+		}
+		if err := result.Assembly.Splice(stored[i].piece); err != nil {
+			return err
+		}
+		stored = stored[i+1:]
+	}
 }

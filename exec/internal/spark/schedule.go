@@ -3,6 +3,7 @@ package spark
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
@@ -27,6 +28,8 @@ type scheduler struct {
 	outcomes []*wire.Outcome // the latest of each bundle that is not committed
 	told     map[int]int64   // where each bundle that need not guess was last told to begin
 	next     int             // the first bundle that is not committed
+
+	tablesBuilt int
 }
 
 func (e *Engine) Run(ctx context.Context, set *coordinator.TaskSet) error {
@@ -42,6 +45,10 @@ func (e *Engine) Run(ctx context.Context, set *coordinator.TaskSet) error {
 		if err := e.deliver(ctx, s.out.partitions[0], set.Result); err != nil {
 			return err
 		}
+	}
+	if s.tablesBuilt > 0 {
+		set.Detail(fmt.Sprintf("%s built %s", english.Plural(len(s.bundles), "Spark task", ""),
+			english.Plural(s.tablesBuilt, "broadcast table", "")))
 	}
 	if e.repeats > 0 {
 		set.Note("Spark ran " + english.Plural(e.repeats, "finished task", "") + " again")
@@ -86,7 +93,7 @@ func (s *scheduler) due(end int) (due []bundle) {
 			ended, known = endOf(s.outcomes[i-1]), true
 		}
 		b := s.bundles[i]
-		guesses := b.Tasks[0].Split.Guesses()
+		guesses := b.Tasks[0].Split.Guesses() && !s.commits.TrustsGuesses
 		if s.outcomes[i] != nil && (!known || !guesses || s.outcomes[i].Began == ended) {
 			continue
 		}
@@ -136,8 +143,12 @@ func (s *scheduler) commitReady() error {
 
 func (s *scheduler) commit(outcome *wire.Outcome) error {
 	for _, report := range outcome.Reports {
+		for i, row := range report.Read.Skipped.First {
+			report.Read.Skipped.First[i].File = s.bundles[outcome.Bundle].fileNumbers[row.File]
+		}
 		s.commits.Commit(report)
 	}
+	s.tablesBuilt += outcome.TablesBuilt
 	if outcome.Failure != nil && !s.commits.Satisfied() {
 		return s.errorOf(outcome.Failure)
 	}
@@ -147,9 +158,9 @@ func (s *scheduler) commit(outcome *wire.Outcome) error {
 		}
 	}
 	s.taskSet.Spilled.Add(outcome.Spilled)
-	s.out.commit(outcome, s.stage.Out, outcome.Out, false)
+	s.out.commit(outcome, s.stage.Out, false)
 	if s.taskSet.SideOut != nil {
-		s.taskSet.SideOut.(*exchange).commit(outcome, s.stage.SideOut, outcome.SideOut, true)
+		s.taskSet.SideOut.(*exchange).commit(outcome, s.stage.SideOut, true)
 	}
 	return nil
 }

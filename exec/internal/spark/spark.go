@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"reflect"
 	"strings"
 	"time"
 
@@ -25,15 +24,16 @@ import (
 
 // Cluster is a connection to Spark that lasts from one query to the next. Its zero value has none.
 type Cluster struct {
+	Notify func(string) // may be nil
+
 	driver *driver.Driver
-	config driver.Config
 	serial int // numbers the shuffles and tables
 }
 
 // Connect starts a driver, unless one with these settings is running, and returns how many tasks
 // the cluster runs at once.
 func (c *Cluster) Connect(ctx context.Context, config driver.Config) (slots int, err error) {
-	if !c.Connected() || !reflect.DeepEqual(config, c.config) {
+	if !c.Connected() || !c.driver.Serves(config) {
 		c.Close()
 		if err := c.start(ctx, config); err != nil {
 			c.Close()
@@ -49,11 +49,15 @@ func (c *Cluster) Connected() bool { return c.driver != nil && !c.driver.Stopped
 
 func (c *Cluster) start(ctx context.Context, config driver.Config) error {
 	progress.From(ctx).Begin(progress.Phase{Name: "starting Spark"})
-	started, err := driver.Start(ctx, config)
+	started, err := driver.Start(ctx, config, func(notice string) {
+		if c.Notify != nil {
+			c.Notify(notice)
+		}
+	})
 	if err != nil {
 		return err
 	}
-	c.driver, c.config = started, config
+	c.driver = started
 	cluster, err := c.driver.Cluster(ctx)
 	if err != nil {
 		return err

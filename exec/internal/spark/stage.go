@@ -17,6 +17,7 @@ const (
 	// orderedShards is shared among the bundles of an ordered exchange. Fetching a page reads its whole shard.
 	orderedShards       = 8192
 	mostShardsPerBundle = 32
+	mostLanesPerBundle  = 4
 	// inlineBytes is shared among them too: see wire.Stage.Inline.
 	inlineBytes         = 32 << 20
 	mostInlinePerBundle = 1 << 20
@@ -29,7 +30,10 @@ func (e *Engine) stageOf(set *coordinator.TaskSet, out *exchange, bundles int) (
 	stage.StopAfter = set.Commits.StopAfter()
 	stage.Inline = min(inlineBytes/bundles, mostInlinePerBundle)
 	stage.Files = set.Files()
-	if stage.Spec.Route == nil && stage.Files == nil {
+	if set.Result != nil && set.Result.Assembly != nil {
+		stage.Pieces = set.Result.Assembly.Pieces
+	}
+	if stage.Spec.Route == nil && stage.Files == nil && stage.Pieces == nil {
 		stage.Spec.Route = &task.Route{}
 	}
 	if route := stage.Spec.Route; route != nil && route.SummaryFor != nil {
@@ -43,13 +47,14 @@ func (e *Engine) stageOf(set *coordinator.TaskSet, out *exchange, bundles int) (
 			}
 		}
 		stage.Spec.Scan = new(*scan)
-		stage.Spec.Scan.Splits = nil // each task is sent its own
+		stage.Spec.Scan.Table = new(*scan.Table)
+		stage.Spec.Scan.Splits, stage.Spec.Scan.Table.Files = nil, nil // each bundle is sent its own
 	}
 	var tables []int
 	stage.Spec.Ops = nil
 	for i, op := range set.Shared.Ops {
 		if table, broadcast := e.tables[op.Join]; broadcast {
-			stage.Tables, tables = append(stage.Tables, i), append(tables, table)
+			stage.Tables, tables = append(stage.Tables, wire.Table{ID: table, Op: i}), append(tables, table)
 		}
 		if op.Transform != nil {
 			stage.AddedFiles = op.Transform.Files
@@ -65,6 +70,9 @@ func (e *Engine) stageOf(set *coordinator.TaskSet, out *exchange, bundles int) (
 	if out.ordered {
 		stage.Out.Shards = min(max(orderedShards/bundles, 1), mostShardsPerBundle)
 		written = stage.Out.Shards * bundles
+	} else if set.MayMove && bundles > 1 {
+		stage.Out.Lanes = min(max(orderedShards/bundles, 1), mostLanesPerBundle)
+		written += stage.Out.Lanes * bundles
 	}
 	stage.SideOut.FirstShard = written
 	if set.SideOut != nil {

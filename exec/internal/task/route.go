@@ -53,6 +53,9 @@ func newExchangeWriter(t *task, route *Route, exchange *shuffle.Exchange, runs *
 			}
 			w.push = func(b *vector.Batch) error {
 				sampler.add(b)
+				if t.spec.Pilot != nil {
+					return nil
+				}
 				return w.writer.Push(b)
 			}
 		}

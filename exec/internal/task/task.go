@@ -33,10 +33,17 @@ type Spec struct {
 	// Piece is set where the first operator is a window whose partitions may go on in other tasks.
 	Piece      *window.Piece
 	Stride     int // if not 0, only one stored row in every Stride is read
+	Pilot      *Pilot
 	Ops        []*plan.Op
 	Route      *Route // nil if the rows are the query's result
 	SideOutput *SideOutput
 	Memory     int64
+}
+
+// Pilot marks a task that runs only for the sample of its keys, ahead of the real one. Its rows are dropped. So are the
+// faults in its input, which the real task will report, if they are not just those of a wrong guess.
+type Pilot struct {
+	Rows int64 // after which a scan stops
 }
 
 // SideOutput says which operator of a reducer sees split keys, and where it sends their rows.
@@ -89,6 +96,9 @@ func Run(ctx context.Context, spec *Spec, env Env) (report *Report, err error) {
 		t.sideOut = &operator.SideOutput{Assignment: spec.SideOutput.Assignment, Push: push}
 	}
 	err = t.run(last)
+	if spec.Pilot != nil {
+		err = ctx.Err()
+	}
 	for _, w := range writers {
 		err = w.close(err)
 	}
@@ -168,6 +178,8 @@ func (t *task) run(next vector.Consumer) error {
 
 func (t *task) produce(next vector.Consumer) error {
 	switch spec := t.spec; {
+	case spec.Scan != nil && spec.Pilot != nil:
+		return t.scan(upTo(spec.Pilot.Rows, next))
 	case spec.Scan != nil:
 		return t.scan(next)
 	case spec.Values != nil:
@@ -201,5 +213,16 @@ func everyNth(stride int, next vector.Consumer) vector.Consumer {
 		picked := vector.NewBatch(b.Types())
 		picked.Gather(b, rows)
 		return next(picked)
+	}
+}
+
+// upTo stops its source after the batch that brings the rows to some number.
+func upTo(rows int64, next vector.Consumer) vector.Consumer {
+	return func(b *vector.Batch) error {
+		rows -= int64(b.Rows)
+		if err := next(b); err != nil || rows > 0 {
+			return err
+		}
+		return operator.ErrEnough
 	}
 }

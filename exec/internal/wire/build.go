@@ -6,7 +6,7 @@ import (
 )
 
 // protocol changes with anything that a worker and the mrq that sent it must agree on.
-const protocol = 2
+const protocol = 3
 
 // Build tells one mrq from another. A stage gives functions' overloads by number and keys by hash,
 // so a worker that could read another version's stage might still give other rows.

@@ -14,7 +14,7 @@ import (
 // Record is what Spark shuffles: some of one task's rows, for the partitions of one shard.
 type Record struct {
 	Origin
-	Page    int `json:"-"` // of a ordered: which part of its bundle's rows it is in
+	Page    int `json:"-"` // of an ordered exchange: which part of its bundle's rows it is in
 	Types   []types.Type
 	Packets []Packet
 }
@@ -23,6 +23,7 @@ type Record struct {
 type Origin struct {
 	Shuffle, Bundle int
 	SideOut         bool
+	Lane            int `json:",omitempty"`
 	Task, Sequence  int
 }
 

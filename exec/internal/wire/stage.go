@@ -15,14 +15,15 @@ import (
 type Stage struct {
 	Sender    Build
 	Shuffle   int
-	Spec      task.Spec // what the tasks have in common
-	Tables    []int     // the operators whose broadcast tables follow
+	Spec      task.Spec // what the tasks have in common; its scan has no files
+	Tables    []Table   // whose records follow, if they are wanted
 	StopAfter int64
 	// AddedFiles is those that come before the tables, if the tasks run a script.
 	AddedFiles []plan.AddedFile `json:",omitempty"`
 
 	Out, SideOut ShardMap
 	Files        *output.Staged // takes the place of Out
+	Pieces       *output.Pieces // takes the place of Out in the bundles that have many rows, and can write there
 	// Inline is how many bytes of an ordered exchange a bundle may also send back in its Outcome. A small result or
 	// broadcast side then needs no Spark job to fetch it.
 	Inline int
@@ -31,6 +32,12 @@ type Stage struct {
 
 	Resources budget.Resources
 	Dir       string // where relative paths begin
+}
+
+// Table is the table of a broadcast join.
+type Table struct {
+	ID int // which no other table of the application has
+	Op int // the join, among the stage's operators
 }
 
 // PageBytes is the size of the parts in which an ordered exchange is fetched.
@@ -43,12 +50,21 @@ type ShardMap struct {
 	FirstShard, Shards int
 	// Ordered gives each bundle its own partition, which has Shards shards. The bundle's pages take turns in them.
 	Ordered bool
+	// Lanes is how many shards each bundle has to itself, after the others, for a partition that takes much of its rows.
+	// Spark hands a task the whole of a shard, so only by lanes can several tasks share the moving of a hot key.
+	Lanes int
 }
 
-// Shard returns the shard of a partition or, in an ordered exchange, of one page of it.
-func (o ShardMap) Shard(partition, page int) int {
-	if o.Ordered {
+// Lane numbers, from 1, one of the lanes of a bundle.
+func (o ShardMap) Lane(bundle, own int) int { return 1 + bundle*o.Lanes + own }
+
+// Shard returns the shard of a partition or of one of its lanes; or in an ordered exchange, of one page of it.
+func (o ShardMap) Shard(partition, lane, page int) int {
+	switch {
+	case o.Ordered:
 		return o.FirstShard + partition*o.Shards + page%o.Shards
+	case lane > 0:
+		return o.FirstShard + o.Shards + lane - 1
 	}
 	return o.FirstShard + partition*o.Shards/o.Partitions
 }
@@ -57,6 +73,7 @@ func (o ShardMap) Shard(partition, page int) int {
 type Bundle struct {
 	Index int
 	Tasks []Task
+	Files []source.File `json:",omitempty"` // that its splits read, and by which they number them
 }
 
 // Task is what one task does not share with the others of its set.
@@ -79,6 +96,7 @@ type Part struct {
 type Address struct {
 	Shuffle   int
 	SideOut   bool
+	Lane      int `json:",omitempty"`
 	Partition int
 }
 
@@ -93,7 +111,10 @@ type Outcome struct {
 	Failure         *Failure       // of the first task that did not
 
 	Out, SideOut Loads
+	Lanes        []Load // in order; Out leaves their rows out
 	Files        []storage.Staged
+	Piece        *output.Piece
+	TablesBuilt  int
 	Pages        int
 	Inline       [][]byte // all the records of an ordered exchange, if they are few
 	Spilled      int64

@@ -1,7 +1,9 @@
 package worker
 
 import (
+	"cmp"
 	"context"
+	"encoding/binary"
 	"io"
 	"slices"
 
@@ -9,6 +11,7 @@ import (
 	"mrq/exec/internal/script"
 	"mrq/exec/internal/shuffle"
 	"mrq/exec/internal/wire"
+	"mrq/internal/plan"
 )
 
 // inbox is the rows that Spark delivered for the bundle's tasks.
@@ -19,13 +22,8 @@ type arrival struct {
 	run *shuffle.Run
 }
 
-// receive builds the broadcast tables, and keeps the rows that the tasks will read.
-func (w *worker) receive(ctx context.Context, frames io.Reader, keep *shuffle.Exchange) (inbox, error) {
-	for _, op := range w.stage.Tables {
-		if err := w.receiveTable(ctx, frames, op); err != nil {
-			return nil, err
-		}
-	}
+// receive keeps the rows that the tasks will read.
+func (w *worker) receive(frames io.Reader, keep *shuffle.Exchange) (inbox, error) {
 	received := inbox{}
 	for _, t := range w.bundle.Tasks {
 		for _, part := range slices.Concat(t.Stored...) {
@@ -37,7 +35,7 @@ func (w *worker) receive(ctx context.Context, frames io.Reader, keep *shuffle.Ex
 			return nil
 		}
 		for _, packet := range r.Packets {
-			address := wire.Address{Shuffle: r.Shuffle, SideOut: r.SideOut, Partition: packet.Partition}
+			address := wire.Address{Shuffle: r.Shuffle, SideOut: r.SideOut, Lane: r.Lane, Partition: packet.Partition}
 			if before, wanted := received[address]; wanted {
 				run, err := keep.Keep(packet.Packet, r.Types)
 				if err != nil {
@@ -50,8 +48,46 @@ func (w *worker) receive(ctx context.Context, frames io.Reader, keep *shuffle.Ex
 	})
 }
 
-// receiveTable builds the table of a broadcast join. Its records arrive in order.
-func (w *worker) receiveTable(ctx context.Context, frames io.Reader, op int) error {
+// want tells the task whether to send the next broadcast.
+func (w *worker) want(wanted bool) error {
+	var number uint32
+	if wanted {
+		number = 1
+	}
+	return cmp.Or(binary.Write(w.out, binary.BigEndian, number), w.out.Flush())
+}
+
+// receiveTables finds the tables of the stage's broadcast joins, and builds those that the process lacks.
+func (w *worker) receiveTables(ctx context.Context, frames io.Reader, cache *tableCache) error {
+	var ids []int
+	for _, table := range w.stage.Tables {
+		ids = append(ids, table.ID)
+	}
+	for i, shared := range cache.keepOnly(ids) {
+		join := w.stage.Spec.Ops[w.stage.Tables[i].Op].Join
+		built, err := shared.ensure(ctx, func() error { return w.buildTable(ctx, frames, join, shared) })
+		if err == nil && !built {
+			err = w.want(false)
+		}
+		if err == nil {
+			err = w.store.Hold(shared.bytes)
+		}
+		if err != nil {
+			return err
+		}
+		if built {
+			w.outcome.TablesBuilt++
+		}
+		w.tables[join] = shared.table
+	}
+	return nil
+}
+
+// buildTable asks for the records of a broadcast side, which arrive in order.
+func (w *worker) buildTable(ctx context.Context, frames io.Reader, join *plan.Join, into *sharedTable) error {
+	if err := w.want(true); err != nil {
+		return err
+	}
 	var runs []*shuffle.Run
 	err := eachRecord(frames, func(r wire.Record) error {
 		for _, packet := range r.Packets {
@@ -60,12 +96,13 @@ func (w *worker) receiveTable(ctx context.Context, frames io.Reader, op int) err
 		}
 		return nil
 	})
-	join, rows := w.stage.Spec.Ops[op].Join, shuffle.RowsOf(runs)
-	if err == nil {
-		err = w.store.Hold(operator.TableBytes(rows))
+	if err != nil {
+		return err
 	}
+	rows := shuffle.RowsOf(runs)
+	table, err := operator.BuildJoinTable(ctx, join, rows, 1)
 	if err == nil {
-		w.tables[join], err = operator.BuildJoinTable(ctx, join, rows, 1)
+		into.table, into.bytes = table, operator.TableBytes(rows)
 	}
 	return err
 }
@@ -114,6 +151,9 @@ func (in inbox) read(inputs [][]wire.Part) (stored []shuffle.Rows, err error) {
 func (w *worker) receiveFiles(ctx context.Context, frames io.Reader, tempDir string) (err error) {
 	if len(w.stage.AddedFiles) == 0 {
 		return nil
+	}
+	if err := w.want(true); err != nil {
+		return err
 	}
 	packed := &series{frames: frames}
 	w.addedFiles, w.unusableFiles = script.Unpack(ctx, w.stage.AddedFiles, packed, tempDir)

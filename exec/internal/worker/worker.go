@@ -1,9 +1,8 @@
-// Package worker is the process that a Spark task starts. It runs one bundle of tasks, with the
-// same function as the local engine.
+// Package worker is what a Spark task starts. It runs one bundle of tasks, with the same function as the local engine.
 //
-// Its input is frames: the stage, the bundle, any files for scripts, the records of each broadcast
-// table, and the records that the tasks read, with an empty frame after each series. Its output is
-// records, each after the number of its shard, and then the outcome.
+// Its input is frames: the stage, the bundle, any files for scripts, the records of each broadcast table, and the
+// records that the tasks read, with an empty frame after each series. Before each broadcast it says whether it wants
+// that, in a number. Its output is then records, each after the number of its shard, and last the outcome.
 package worker
 
 import (
@@ -15,7 +14,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"runtime"
 	"sync/atomic"
 	"syscall"
 
@@ -28,7 +26,6 @@ import (
 	"mrq/internal/data/vector"
 	"mrq/internal/files/source"
 	"mrq/internal/files/storage"
-	"mrq/internal/machine/heap"
 	"mrq/internal/plan"
 )
 
@@ -38,22 +35,23 @@ type worker struct {
 	store   *shuffle.Store
 	tables  map[*plan.Join]*operator.JoinTable
 	spilled atomic.Int64
+	out     *bufio.Writer
 	outcome wire.Outcome
 
 	addedFiles    *script.Files
 	unusableFiles error // why they could not be unpacked, which is then the failure of the first task
 }
 
-// Serve runs a bundle. It stops when its input ends, which is how it learns that Spark has killed the
-// task. It returns only the errors that another attempt might not meet.
-func Serve(in io.Reader, out io.Writer) error {
-	runtime.GOMAXPROCS(2) // Spark gave the task one core; the second thread is for the collector
-	w, frames := &worker{tables: map[*plan.Join]*operator.JoinTable{}}, bufio.NewReaderSize(in, 1<<16)
+// serve runs a bundle. It stops when its input ends, which is how it learns that Spark has killed the task, or when
+// abandoned is closed.
+func (p *process) serve(abandoned <-chan struct{}, in io.Reader, out io.Writer) error {
+	w := &worker{tables: map[*plan.Join]*operator.JoinTable{}, out: bufio.NewWriterSize(out, 1<<16)}
+	frames := bufio.NewReaderSize(in, 1<<16)
 	if err := w.readDescriptions(frames); err != nil {
 		return fmt.Errorf("it cannot read its orders (%w); spark_worker must be the same version of mrq", err)
 	}
 	resources, tempDir := w.stage.Resources, cmp.Or(w.stage.Resources.TempDir, os.TempDir())
-	heap.Tune(resources.Memory)
+	defer p.admit(resources.Memory)()
 	w.store = shuffle.NewStore(resources.SharedMemory(), tempDir)
 	defer w.store.Close()
 	_ = os.Chdir(w.stage.Dir) // only a relative path needs it, and then fails as a file that can't be seen
@@ -63,11 +61,21 @@ func Serve(in io.Reader, out io.Writer) error {
 	defer arrived.Close()
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
+	go func() {
+		select {
+		case <-abandoned:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
 	defer func() { w.addedFiles.Remove() }()
 	if err := w.receiveFiles(ctx, frames, tempDir); err != nil {
 		return err
 	}
-	received, err := w.receive(ctx, frames, arrived.NewExchange(1, &w.spilled))
+	if err := w.receiveTables(ctx, frames, &p.tables); err != nil {
+		return err
+	}
+	received, err := w.receive(frames, arrived.NewExchange(1, &w.spilled))
 	if err != nil {
 		return err
 	}
@@ -76,11 +84,14 @@ func Serve(in io.Reader, out io.Writer) error {
 		cancel()
 	}()
 
-	sender := newSender(out, w)
+	sender := newSender(w)
 	run := func(result vector.Consumer) error { return w.runTasks(ctx, received, sender, result) }
-	if w.stage.Files != nil {
+	switch {
+	case w.stage.Files != nil:
 		err = w.runWriting(ctx, run)
-	} else {
+	case w.stage.Pieces != nil:
+		err = w.runIntoPiece(ctx, sender, run)
+	default:
 		err = run(nil)
 	}
 	if err != nil {
@@ -105,6 +116,9 @@ func (w *worker) readDescriptions(frames io.Reader) error {
 		w.bundle, err = wire.Decode[wire.Bundle](text)
 	}
 	w.outcome.Shuffle, w.outcome.Bundle = w.stage.Shuffle, w.bundle.Index
+	if scan := w.stage.Spec.Scan; scan != nil {
+		scan.Table.Files = w.bundle.Files
+	}
 	return err
 }
 
@@ -115,6 +129,7 @@ func (w *worker) runTasks(ctx context.Context, received inbox, sender *sender, r
 	commits := commit.NewSequence(w.stage.StopAfter, func(_ int, report *task.Report) {
 		w.outcome.Reports = append(w.outcome.Reports, report)
 	})
+	commits.TrustsGuesses = w.stage.Spec.Pilot != nil
 	for i, own := range w.bundle.Tasks {
 		if commits.Satisfied() {
 			break
@@ -173,7 +188,7 @@ func (w *worker) failure(err error) *wire.Failure {
 	if (w.stage.Spec.Scan != nil || w.stage.Files != nil) && isInaccessible(err) {
 		host, _ := os.Hostname()
 		err = fmt.Errorf("the Spark worker on %s cannot see a file: %w; "+
-			"workers need every input, output folder and temp_dir on S3 or mounted at the same path", host, err)
+			"workers need every input, output folder and temp_dir on HDFS or S3, or mounted at the same path", host, err)
 	}
 	return &wire.Failure{Message: err.Error()}
 }

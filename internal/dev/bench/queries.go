@@ -40,6 +40,12 @@ var queries = []query{
 		sum(bytes) OVER (PARTITION BY site ORDER BY event_id ROWS 500 PRECEDING) AS recent FROM events) t
 		GROUP BY site ORDER BY site`,
 		[]string{"window_strategy=whole", tight}},
+	{"sessions", `SELECT site, count(DISTINCT visit) AS visits, max(visit) AS last_visit
+		FROM (SELECT site, sum(opens) OVER (PARTITION BY site ORDER BY event_id ROWS UNBOUNDED PRECEDING) AS visit
+			FROM (SELECT site, event_id, CASE
+					WHEN ts <= lag(ts) OVER (PARTITION BY site ORDER BY event_id) + INTERVAL 8 SECOND THEN 0 ELSE 1
+				END AS opens FROM events) marked) numbered
+		GROUP BY site ORDER BY site`, nil},
 	{"hot_median", `SELECT site, median(bytes) AS middle FROM events GROUP BY site ORDER BY site`, []string{tight}},
 	{"rollup", `SELECT status, year(ts) AS y, count(DISTINCT visitor) AS visitors, sum(bytes) AS bytes
 		FROM events GROUP BY ROLLUP (status, year(ts)) ORDER BY status, y`, nil},

@@ -73,7 +73,7 @@ func TestSparkFaults(t *testing.T) {
 	})
 	test("a full disk is tried again", func(t *testing.T) {
 		t.Helper()
-		r.hook(t, "((n == 1)) && ulimit -f 1")
+		r.hook(t, "((n == 1)) && ulimit -f 1 && unset MRQ_EXECUTOR_DIR") // so that it writes for itself
 		run(t, r.Session, "COPY (SELECT *, 1 AS part FROM sales) TO 'out' (partition_by part)")
 		wantRows(t, run(t, newSession(t, ""), "SELECT count(*) FROM out"), fmt.Sprint([]int{salesRows}))
 		if r.workers() != 3 {

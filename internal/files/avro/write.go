@@ -43,6 +43,9 @@ func NewSink(out io.Writer, columns []types.Column, o encode.Options) encode.Sin
 		return w
 	}
 	w.schema, w.err = cachedSchema(schema)
+	if o.Piece {
+		return w
+	}
 	metadata := []string{schemaKey, schema, codecKey, w.compression.name, prolepticKey,
 		strconv.FormatBool(!o.HiveTypes)}
 	w.pending = appendLong([]byte(Signature), int64(len(metadata)/2))
@@ -91,4 +94,14 @@ func (w *writer) Close() error {
 		return w.err
 	}
 	return w.flush()
+}
+
+// Index is empty, since blocks need none, and all files have the same marker between them.
+func (*writer) Index() ([]byte, error) { return nil, nil }
+
+func (w *writer) Splice(_ []byte, _ int64, insert func() error) error {
+	if err := w.Close(); err != nil {
+		return err
+	}
+	return insert()
 }

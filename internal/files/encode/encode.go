@@ -27,6 +27,8 @@ type Writer interface {
 	NewEncoder() Encoder
 	// Write takes what the encoders made: chunks of whole rows, in order, one call at a time.
 	io.Writer
+	// Splice puts in the rows of a piece, which insert writes.
+	Splice(insert func() error) error
 	// Close ends a result that succeeded. It does not close the underlying writer.
 	Close() error
 }
@@ -48,6 +50,8 @@ type Options struct {
 	GroupBytes  int64         // if not 0, the most rows to hold for one row group or stripe, as vectors
 	HiveTypes   bool          // uses the physical types that Hive reads, by the Width of each column
 	Serde       *source.Serde // of Hive's text
+
+	Piece bool // has a Splicer write its rows alone, without what begins and ends a file
 }
 
 // Document is all that a text format has to say about a result.
@@ -82,6 +86,17 @@ func (w *writer) Write(chunk []byte) (int, error) {
 	}
 	n, err := w.out.Write(chunk[cut:])
 	return cut + n, err
+}
+
+func (w *writer) Splice(insert func() error) error {
+	before := w.Separator
+	if !w.begun {
+		w.begun, before = true, w.Header
+	}
+	if err := w.writeText(before); err != nil {
+		return err
+	}
+	return insert()
 }
 
 func (w *writer) Close() error {

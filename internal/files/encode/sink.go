@@ -13,6 +13,16 @@ type Sink interface {
 	Close() error
 }
 
+// Splicer is a Sink whose file can be put together from pieces that other processes write. Those have Splicers too,
+// with the same columns and options but for Options.Piece.
+type Splicer interface {
+	Sink
+	// Index is called after Close. It returns what the whole file has to know of this piece.
+	Index() ([]byte, error)
+	// Splice puts a piece, which has at least one row, after the rows so far. insert writes its size bytes.
+	Splice(index []byte, size int64, insert func() error) error
+}
+
 // TextSink is a Sink whose rows may also be encoded apart from it, by several tasks at once.
 type TextSink interface {
 	Sink
@@ -42,4 +52,10 @@ func (s *encodingSink) Add(b *vector.Batch) error {
 func (s *encodingSink) NewRowEncoder() RowEncoder {
 	encoder := s.NewEncoder()
 	return func(dst []byte, b *vector.Batch) ([]byte, error) { return encoder.Append(dst, b), nil }
+}
+
+func (*encodingSink) Index() ([]byte, error) { return nil, nil }
+
+func (s *encodingSink) Splice(_ []byte, _ int64, insert func() error) error {
+	return s.Writer.Splice(insert)
 }

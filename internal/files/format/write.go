@@ -68,7 +68,11 @@ func WriterOfPath(path string) (string, error) {
 
 // NewWriter returns a writer whose rows are encoded by tasks, in one of TextWriterNames. There must be a column.
 func NewWriter(w io.Writer, columns []types.Column, o encode.Options) encode.Writer {
-	return encode.NewWriter(w, WriterNamed(o.Format).document(columns, o))
+	document := WriterNamed(o.Format).document(columns, o)
+	if o.Piece {
+		document.Header, document.Footer, document.Empty = "", "", ""
+	}
+	return encode.NewWriter(w, document)
 }
 
 // NewSink returns a writer of batches, in any format.

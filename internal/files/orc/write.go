@@ -34,6 +34,7 @@ type writer struct {
 	compression compression
 	codecNumber int
 	isHives     bool
+	isPiece     bool
 
 	out    io.Writer
 	offset int64
@@ -42,8 +43,14 @@ type writer struct {
 	stripe *vector.Batch
 	size   int64
 
-	rows                      int64
-	stripes, stripeStatistics builder // the fields that the footer, and the metadata, have for each stripe
+	stripes          []writtenStripe
+	stripeStatistics builder // the field that the metadata has for each stripe
+}
+
+// writtenStripe is what the footer says of a stripe.
+type writtenStripe struct {
+	Offset, Rows int64
+	Lengths      [3]int64 // of its index, its data and its own footer
 }
 
 // NewSink returns a Sink that writes an ORC file. It writes nothing until it has to, and its Close leaves w open.
@@ -55,6 +62,9 @@ func NewSink(w io.Writer, columns []types.Column, o encode.Options) encode.Sink 
 
 func newWriter(out io.Writer, columns []types.Column, o encode.Options, l layout) *writer {
 	w := &writer{layout: l, isHives: o.HiveTypes, out: out, stripe: vector.NewBatch(types.Of(columns))}
+	if o.Piece {
+		w.isPiece, w.offset = true, int64(len(magic))
+	}
 	name := cmp.Or(o.Compression, Compressions[0])
 	w.codecNumber = slices.IndexFunc(codecs, func(c namedCodec) bool { return c.name == name })
 	w.compression = compression{codecs[w.codecNumber].codec, l.chunkBytes}
@@ -130,6 +140,9 @@ func (w *writer) encodeStripe(zone writerZone) error {
 }
 
 func (w *writer) writeStripe() error {
+	if w.stripe.Rows == 0 {
+		return nil
+	}
 	zone, err := chooseZone(w.stripe.Cols)
 	if err != nil {
 		return err
@@ -138,8 +151,8 @@ func (w *writer) writeStripe() error {
 		return err
 	}
 	var directory, statistics builder
-	info := builder{}.count(stripeOffset, uint64(max(w.offset, int64(len(magic)))))
-	for _, section := range []int{stripeIndexLength, stripeDataLength} {
+	written := writtenStripe{Offset: max(w.offset, int64(len(magic))), Rows: int64(w.stripe.Rows)}
+	for i, section := range []int{stripeIndexLength, stripeDataLength} {
 		var data []byte
 		for _, n := range w.nodes {
 			for _, s := range n.streams {
@@ -153,7 +166,7 @@ func (w *writer) writeStripe() error {
 		if err := w.write(data); err != nil {
 			return err
 		}
-		info = info.count(section, uint64(len(data)))
+		written.Lengths[i] = int64(len(data))
 	}
 	for _, n := range w.nodes {
 		directory = directory.bytes(directoryEncoding, n.describeEncoding())
@@ -161,19 +174,17 @@ func (w *writer) writeStripe() error {
 		n.streams = nil
 	}
 	stored := w.compression.compress(directory.bytes(directoryZone, []byte(zone.name())))
-	info = info.count(stripeFooterLength, uint64(len(stored))).count(stripeRows, uint64(w.stripe.Rows))
-	w.stripes = w.stripes.bytes(footerStripe, info)
+	written.Lengths[2] = int64(len(stored))
+	w.stripes = append(w.stripes, written)
 	w.stripeStatistics = w.stripeStatistics.bytes(metadataStripe, statistics)
-	w.rows, w.size = w.rows+int64(w.stripe.Rows), 0
+	w.size = 0
 	w.stripe.Reset()
 	return w.write(stored)
 }
 
 func (w *writer) Close() error {
-	if w.stripe.Rows > 0 {
-		if err := w.writeStripe(); err != nil {
-			return err
-		}
+	if err := w.writeStripe(); err != nil || w.isPiece {
+		return err
 	}
 	metadata, footer := w.compression.compress(w.stripeStatistics), w.compression.compress(w.footer())
 	postscript := builder{}.count(postscriptFooterLength, uint64(len(footer))).
@@ -189,11 +200,17 @@ func (w *writer) Close() error {
 func (w *writer) footer() builder {
 	b := builder{}.count(footerHeaderLength, uint64(len(magic))).
 		count(footerContentLength, uint64(max(w.offset, int64(len(magic)))))
-	b = append(b, w.stripes...)
+	var rows int64
+	for _, s := range w.stripes {
+		b = b.bytes(footerStripe, builder{}.count(stripeOffset, uint64(s.Offset)).
+			count(stripeIndexLength, uint64(s.Lengths[0])).count(stripeDataLength, uint64(s.Lengths[1])).
+			count(stripeFooterLength, uint64(s.Lengths[2])).count(stripeRows, uint64(s.Rows)))
+		rows += s.Rows
+	}
 	for _, n := range w.nodes {
 		b = b.bytes(footerType, n.describeType())
 	}
-	b = b.count(footerRows, uint64(w.rows))
+	b = b.count(footerRows, uint64(rows))
 	for _, n := range w.nodes {
 		b = b.bytes(footerStatistics, n.inFile.encode(n))
 	}

@@ -32,11 +32,15 @@ type writer struct {
 	size, mostBytes int64 // of group
 
 	hiveTypes bool // it writes for a table of Hive's
+	isPiece   bool
 }
 
 // NewSink returns a Sink that writes a Parquet file. It writes nothing until it has to, and its Close leaves w open.
 func NewSink(w io.Writer, columns []types.Column, o encode.Options) encode.Sink {
 	p := &writer{out: w, group: vector.NewBatch(types.Of(columns)), hiveTypes: o.HiveTypes}
+	if o.Piece {
+		p.isPiece, p.offset = true, int64(len(magic))
+	}
 	p.mostBytes = min(cmp.Or(o.GroupBytes, groupBytes), groupBytes)
 	p.meta = format.FileMetaData{Version: 1, CreatedBy: writerName}
 	p.meta.Schema = []format.SchemaElement{{Name: "schema", NumChildren: thrift.New(int32(len(columns)))}}
@@ -76,6 +80,9 @@ func (p *writer) write(data []byte) error {
 }
 
 func (p *writer) writeGroup() error {
+	if p.group.Rows == 0 {
+		return nil
+	}
 	var encoders errgroup.Group
 	encoders.SetLimit(runtime.GOMAXPROCS(0))
 	for _, leaf := range p.leaves {
@@ -106,17 +113,47 @@ func (p *writer) writeGroup() error {
 }
 
 func (p *writer) Close() error {
-	if p.group.Rows > 0 {
-		if err := p.writeGroup(); err != nil {
-			return err
-		}
+	if err := p.writeGroup(); err != nil {
+		return err
 	}
 	if slices.ContainsFunc(p.leaves, func(leaf *chunkEncoder) bool { return leaf.isAncient }) {
 		p.meta.KeyValueMetadata = append(p.meta.KeyValueMetadata, hybridMarks...)
 	}
-	footer, err := thrift.Marshal(new(thrift.CompactProtocol), &p.meta)
+	if p.isPiece {
+		return nil
+	}
+	footer, err := p.Index()
 	if err != nil {
 		return err
 	}
 	return p.write(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...))
+}
+
+// Index is the footer. That of a piece counts its offsets as if the piece were a file.
+func (p *writer) Index() ([]byte, error) { return thrift.Marshal(new(thrift.CompactProtocol), &p.meta) }
+
+func (p *writer) Splice(index []byte, size int64, insert func() error) error {
+	var piece format.FileMetaData
+	if err := thrift.Unmarshal(new(thrift.CompactProtocol), index, &piece); err != nil {
+		return err
+	}
+	if err := cmp.Or(p.writeGroup(), p.write(nil)); err != nil {
+		return err
+	}
+	shift := p.offset - int64(len(magic))
+	for _, group := range piece.RowGroups {
+		for i := range group.Columns {
+			chunk := &group.Columns[i].MetaData
+			chunk.DataPageOffset += shift
+			if chunk.DictionaryPageOffset > 0 {
+				chunk.DictionaryPageOffset += shift
+			}
+		}
+		p.meta.RowGroups = append(p.meta.RowGroups, group)
+	}
+	if len(piece.KeyValueMetadata) > len(p.meta.KeyValueMetadata) {
+		p.leaves[0].isAncient = true
+	}
+	p.meta.NumRows, p.offset = p.meta.NumRows+piece.NumRows, p.offset+size
+	return insert()
 }

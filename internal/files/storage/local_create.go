@@ -21,6 +21,9 @@ type localOutput struct {
 	draft  string // its hidden name until then; "" while it has none
 	size   int64
 	done   bool
+
+	isTemporary bool            // it need not outlast a crash
+	pieces      *scratch.Folder // see Assembler
 }
 
 // maxLinks is the longest chain of symbolic links that is followed, as in Linux.
@@ -149,6 +152,7 @@ func (o *localOutput) Commit() error {
 		return describe("write", o.path, err)
 	}
 	o.done = true
+	o.removePieces()
 	return nil
 }
 
@@ -156,7 +160,10 @@ func (o *localOutput) publish() error {
 	if o.target == "" {
 		return o.file.Close()
 	}
-	err := o.file.Sync()
+	var err error
+	if !o.isTemporary {
+		err = o.file.Sync()
+	}
 	if err == nil && o.draft == "" {
 		o.draft = draftName(o.target)
 		err = nameUnnamed(o.file, o.draft)
@@ -172,6 +179,7 @@ func (o *localOutput) Abort() {
 		return
 	}
 	o.done = true
+	o.removePieces()
 	_ = o.file.Close()
 	if o.draft != "" {
 		_ = os.Remove(o.draft)

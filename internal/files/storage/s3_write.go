@@ -30,8 +30,10 @@ func (o s3Output) Mark() (undo func() error) { return o.upload.Mark() }
 // loneOutput is a file that appears by itself.
 type loneOutput struct {
 	s3Output
-	ctx   context.Context
-	batch *bucket.Batch
+	store  s3Store
+	ctx    context.Context
+	batch  *bucket.Batch
+	pieces Place // see Assembler
 }
 
 func (r s3Store) create(ctx context.Context, path string) (Output, error) {
@@ -43,7 +45,7 @@ func (r s3Store) create(ctx context.Context, path string) (Output, error) {
 		return nil, describe("write", path, err)
 	}
 	batch := r.NewBatch(ctx)
-	o := loneOutput{s3Output{batch.Add(r.key(path)), path}, ctx, batch}
+	o := &loneOutput{s3Output: s3Output{batch.Add(r.key(path)), path}, store: r, ctx: ctx, batch: batch}
 	if err := o.upload.Begin(); err != nil {
 		o.Abort()
 		return nil, describe("write", path, err)
@@ -51,7 +53,7 @@ func (r s3Store) create(ctx context.Context, path string) (Output, error) {
 	return o, nil
 }
 
-func (o loneOutput) Commit() error {
+func (o *loneOutput) Commit() error {
 	defer o.Abort()
 	err := cmp.Or(o.upload.Flush(), o.batch.Wait())
 	if err == nil {
@@ -60,7 +62,10 @@ func (o loneOutput) Commit() error {
 	return describe("write", o.path, err)
 }
 
-func (o loneOutput) Abort() { o.batch.Abort() }
+func (o *loneOutput) Abort() {
+	o.removePieces()
+	o.batch.Abort()
+}
 
 func (r s3Store) remove(ctx context.Context, path string) error {
 	_, objects, err := r.look(ctx, path, bucket.AllLevels)

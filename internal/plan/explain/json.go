@@ -54,6 +54,7 @@ type (
 		SpilledBytes int64    `json:"spilled_bytes"`
 		ReducerRows  []int64  `json:"reducer_rows"`
 		Changes      []string `json:"changes"`
+		Details      []string `json:"cluster,omitempty"`
 	}
 )
 
@@ -69,7 +70,7 @@ func JSON(p *plan.Plan, report *plan.Report) (string, error) {
 		}
 		if s := report.Stats[job]; s != nil {
 			j.Actual = &actualJSON{s.Seconds, s.ShuffleRows, s.ShuffleBytes, s.SpilledBytes,
-				append([]int64{}, s.ReducerRows...), append([]string{}, s.Changes...)}
+				append([]int64{}, s.ReducerRows...), append([]string{}, s.Changes...), s.Details}
 		}
 		doc.Jobs = append(doc.Jobs, j)
 	}

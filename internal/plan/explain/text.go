@@ -184,6 +184,10 @@ func (p *printer) job(job *plan.Job) {
 		}
 	}
 	if stats != nil {
+		for _, detail := range stats.Details {
+			p.phase = "cluster"
+			p.note(detail)
+		}
 		for _, change := range stats.Changes {
 			p.phase = "changed"
 			p.note(change)

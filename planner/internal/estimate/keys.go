@@ -163,11 +163,14 @@ func (r *Relation) isFrequent(t tally) bool {
 // Keys estimates the distinct and frequent values of expressions.
 func (r *Relation) Keys(exprs []*expr.Expr) Keys {
 	values := r.evalAll(exprs)
-	if values == nil || values.Rows == 0 {
-		guess := Keys{Rows: r.Rows, Distinct: r.Rows, Runs: r.Rows, Span: math.Inf(1), Unknown: values == nil}
-		return r.corrected(guess, exprs)
+	keys := Keys{Rows: r.Rows, Distinct: r.Rows, Runs: r.Rows, Span: math.Inf(1), Unknown: values == nil}
+	if values != nil && values.Rows > 0 {
+		keys = r.keysOf(r.tally(values))
 	}
-	return r.corrected(r.keysOf(r.tally(values)), exprs)
+	if len(exprs) == 0 {
+		keys.Distinct = min(r.Rows, 1) // however little the sample shows
+	}
+	return r.corrected(keys, exprs)
 }
 
 func (r *Relation) keysOf(t *tallied) Keys {

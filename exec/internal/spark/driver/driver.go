@@ -17,6 +17,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -34,6 +35,8 @@ const (
 	launchWait = 2 * time.Minute
 	// stopWait is for Spark to deregister from its master, before it is killed.
 	stopWait = 2 * time.Second
+	// withdrawWait takes its place where the application could otherwise be left in a queue.
+	withdrawWait = 30 * time.Second
 )
 
 // Config says how to start a driver.
@@ -43,6 +46,8 @@ type Config struct {
 	Log      string // a file for all that Spark prints; "" for none
 	Wait     time.Duration
 	Settings map[string]string
+	// TaskMemory is the memory_limit of each task, for which the executors' containers must have room.
+	TaskMemory int64
 }
 
 // Driver is a running Spark application. It serves one goroutine at a time.
@@ -55,10 +60,14 @@ type Driver struct {
 	socket  net.Conn
 	answers chan []byte
 	closed  bool
+
+	config       Config
+	notify       func(string)
+	inContainers bool // the executors' memory is bounded, as under YARN
 }
 
-// Start starts a driver, which must be closed.
-func Start(ctx context.Context, config Config) (_ *Driver, err error) {
+// Start starts a driver, which must be closed. It calls notify with what the user should know.
+func Start(ctx context.Context, config Config, notify func(string)) (_ *Driver, err error) {
 	submit, err := findSubmit()
 	if err != nil {
 		return nil, err
@@ -69,7 +78,7 @@ func Start(ctx context.Context, config Config) (_ *Driver, err error) {
 	errSilent := errors.New("no answer came from Spark; set spark_log to see why")
 	ctx, cancel := context.WithTimeoutCause(ctx, launchWait+config.Wait, errSilent)
 	defer cancel()
-	d := &Driver{exited: make(chan struct{}), answers: make(chan []byte)}
+	d := &Driver{exited: make(chan struct{}), answers: make(chan []byte), config: config, notify: notify}
 	if d.scratch, err = scratch.New(os.TempDir(), scratch.Pattern{Prefix: "mrq-spark-"}, 0o700); err != nil {
 		return nil, err
 	}
@@ -95,7 +104,24 @@ func Start(ctx context.Context, config Config) (_ *Driver, err error) {
 	}
 	settings := map[string]string{}
 	maps.Copy(settings, config.Settings)
-	return d, d.call(ctx, request{Verb: "start", Settings: settings, Patience: config.Wait.Seconds()}, nil, nil, nil)
+	start := request{Verb: "start", Settings: settings, Patience: config.Wait.Seconds(), Memory: config.TaskMemory}
+	return d, d.call(ctx, start, nil, nil, nil)
+}
+
+// Serves reports whether the application is as config would start it, but perhaps for having larger containers.
+func (d *Driver) Serves(config Config) bool {
+	if !d.inContainers || config.TaskMemory < d.config.TaskMemory {
+		config.TaskMemory = d.config.TaskMemory
+	}
+	return reflect.DeepEqual(config, d.config)
+}
+
+// patience is how long Spark has for what takes the usual time outside containers.
+func (d *Driver) patience(usual time.Duration) <-chan time.Time {
+	if d.inContainers {
+		return time.After(withdrawWait)
+	}
+	return time.After(usual)
 }
 
 // copyPrograms writes the script and the worker to the driver's folder. The worker is a copy, so that an executor
@@ -225,7 +251,7 @@ func (d *Driver) Close() {
 		_ = d.socket.Close()
 		select {
 		case <-d.exited:
-		case <-time.After(stopWait):
+		case <-d.patience(stopWait):
 		}
 		d.kill()
 	}

@@ -4,8 +4,8 @@ It makes no decisions and reads no rows. Each Spark task starts an mrq worker, p
 records that the task has fetched, and shuffles the records that come back.
 
 A request is a frame of JSON and as many more frames as it says. The answer is frames that begin
-with D for data or O for a worker's outcome, and then one with E and any error. An empty frame
-cancels the request that is running.
+with D for data, O for a worker's outcome, N for a notice or C to say that the executors are in
+containers, and then one with E and any error. An empty frame cancels the request that is running.
 """
 
 from __future__ import annotations
@@ -23,6 +23,7 @@ import sys
 import tempfile
 import threading
 import time
+import uuid
 import zipimport
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -43,10 +44,24 @@ DEFAULTS = {
     "spark.broadcast.compress": "false",
     # Java's serialiser keeps each record alive until a reset, in every open shard.
     "spark.serializer.objectStreamReset": "1",
-    # The input is on shared storage, so no place is worth waiting for.
+    # A free executor takes the tasks whose blocks it has first, but no place is worth waiting for.
     "spark.locality.wait": "0",
 }
 LOCAL_DEFAULTS = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
+
+# Hadoop's client would try a ResourceManager that is down for a quarter of an hour.
+BRIEF_RETRIES = {
+    "yarn.resourcemanager.connect.max-wait.ms": "4000",
+    "yarn.resourcemanager.connect.retry-interval.ms": "1000",
+    "ipc.client.connect.max.retries": "0",
+    "ipc.client.connect.max.retries.on.timeouts": "0",
+}
+
+# What a task takes beyond memory_limit and a quarter: Python with a broadcast side, and mrq's code and buffers.
+TASK_PROCESSES_MEGABYTES = 256
+# The addresses that are reserved and never used: by the JVM and mrq's resident process, and by each task's processes.
+EXECUTOR_ADDRESS_MEGABYTES = 4096
+TASK_ADDRESS_MEGABYTES = 2048
 
 Request = dict[str, Any]
 JavaObject = Any
@@ -86,9 +101,13 @@ def forget_archives() -> None:
 
 
 def start_worker(errors: IO[bytes]) -> subprocess.Popen[bytes]:
-    environment = dict(os.environ)
+    environment = dict(os.environ, MRQ_EXECUTOR_DIR=SparkFiles.getRootDirectory())
     if folders := environment.get("SPARK_LOCAL_DIRS"):
         environment["TMPDIR"] = folders.split(",")[0]
+    # Under YARN, Spark brings the configuration of the machine that started it.
+    shipped = os.path.abspath(os.path.join("__spark_conf__", "__hadoop_conf__"))
+    if os.path.isdir(shipped):
+        environment["HADOOP_CONF_DIR"] = shipped
     try:
         return subprocess.Popen(
             [SparkFiles.get(WORKER), "--task"],
@@ -105,16 +124,22 @@ def start_worker(errors: IO[bytes]) -> subprocess.Popen[bytes]:
 
 
 def run_worker(
-    descriptions: list[bytes], series: list[Iterable[bytes]], report: Callable[[bytes], None]
+    descriptions: list[bytes],
+    broadcasts: list[Broadcast[list[bytes]]],
+    records: Iterable[bytes],
+    report: Callable[[bytes], None],
 ) -> Iterator[bytes]:
     """Gives each record after its shard. The worker's input stays open, for it to stop when that closes."""
     with tempfile.TemporaryFile() as errors, start_worker(errors) as worker:
         assert worker.stdin and worker.stdout
         with suppress(BrokenPipeError, EOFError):
             write_frames(worker.stdin, descriptions)
-            for records in series:
-                write_frames(worker.stdin, records)
-                write_frames(worker.stdin, [b""])
+            for broadcast in broadcasts:
+                if read_number(worker.stdout):
+                    write_frames(worker.stdin, [*broadcast.value, b""])
+                    del broadcast._value  # or each Python worker would keep a copy
+            write_frames(worker.stdin, records)
+            write_frames(worker.stdin, [b""])
             while (shard := read_number(worker.stdout)) != OUTCOME_SHARD:
                 yield struct.pack(">q", shard)
                 yield read_frame(worker.stdout)
@@ -129,26 +154,78 @@ def run_worker(
         raise Fault(f"mrq's worker on {platform.node()} failed: {cause}")
 
 
-def lift_python_memory_limit(conf: SparkConf) -> None:
-    """Makes the memory that is set aside for Python a part of the executor's overhead.
+def size_containers(conf: SparkConf, task_megabytes: int) -> None:
+    """Makes room beside the executor's JVM for the tasks that it runs at once.
 
     PySpark enforces spark.executor.pyspark.memory as a hard limit on address space. mrq's worker would
-    inherit that, and Go's runtime reserves far more addresses than it ever uses.
+    inherit that, and Go's runtime reserves far more addresses than it ever uses. So it joins the overhead.
     """
-    jvm: JavaObject = SparkContext._jvm
-
-    def megabytes(name: str, default: str) -> int:
-        return int(jvm.org.apache.spark.network.util.JavaUtils.byteStringAsMb(conf.get(name, default)))
-
-    python = megabytes("spark.executor.pyspark.memory", "0")
-    if python == 0:
-        return
     factor = float(conf.get("spark.executor.memoryOverheadFactor", "0.1"))
-    least = megabytes("spark.executor.minMemoryOverhead", "384m")
-    usual = max(int(megabytes("spark.executor.memory", "1g") * factor), least)
-    overhead = megabytes("spark.executor.memoryOverhead", str(usual))
-    conf.set("spark.executor.memoryOverhead", f"{overhead + python}m")
+    least = megabytes(conf, "spark.executor.minMemoryOverhead", "384m")
+    usual = max(int(megabytes(conf, "spark.executor.memory", "1g") * factor), least)
+    needed = usual + tasks_at_once(conf) * (task_megabytes * 5 // 4 + TASK_PROCESSES_MEGABYTES)
+    overhead = max(megabytes(conf, "spark.executor.memoryOverhead", "0"), needed)
+    conf.set("spark.executor.memoryOverhead", f"{overhead + megabytes(conf, 'spark.executor.pyspark.memory', '0')}m")
     conf.set("spark.executor.pyspark.memory", "0")
+
+
+def megabytes(conf: SparkConf, name: str, default: str) -> int:
+    jvm: JavaObject = SparkContext._jvm
+    return int(jvm.org.apache.spark.network.util.JavaUtils.byteStringAsMb(conf.get(name, default)))
+
+
+def tasks_at_once(conf: SparkConf) -> int:
+    return max(int(conf.get("spark.executor.cores", "1")) // int(conf.get("spark.task.cpus", "1")), 1)
+
+
+class Yarn:
+    """Watches over the application while it waits in its queue, which Spark would do for ever."""
+
+    def __init__(self, conf: SparkConf) -> None:
+        jvm: JavaObject = SparkContext._jvm
+        yarn = jvm.org.apache.hadoop.yarn
+        self.tag = f"mrq-{uuid.uuid4().hex}"
+        conf.set("spark.yarn.tags", f"{conf.get('spark.yarn.tags', '')},{self.tag}".lstrip(","))
+        self.hadoop = yarn.conf.YarnConfiguration(
+            jvm.org.apache.spark.deploy.SparkHadoopUtil.get().newConfiguration(conf._jconf)
+        )
+        for name, value in BRIEF_RETRIES.items():
+            self.hadoop.set(name, value)
+        self.client = yarn.client.api.YarnClient.createYarnClient()
+        self.client.init(self.hadoop)
+        self.client.start()
+        self.fault = ""
+        try:
+            self.client.getYarnClusterMetrics()
+        except Exception as error:  # noqa: BLE001 - Py4J wraps whatever Hadoop throws
+            raise Fault(f"cannot reach YARN's ResourceManager: {cause_of(error)}") from None
+
+    def allow_for_addresses(self, conf: SparkConf) -> None:
+        """Enlarges the containers where YARN also bounds their virtual memory, as it does by default."""
+        if not self.hadoop.getBoolean("yarn.nodemanager.vmem-check-enabled", True):
+            return
+        heap = megabytes(conf, "spark.executor.memory", "1g")
+        overhead = megabytes(conf, "spark.executor.memoryOverhead", "0")
+        addresses = heap + overhead + EXECUTOR_ADDRESS_MEGABYTES + tasks_at_once(conf) * TASK_ADDRESS_MEGABYTES
+        container = int(addresses / float(self.hadoop.get("yarn.nodemanager.vmem-pmem-ratio", "2.1")))
+        conf.set("spark.executor.memoryOverhead", f"{max(overhead, container - heap)}m")
+
+    def follow(self, started: threading.Event, server: Server) -> None:
+        """Names the application once it is submitted, and kills it if mrq or its patience goes first."""
+        deadline = None
+        while not started.wait(0.2):
+            for application in self.client.getApplications(None, None, {self.tag}):
+                name = f"{application.getApplicationId()} in the queue {application.getQueue()}"
+                if deadline is None:
+                    deadline = time.monotonic() + server.patience
+                    server.channel.send(b"N", f"YARN has {name}".encode())
+                waiting = application.getYarnApplicationState().name() != "RUNNING"
+                if waiting and time.monotonic() > deadline:
+                    why = " ".join(application.getDiagnostics().split())[:300]
+                    self.fault = f"YARN did not start {name} in {server.patience:g} s; raise spark_wait. {why}".strip()
+                if self.fault or server.cancelled:
+                    self.client.killApplication(application.getApplicationId())
+                    return
 
 
 class Channel:
@@ -193,18 +270,13 @@ class Spark:
     pickles every record, and batches them by count, in memory that nothing bounds.
     """
 
-    def __init__(self, settings: dict[str, str], folder: str, channel: Channel) -> None:
-        SparkContext._ensure_initialized()
-        conf = SparkConf().setAll(list(settings.items()))
-        local = conf.get("spark.master", "").startswith("local")
-        for name, value in (DEFAULTS | LOCAL_DEFAULTS if local else DEFAULTS).items():
-            conf.setIfMissing(name, value)
-        lift_python_memory_limit(conf)
-        self.context = SparkContext(conf=conf)
+    def __init__(self, context: SparkContext, folder: str, channel: Channel) -> None:
+        self.context = context
         self.context.addFile(os.path.join(folder, WORKER))
         self.jvm: JavaObject = self.context._jvm
         self.java: JavaObject = self.context._jsc
-        self.local = local
+        self.nothing = self.java.parallelize([], 1)
+        self.local = context.master.startswith("local")
         self.channel = channel
         self.outcomes = self.context.accumulator(Relay(channel), Outcomes())
         self.shuffles: dict[int, JavaObject] = {}
@@ -227,22 +299,32 @@ class Spark:
 
     def reading(self, tasks: list[list[Request]]) -> RDD[bytes]:
         """Returns a partition for each task, of the records in the shards that it names."""
-        if not any(tasks):
-            return self.context.parallelize([], len(tasks))
-        nothing = self.java.parallelize([], 1)
-        each = [self.union([self.shards(**read) for read in reads] or [nothing]).coalesce(1) for reads in tasks]
+        each = [self.union([self.shards(**read) for read in reads] or [self.nothing]).coalesce(1) for reads in tasks]
         return RDD(self.union(each), self.context, NoOpSerializer())
+
+    def placed(self, bundles: list[bytes], hosts: list[list[str]]) -> RDD[bytes]:
+        """Returns a partition for each bundle, which holds only that and prefers its hosts."""
+        pair, sequence = self.jvm.scala.Tuple2, self.jvm.PythonUtils.toSeq
+        preferred = {names: sequence(list(names)) for names in set(map(tuple, hosts))}
+        pairs = sequence([pair(bundle, preferred[tuple(names)]) for bundle, names in zip(bundles, hosts, strict=True)])
+        return RDD(self.java.sc().makeRDD(pairs, self.nothing.classTag()).toJavaRDD(), self.context, NoOpSerializer())
 
     def stage(self, request: Request, frames: list[bytes]) -> None:
         stage, bundles, outcomes = frames[0], frames[1:], self.outcomes
         tables = [self.tables[table] for table in request["tables"]]
+        # Every task gets a copy of what its function refers to, and the bundles of a scan list all its files.
+        if any(request["reads"]):
+            inputs = self.reading(request["reads"])
+        else:
+            inputs, bundles = self.placed(bundles, request["hosts"]), []
 
-        def task(index: int, records: Iterable[bytes]) -> Iterator[bytes]:
+        def task(index: int, given: Iterable[bytes]) -> Iterator[bytes]:
             forget_archives()
-            series = [*(table.value for table in tables), records]
-            return run_worker([stage, bundles[index]], series, lambda outcome: outcomes.add([outcome]))
+            records = iter(given)
+            bundle = bundles[index] if bundles else next(records)
+            return run_worker([stage, bundle], tables, records, lambda outcome: outcomes.add([outcome]))
 
-        written: JavaObject = self.reading(request["reads"]).mapPartitionsWithIndex(task)
+        written: JavaObject = inputs.mapPartitionsWithIndex(task)
         written._bypass_serializer = True
         pairs = self.jvm.PairwiseRDD(written._jrdd.rdd()).asJavaPairRDD()
         spare = request["shards"]
@@ -279,13 +361,21 @@ class Spark:
         self.channel.send(b"D", json.dumps({"Slots": max(cores, 1), "Master": self.context.master}).encode())
 
 
-def summary(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
     """Finds the one line that says why, in a Python trace inside a Java one."""
-    text = str(error)
-    if fault := re.search(r"\bFault: (.*)", text):
+    cause = re.split(r"\n\s+at |Driver stacktrace", str(error))[0].strip() or repr(error)
+    return re.sub(r"^([\w.$]+(Exception|Error): )+", "", cause.splitlines()[-1].lstrip(": "))[:400]
+
+
+def summary(error: Exception) -> str:
+    if isinstance(error, Fault):
+        return str(error)
+    if fault := re.search(r"\bFault: (.*)", str(error)):
         return fault[1]
-    cause = re.split(r"\n\s+at |Driver stacktrace", text)[0].strip() or repr(error)
-    return "Spark failed: " + cause.splitlines()[-1].lstrip(": ")[:400]
+    cause = cause_of(error)
+    if "is above the max threshold" in cause:
+        cause += " mrq's tasks are in the overhead: lower memory_limit or spark.executor.cores."
+    return f"Spark failed: {cause}"
 
 
 class Server:
@@ -325,10 +415,35 @@ class Server:
             if running and running in (self.cancelled, self.starved):
                 spark.context.cancelJobGroup(str(running))
 
+    def start(self, settings: dict[str, str], task_memory: int) -> SparkContext:
+        SparkContext._ensure_initialized()
+        jvm: JavaObject = SparkContext._jvm
+        conf = SparkConf().setAll(list(settings.items()))
+        master = conf.get("spark.master", "")
+        for name, value in (DEFAULTS | LOCAL_DEFAULTS if master.startswith("local") else DEFAULTS).items():
+            conf.setIfMissing(name, value)
+        # The workers reach HDFS as the user who runs mrq, and not as the owner of their process.
+        user = jvm.org.apache.hadoop.security.UserGroupInformation.getCurrentUser().getShortUserName()
+        conf.setIfMissing("spark.executorEnv.HADOOP_USER_NAME", user)
+        size_containers(conf, task_memory >> 20)
+        if master.startswith(("yarn", "k8s")):
+            self.channel.send(b"C", b"")
+        if master != "yarn":
+            return SparkContext(conf=conf)
+        yarn, started = Yarn(conf), threading.Event()
+        yarn.allow_for_addresses(conf)
+        threading.Thread(target=yarn.follow, args=[started, self], daemon=True).start()
+        try:
+            return SparkContext(conf=conf)
+        except Exception as error:
+            raise Fault(yarn.fault or summary(error)) from error
+        finally:
+            started.set()
+
     def handle(self, number: int, request: Request, frames: list[bytes]) -> None:
         if self.spark is None:
             self.patience = request["patience"]
-            self.spark = Spark(request["settings"], self.folder, self.channel)
+            self.spark = Spark(self.start(request["settings"], request["memory"]), self.folder, self.channel)
             threading.Thread(target=self.watch, args=[self.spark], daemon=True).start()
             return
         self.spark.context.setJobGroup(str(number), f"mrq {request['verb']}", interruptOnCancel=True)

@@ -18,12 +18,14 @@ type request struct {
 
 	Settings map[string]string `json:"settings"`
 	Patience float64           `json:"patience"`
+	Memory   int64             `json:"memory"`
 
-	ID     int      `json:"id"`
-	Shards int      `json:"shards"`
-	Reads  [][]Read `json:"reads"`
-	Tables []int    `json:"tables"`
-	Pages  []int    `json:"pages"`
+	ID     int        `json:"id"`
+	Shards int        `json:"shards"`
+	Reads  [][]Read   `json:"reads"`
+	Hosts  [][]string `json:"hosts"`
+	Tables []int      `json:"tables"`
+	Pages  []int      `json:"pages"`
 }
 
 // Read is some shards of a shuffle.
@@ -34,17 +36,19 @@ type Read struct {
 
 // Stage is a Spark stage whose tasks each run a worker.
 type Stage struct {
-	Shuffle, Shards int      // that it writes
-	Tables          []int    // that Broadcast has sent
-	Description     []byte   // for every worker
-	Bundles         [][]byte // one for each worker
-	Reads           [][]Read // the input of each worker
+	Shuffle, Shards int        // that it writes
+	Tables          []int      // that Broadcast has sent
+	Description     []byte     // for every worker
+	Bundles         [][]byte   // one for each worker
+	Reads           [][]Read   // the input of each worker
+	Hosts           [][]string // where each would best run, if none has Reads
 }
 
 // Run runs a stage. It calls report with each worker's outcome as it comes, and also with the outcome of any task of
 // an earlier stage that Spark runs again. If report fails, the stage is cancelled.
 func (d *Driver) Run(ctx context.Context, s Stage, report func([]byte) error) error {
-	r := request{Verb: "stage", ID: s.Shuffle, Shards: s.Shards, Reads: s.Reads, Tables: append([]int{}, s.Tables...)}
+	r := request{Verb: "stage", ID: s.Shuffle, Shards: s.Shards, Reads: s.Reads, Hosts: s.Hosts,
+		Tables: append([]int{}, s.Tables...)}
 	return d.call(ctx, r, append([][]byte{s.Description}, s.Bundles...), nil, report)
 }
 
@@ -109,6 +113,10 @@ func (d *Driver) call(ctx context.Context, r request, frames [][]byte, receive, 
 			case frame[0] == 'E':
 				d.Close()
 				return errors.New(string(frame[1:]))
+			case frame[0] == 'C':
+				d.inContainers = true
+			case frame[0] == 'N':
+				d.notify(string(frame[1:]))
 			case frame[0] == 'D':
 				err = receive(frame[1:])
 			case report != nil:
@@ -125,11 +133,15 @@ func (d *Driver) call(ctx context.Context, r request, frames [][]byte, receive, 
 // cancel ends the request that is running, and drops what is left of its answer.
 func (d *Driver) cancel() {
 	_ = wire.WriteFrame(d.socket) // if the driver has gone, its answers end
-	for patience := time.After(cancelWait); ; {
+	for patience := d.patience(cancelWait); ; {
 		select {
 		case frame, open := <-d.answers:
 			if !open || frame[0] == 'E' {
 				return
+			}
+			if frame[0] == 'C' {
+				d.inContainers = true
+				patience = d.patience(cancelWait)
 			}
 		case <-patience:
 			d.kill()

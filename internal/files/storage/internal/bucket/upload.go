@@ -110,18 +110,24 @@ func (u *Upload) Flush() error {
 	if len(data) == 0 || u.ctx.Err() != nil {
 		return context.Cause(u.ctx)
 	}
+	u.pending = nil
+	return u.startPart(cap(data), func(part *types.CompletedPart) error { return u.send(part, data) })
+}
+
+// startPart has the next part sent in the background, which holds some memory until it is done.
+func (u *Upload) startPart(memory int, send func(*types.CompletedPart) error) error {
 	if len(u.parts) == mostParts {
 		return errors.New("it is too large for one object")
 	}
-	weight := min(max(int64(cap(data)), u.budget/Parallelism), u.budget)
+	weight := min(max(int64(memory), u.budget/Parallelism), u.budget)
 	if u.memory.Acquire(u.ctx, weight) != nil {
 		return context.Cause(u.ctx)
 	}
 	part := &types.CompletedPart{PartNumber: aws.Int32(int32(len(u.parts) + 1))}
-	u.parts, u.pending = append(u.parts, part), nil
+	u.parts = append(u.parts, part)
 	u.sending.Go(func() {
 		defer u.memory.Release(weight)
-		if err := u.send(part, data); err != nil {
+		if err := send(part); err != nil {
 			u.fail(err)
 		}
 	})
