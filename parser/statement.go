@@ -45,6 +45,8 @@ func (p *parser) statement() ast.Statement {
 		return read[truncateRule](p)
 	case "SOURCE":
 		return p.sourceStatement()
+	case "DFS":
+		return p.dfsStatement()
 	case "EXPLAIN":
 		return p.explain()
 	case "SUMMARIZE":

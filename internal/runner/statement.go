@@ -6,6 +6,7 @@ import (
 	"errors"
 	"iter"
 
+	"mrq/internal/dfs"
 	"mrq/internal/report/fault"
 	"mrq/internal/sql/ast"
 	"mrq/parser"
@@ -102,9 +103,7 @@ func (st *Statement) PrepareQuery(ctx context.Context) (*Result, error) {
 
 // PrepareRows is Prepare for a statement that must give rows. The text of EXPLAIN becomes the one value of one row.
 func (st *Statement) PrepareRows(ctx context.Context) (*Result, error) {
-	switch st.tree.(type) {
-	case *ast.Query, *ast.Explain, *ast.Show, *ast.Describe, *ast.Summarize, *ast.ListResources, *ast.Inspect:
-	default:
+	if !givesRows(st.tree) {
 		return nil, st.refuse("this statement gives no rows; Exec runs it")
 	}
 	result, err := st.Prepare(ctx)
@@ -112,6 +111,16 @@ func (st *Statement) PrepareRows(ctx context.Context) (*Result, error) {
 		result = st.runner.listing([]string{"plan"}, [][]string{{result.text}})
 	}
 	return result, err
+}
+
+func givesRows(tree ast.Statement) bool {
+	switch tree := tree.(type) {
+	case *ast.Query, *ast.Explain, *ast.Show, *ast.Describe, *ast.Summarize, *ast.ListResources, *ast.Inspect:
+		return true
+	case *dfs.Command:
+		return tree.Words[0] == "-ls" || tree.Words[0] == "-lsr"
+	}
+	return false
 }
 
 func (st *Statement) refuse(reason string) error {
@@ -168,6 +177,8 @@ func (s *Runner) prepare(ctx context.Context, tree ast.Statement) (*Result, erro
 		return &Result{}, s.changeResources(ctx, tree)
 	case *ast.ListResources:
 		return s.listResources(tree), nil
+	case *dfs.Command:
+		return s.dfs(ctx, tree)
 	case *ast.CreateMacro:
 		return &Result{}, s.createMacro(ctx, tree)
 	case *ast.DropMacro:

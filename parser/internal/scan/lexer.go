@@ -25,6 +25,8 @@ type Lexer struct {
 
 	last   lexer.Token
 	inHint bool
+	// hasBegun and inCommand are of the current statement, since one Lexer may read several.
+	hasBegun, inCommand bool
 }
 
 // Next returns the next token. A semicolon is returned as EOF, placed just after the last token.
@@ -37,11 +39,12 @@ func (l *Lexer) Next() (lexer.Token, error) {
 		if l.Terminated = rest != ""; l.Terminated {
 			l.Offset++
 		}
+		l.hasBegun, l.inCommand = false, false
 		return lexer.EOFToken(lexer.Position{Offset: End(l.last)}), nil
 	}
 	kind, length := l.measure(rest)
 	if length < 0 {
-		what := map[lexer.TokenType]string{String: "string", Quoted: "quoted name"}[kind]
+		what := map[lexer.TokenType]string{String: "string", Quoted: "quoted name", Argument: "argument"}[kind]
 		return lexer.Token{}, ast.Errorf(ast.Pos(l.Offset), "syntax error: this %s has no closing quote", what)
 	}
 	token := lexer.Token{Type: kind, Value: rest[:length], Pos: lexer.Position{Offset: l.Offset}}
@@ -50,7 +53,8 @@ func (l *Lexer) Next() (lexer.Token, error) {
 		token.Type = wordTypes[token.Value]
 	}
 	l.Offset += length
-	l.last = token
+	l.inCommand = l.inCommand || !l.hasBegun && beginsCommand(token.Value, rest[length:])
+	l.last, l.hasBegun = token, true
 	return token, nil
 }
 
@@ -59,6 +63,8 @@ func (l *Lexer) skipSpace() error {
 		rest := strings.TrimLeftFunc(l.Script[l.Offset:], isSpace)
 		l.Offset = len(l.Script) - len(rest)
 		switch {
+		case l.inCommand && !strings.HasPrefix(rest, "--"):
+			return nil
 		case strings.HasPrefix(rest, "--"):
 			l.Offset += span(rest, func(r rune) bool { return r != '\n' && r != '\r' })
 		case strings.HasPrefix(rest, "/*") && !l.opensHint(rest):
@@ -88,6 +94,8 @@ var longSymbols = []string{
 func (l *Lexer) measure(rest string) (lexer.TokenType, int) {
 	first, size := utf8.DecodeRuneInString(rest)
 	switch {
+	case l.inCommand:
+		return Argument, argumentLength(rest)
 	case first == ',' || first == '(' || first == ')':
 		return Symbol, 1
 	case first == '\'' || first == '"' && l.Hive:

@@ -20,6 +20,7 @@ const (
 	Symbol                           // an operator, a punctuation mark or a stray character
 	QueryOpen                        // a "(" that encloses exactly a query
 	Script                           // a TRANSFORM, MAP or REDUCE that begins the select list of a script
+	Argument                         // of a dfs command, with any quotes that it has
 )
 
 // Definition names the types of token for a participle grammar.
