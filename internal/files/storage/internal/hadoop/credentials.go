@@ -2,6 +2,7 @@ package hadoop
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -28,10 +29,23 @@ func (c *Cluster) identify(options *hdfs.ClientOptions) (err error) {
 		options.User, err = simpleUser()
 		return err
 	}
-	if options.Token, err = c.delegationToken(); options.Token != nil || err != nil {
+	token, err := c.delegationToken()
+	if err != nil {
 		return err
 	}
-	options.KerberosClient, err = fromTicketCache()
+	if token == nil {
+		options.KerberosClient, err = fromTicketCache()
+		return err
+	}
+	options.NamenodeDialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := dialNameNode(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return presentToken(conn, token, c.config.list("hadoop.rpc.protection"))
+	}
+	options.KerberosClient = nil
+	options.User, err = ownerOf(token)
 	return err
 }
 

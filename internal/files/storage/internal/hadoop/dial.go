@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"os"
 	"time"
 )
 
@@ -19,7 +20,7 @@ const (
 // nameNodeConn marks its errors, which shows a call to have failed on its way and not at the server.
 type nameNodeConn struct {
 	net.Conn
-	timeout time.Duration
+	hasAnswered bool
 }
 
 func dialNameNode(ctx context.Context, network, address string) (net.Conn, error) {
@@ -27,20 +28,31 @@ func dialNameNode(ctx context.Context, network, address string) (net.Conn, error
 	if err != nil {
 		return nil, lost(err)
 	}
-	return &nameNodeConn{conn, greetingTimeout}, nil
+	return &nameNodeConn{Conn: conn}, nil
 }
 
 func (c *nameNodeConn) Read(p []byte) (int, error) {
-	_ = c.SetReadDeadline(time.Now().Add(c.timeout))
+	timeout := greetingTimeout
+	if c.hasAnswered {
+		timeout = callTimeout
+	}
+	_ = c.SetReadDeadline(time.Now().Add(timeout))
 	n, err := c.Conn.Read(p)
-	c.timeout = callTimeout
-	return n, lost(err)
+	c.hasAnswered = c.hasAnswered || n > 0
+	return n, c.mark(err)
 }
 
 func (c *nameNodeConn) Write(p []byte) (int, error) {
 	_ = c.SetWriteDeadline(time.Now().Add(callTimeout))
 	n, err := c.Conn.Write(p)
-	return n, lost(err)
+	return n, c.mark(err)
+}
+
+func (c *nameNodeConn) mark(err error) error {
+	if err != nil && !c.hasAnswered && !os.IsTimeout(err) {
+		err = errors.New("it hung up; " + kerberosHint)
+	}
+	return lost(err)
 }
 
 // dataNodeConn fails if it stalls.

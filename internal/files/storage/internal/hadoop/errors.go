@@ -28,10 +28,16 @@ func unavailable(format string, arguments ...any) error {
 	return &failure{fmt.Sprintf(format, arguments...), syscall.EIO}
 }
 
+const kerberosHint = "if it wants Kerberos, set HADOOP_CONF_DIR to the cluster's configuration"
+
 var errHungUp = errors.New("the connection was closed")
 
-// lostMark begins the text of an error on the way to a NameNode. The library passes on only the text of some.
-const lostMark = "no answer: "
+// The library passes on only the text of some errors, so these are looked for in that.
+const (
+	lostMark      = "no answer: "      // begins an error on the way to a NameNode
+	handshakeMark = "SASL handshake: " // begins a failure to authenticate
+	standbyClass  = "ipc.StandbyException"
+)
 
 func lost(err error) error {
 	if err == nil {
@@ -64,7 +70,7 @@ func firstLine(text string) string {
 
 func says(err error, text string) bool { return err != nil && strings.Contains(err.Error(), text) }
 
-func isStandby(err error) bool { return says(err, "ipc.StandbyException") }
+func isStandby(err error) bool { return says(err, standbyClass) }
 
 // isUnreachable reports whether a call got to no active NameNode, or its reply was lost.
 func isUnreachable(err error) bool { return says(err, lostMark) || isStandby(err) }
@@ -101,7 +107,7 @@ func (c *Cluster) explain(err error) error {
 	}
 	nameNodes := strings.Join(c.addresses, ", ")
 	_, reason, isLost := strings.Cut(err.Error(), lostMark)
-	_, refusal, isRefused := strings.Cut(err.Error(), "SASL handshake: ")
+	_, refusal, isRefused := strings.Cut(err.Error(), handshakeMark)
 	switch {
 	case isStandby(err):
 		return unavailable("no NameNode is active at %s", nameNodes)
@@ -110,8 +116,7 @@ func (c *Cluster) explain(err error) error {
 	case isRefused:
 		return &failure{"authentication with the NameNode failed: " + firstLine(refusal), fs.ErrPermission}
 	case says(err, "unexpected sequence number"): // which is all that the library makes of a refusal to connect
-		return &failure{"the NameNode at " + nameNodes + " refused the connection; " +
-			"if it wants Kerberos, set HADOOP_CONF_DIR to the cluster's configuration", fs.ErrPermission}
+		return &failure{"the NameNode at " + nameNodes + " refused the connection; " + kerberosHint, fs.ErrPermission}
 	}
 	return err
 }

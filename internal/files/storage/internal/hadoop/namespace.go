@@ -72,7 +72,7 @@ func (c *Cluster) MakeFolder(ctx context.Context, name string) error {
 }
 
 func (c *Cluster) makeFolder(ctx context.Context, name string, mode fs.FileMode) error {
-	permissions := newMessage("FsPermissionProto", fields{"perm": uint32(mode)})
+	permissions := newMessage("hdfs.FsPermissionProto", fields{"perm": uint32(mode)})
 	_, err := c.request(ctx, "mkdirs", fields{"src": name, "masked": permissions, "createParent": true})
 	if errors.Is(err, fs.ErrExist) {
 		return syscall.ENOTDIR

@@ -33,11 +33,11 @@ type executor interface {
 	Execute(method string, request, response proto.Message) error
 }
 
-// fields is the content of a request, by the names in Hadoop's ClientNamenodeProtocol.proto.
+// fields is the content of a request, by the names in Hadoop's .proto files.
 type fields map[protoreflect.Name]any
 
 func newMessage(name string, content fields) protoreflect.Message {
-	kind, err := protoregistry.GlobalTypes.FindMessageByName(protoreflect.FullName("hadoop.hdfs." + name))
+	kind, err := protoregistry.GlobalTypes.FindMessageByName(protoreflect.FullName("hadoop." + name))
 	if err != nil {
 		panic(err)
 	}
@@ -54,7 +54,7 @@ func get(message protoreflect.Message, name protoreflect.Name) protoreflect.Valu
 
 // execute makes a call that the library lacks, or makes only with other arguments.
 func execute(client *hdfs.Client, method string, request fields) (protoreflect.Message, error) {
-	name := string(method[0]-'a'+'A') + method[1:]
+	name := "hdfs." + string(method[0]-'a'+'A') + method[1:]
 	response := newMessage(name+"ResponseProto", nil)
 	nameNode := private(client, "namenode").Interface().(executor)
 	return response, nameNode.Execute(method, newMessage(name+"RequestProto", request).Interface(), response.Interface())
