@@ -194,7 +194,3 @@ func (f *Folder) changes(named []Partition) []Partition {
 
 // Abort discards what was written. After Commit it does nothing, so it can be deferred.
 func (f *Folder) Abort() { f.draft.abort() }
-
-func isDraftName(name string) bool {
-	return strings.HasPrefix(name, draftPattern.Prefix) && strings.HasSuffix(name, draftPattern.Suffix)
-}

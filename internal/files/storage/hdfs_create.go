@@ -2,9 +2,6 @@ package storage
 
 import (
 	"context"
-	"crypto/rand"
-	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"strings"
@@ -12,17 +9,21 @@ import (
 	"time"
 
 	"mrq/internal/files/storage/internal/hadoop"
-	"mrq/internal/files/storage/internal/remote"
 )
 
-// hdfsOutput is a file that is written under a hidden name, and gets its own once it is whole.
+// hdfsOutput is a file that is written under a hidden name, and gets its own once it is whole. It is one part, unless
+// pieces are spliced into it.
 type hdfsOutput struct {
 	hdfsStore
-	ctx    context.Context
-	shown  string
-	target string
-	draft  string
-	writer *hadoop.Writer // nil once it is committed or aborted
+	ctx           context.Context
+	shown, target string
+	isEnded       bool
+
+	draft  string         // has the parts that are whole; "" until there is one
+	joined int64          // their size
+	part   string         // is to follow them; "" if there is none
+	writer *hadoop.Writer // of that part
+	pieces string         // see Assembler
 }
 
 func (h hdfsStore) create(ctx context.Context, location string) (Output, error) {
@@ -58,124 +59,162 @@ func (h hdfsStore) prepare(ctx context.Context, folder string) (*hadoop.Status, 
 // begin starts a file in a folder that has been prepared.
 func (h hdfsStore) begin(ctx context.Context, shown, target string) (Output, error) {
 	o := &hdfsOutput{hdfsStore: h, ctx: ctx, shown: shown, target: target}
-	if err := o.beginDraft(); err != nil {
+	if err := o.beginPart(); err != nil {
 		return nil, describe("write", shown, err)
 	}
 	return o, nil
 }
 
-func (o *hdfsOutput) beginDraft() (err error) {
-	o.draft = path.Join(path.Dir(o.target), draftPattern.NewName())
-	o.writer, err = o.cluster.Create(o.ctx, o.draft)
+func (o *hdfsOutput) newName() string { return path.Join(path.Dir(o.target), draftPattern.NewName()) }
+
+func (o *hdfsOutput) beginPart() (err error) {
+	part := o.newName()
+	if o.writer, err = o.cluster.Create(o.ctx, part); err == nil {
+		o.part = part
+	}
 	return err
 }
 
-func (o *hdfsOutput) Write(p []byte) (int, error) {
+func (o *hdfsOutput) closePart() error {
 	if o.writer == nil {
-		return 0, describe("write", o.shown, fs.ErrClosed)
+		return nil
 	}
-	n, err := o.writer.Write(p)
-	return n, describe("write", o.shown, err)
+	size := o.writer.Size()
+	if err := o.writer.Close(); err != nil {
+		return err
+	}
+	o.writer = nil
+	return o.joinPart(size)
+}
+
+func (o *hdfsOutput) joinPart(size int64) error {
+	if o.joined == 0 {
+		o.tidy(o.draft)
+		o.draft = o.part
+	} else if err := o.cluster.Concat(o.ctx, o.draft, o.part, o.joined+size); err != nil {
+		return err
+	}
+	o.part, o.joined = "", o.joined+size
+	return nil
+}
+
+func (o *hdfsOutput) size() int64 {
+	if o.writer == nil {
+		return o.joined
+	}
+	return o.joined + o.writer.Size()
+}
+
+func (o *hdfsOutput) Write(p []byte) (int, error) {
+	err := o.write(p)
+	if err != nil {
+		return 0, describe("write", o.shown, err)
+	}
+	return len(p), nil
+}
+
+func (o *hdfsOutput) write(p []byte) error {
+	switch {
+	case o.isEnded:
+		return fs.ErrClosed
+	case len(p) == 0:
+		return nil
+	case o.writer == nil:
+		if err := o.beginPart(); err != nil {
+			return err
+		}
+	}
+	_, err := o.writer.Write(p)
+	return err
+}
+
+func (o *hdfsOutput) copyFrom(file Entry) error {
+	from := openRemote(o.ctx, o.cluster, hdfsPath(file.Path), file)
+	defer func() { _ = from.Close() }()
+	from.Expect(Span{End: file.Size})
+	buffer := make([]byte, min(file.Size, 1<<20))
+	for offset := int64(0); offset < file.Size; offset += int64(len(buffer)) {
+		buffer = buffer[:min(int64(len(buffer)), file.Size-offset)]
+		if _, err := from.ReadAt(buffer, offset); err != nil {
+			return err
+		}
+		if err := o.write(buffer); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (o *hdfsOutput) Mark() (undo func() error) {
-	var size int64
-	if o.writer != nil {
-		size = o.writer.Size()
+	size := o.size()
+	return func() error {
+		err := o.rewind(size)
+		if err != nil {
+			o.Abort()
+		}
+		return describe("write", o.shown, err)
 	}
-	return func() error { return describe("write", o.shown, o.rewind(size)) }
 }
 
 // rewind begins another draft, with the first bytes of this one.
 func (o *hdfsOutput) rewind(size int64) error {
 	switch {
-	case o.writer == nil:
+	case o.isEnded:
 		return fs.ErrClosed
-	case o.writer.Size() == size:
+	case o.size() == size:
 		return nil
 	}
 	old := *o
 	defer old.Abort()
-	if err := o.beginDraft(); err != nil || size == 0 {
+	old.pieces, o.draft, o.joined, o.part, o.writer = "", "", 0, "", nil
+	if err := o.beginPart(); err != nil || size == 0 {
 		return err
 	}
-	err := old.writer.Close()
-	if err == nil {
-		err = o.copyFrom(old.draft, size)
+	if err := old.closePart(); err != nil {
+		return err
 	}
-	if err != nil {
-		o.Abort()
-	}
-	return err
-}
-
-func (o *hdfsOutput) copyFrom(name string, size int64) error {
-	found, err := o.find(o.ctx, "", o.root+name)
+	found, err := o.find(o.ctx, "", o.root+old.draft)
 	if err != nil {
 		return err
 	}
-	from := remote.Open(o.ctx, remote.File{Source: o.cluster, Name: name, Size: size, Version: found[0].Version})
-	defer func() { _ = from.Close() }()
-	from.Expect(Span{End: size})
-	_, err = io.Copy(o.writer, io.NewSectionReader(from, 0, size))
-	return err
+	found[0].Size = size
+	return o.copyFrom(found[0])
 }
 
 func (o *hdfsOutput) Commit() error {
-	if o.writer == nil {
+	if o.isEnded {
 		return describe("write", o.shown, fs.ErrClosed)
 	}
 	defer o.Abort()
-	err := o.writer.Close()
+	err := o.closePart()
 	if err == nil {
 		err = o.cluster.Replace(o.ctx, o.draft, o.target)
 	}
 	if err == nil {
-		o.writer = nil
+		o.draft = ""
 	}
 	return describe("write", o.shown, err)
 }
 
 func (o *hdfsOutput) Abort() {
+	if o.isEnded {
+		return
+	}
+	o.isEnded = true
 	if o.writer != nil {
 		o.writer.Stop()
-		o.writer = nil
-		o.tidy(o.draft)
+	}
+	for _, hidden := range []string{o.part, o.draft, o.pieces} {
+		o.tidy(hidden)
 	}
 }
 
-// tidy deletes a draft, even after an interrupt. One that stays is hidden, and so does no harm.
+// tidy deletes a draft, if the name is not "", even after an interrupt. One that stays is hidden, and does no harm.
 func (h hdfsStore) tidy(draft string) {
+	if draft == "" {
+		return
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
 	_ = h.cluster.Delete(ctx, draft)
 }
-
-// hdfsAttempt writes files under random names in the staging's place. It never makes that folder, so an attempt that
-// outlasts its statement leaves nothing.
-type hdfsAttempt struct {
-	hdfsStore
-	Staging
-	ctx   context.Context
-	files []Staged
-}
-
-func (h hdfsStore) attempt(ctx context.Context, s Staging) (Attempt, error) {
-	if kind, err := h.stat(ctx, s.Place); err != nil {
-		return nil, describe("write", s.Folder, err)
-	} else if kind != AFolder {
-		return nil, fmt.Errorf("%s: %w", s.Folder, fs.ErrNotExist)
-	}
-	return &hdfsAttempt{hdfsStore: h, Staging: s, ctx: ctx}, nil
-}
-
-func (a *hdfsAttempt) Create(name string) (Output, error) {
-	file := Staged{Name: tagged(name, a.Tag), Hidden: strings.ToLower(rand.Text())}
-	a.files = append(a.files, file)
-	return a.begin(a.ctx, Within(a.Folder, file.Name), path.Join(hdfsPath(a.Place), file.Hidden))
-}
-
-func (a *hdfsAttempt) Finish() ([]Staged, error) { return a.files, nil }
-
-// Abort leaves the files to go with their place.
-func (*hdfsAttempt) Abort() {}

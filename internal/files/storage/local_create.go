@@ -83,6 +83,10 @@ func (o *localOutput) open(path string) error {
 // draftPattern names drafts. They are hidden, so that no table includes them.
 var draftPattern = scratch.Pattern{Prefix: ".mrq-", Suffix: ".tmp"}
 
+func isDraftName(name string) bool {
+	return strings.HasPrefix(name, draftPattern.Prefix) && strings.HasSuffix(name, draftPattern.Suffix)
+}
+
 // draftName is beside target, so that a rename is atomic.
 func draftName(target string) string {
 	return filepath.Join(filepath.Dir(target), draftPattern.NewName())

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"mrq/internal/files/storage/internal/bucket"
+	"mrq/internal/files/storage/internal/remote"
 )
 
 // s3Output is what every Output on S3 shares.
@@ -177,7 +178,7 @@ func (d *s3Draft) replaced(changes []Partition) (keys []string, _ error) {
 	for _, partition := range changes {
 		stays[root+partition.Path] = true
 	}
-	err := bucket.Each(d.ctx, touchedPaths(changes), func(ctx context.Context, folder string) error {
+	err := remote.Each(d.ctx, touchedPaths(changes), func(ctx context.Context, folder string) error {
 		objects, err := d.List(ctx, root+folder, bucket.AllLevels)
 		mu.Lock()
 		defer mu.Unlock()
@@ -203,7 +204,7 @@ func (d *s3Draft) swap(ctx context.Context, old []string) error {
 	}
 	keys := slices.Sorted(maps.Keys(d.files))
 	// A request that was dropped might yet take effect, so those under way are left to end.
-	err = bucket.Each(ctx, keys, func(_ context.Context, key string) error { return d.files[key].Complete(ctx) })
+	err = remote.Each(ctx, keys, func(_ context.Context, key string) error { return d.files[key].Complete(ctx) })
 	if err != nil {
 		if d.Delete(ctx, keys...) != nil || wasComplete && d.success.Complete(ctx) != nil {
 			return fmt.Errorf("%w; it may have some of the new files, and has no %s", err, successName)

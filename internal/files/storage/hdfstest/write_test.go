@@ -73,6 +73,33 @@ func TestWhatWasWrittenCanBeTakenBack(t *testing.T) {
 	u.has("", "f")
 }
 
+func TestPiecesAreJoinedWithoutCopying(t *testing.T) {
+	u := newUser(t)
+	out, err := storage.Create(t.Context(), u.URL("f"))
+	u.must(err)
+	place, err := out.(storage.Assembler).Stage()
+	u.must(err)
+	pieces := strings.TrimPrefix(string(place), u.URL(""))
+	var want []byte
+	for i, piece := range []struct{ size, blockSize int64 }{
+		{3 << 19, 128 << 20}, {2 << 20, 1 << 20}, {0, 1 << 20}, {100, 1 << 20}, {1 << 20, 256 << 20}, {1<<20 + 1, 1 << 20},
+	} {
+		content := noise(int(piece.size))
+		u.Finish(u.Create(fmt.Sprint(pieces, "/", i), piece.blockSize), string(content))
+		u.must(out.(storage.Assembler).Splice(fmt.Sprint(i), piece.size))
+		_, err := out.Write([]byte("between")[:i])
+		u.must(err)
+		want = slices.Concat(want, content, []byte("between")[:i])
+	}
+	u.must(out.Commit())
+	u.has("", "f")
+	// What was copied shares a block with what was written: the short pieces, and the one whose blocks are too large.
+	entry := u.find("f")
+	if got, err := u.readAll(entry); !bytes.Equal(got, want) || u.Get("f") != string(want) || len(entry.Blocks) != 8 {
+		t.Errorf("it has %d blocks, and %d of %d bytes, %v", len(entry.Blocks), len(got), len(want), err)
+	}
+}
+
 func TestOverwritingKeepsTheOldFilesInTheTrash(t *testing.T) {
 	u := newUser(t)
 	const copy = "COPY (SELECT n, n %% %d AS k FROM range(6) t(n)) TO '$H/t' (partition_by = 'k', overwrite)"
@@ -242,13 +269,13 @@ func TestADroppedTableGoesToTheTrash(t *testing.T) {
 	})
 }
 
-func TestSparksTasksWriteAFolder(t *testing.T) {
+func TestSparksTasksWriteAFolderAndAFile(t *testing.T) {
 	u := newUser(t)
-	u.Finish(u.Create("in.csv", 256<<10), numbers(50000))
+	u.Finish(u.Create("in.csv", 256<<10), numbers(200000))
 	u.expect(`SET engine = spark; SET spark_master = '`+os.Getenv("MRQ_SPARK_MASTER")+`'; SET spark_wait = 120;
-		SET split_size = '100KB';
+		SET split_size = '1MB';
 		COPY (SELECT n, s, n % 3 AS k FROM 'hdfs://$P/in.csv') TO 'hdfs://$P/t' (partition_by = 'k', format = 'parquet');
-		COPY (SELECT n FROM '$H/t') TO '$H/one.csv';
-		SELECT count(*), sum(n) FROM '$H/one.csv'`, totals(50000))
+		COPY (SELECT n, s FROM '$H/t') TO '$H/one.csv';
+		SELECT count(*), sum(n) FROM '$H/one.csv'`, totals(200000))
 	u.CheckNoDrafts()
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
+	"mrq/internal/files/storage/internal/remote"
 	"mrq/internal/report/fault"
 )
 
@@ -34,7 +35,7 @@ func (u *Upload) Splice(key string, contents *io.SectionReader) error {
 		return err
 	}
 	for parts := (contents.Size()-at-1)/mostCopiedBytes + 1; parts > 0; parts-- {
-		span := Span{at, at + (contents.Size()-at)/parts}
+		span := remote.Span{Start: at, End: at + (contents.Size()-at)/parts}
 		if err := u.startPart(0, func(part *types.CompletedPart) error { return u.copy(part, key, span) }); err != nil {
 			return err
 		}
@@ -43,7 +44,7 @@ func (u *Upload) Splice(key string, contents *io.SectionReader) error {
 	return nil
 }
 
-func (u *Upload) copy(part *types.CompletedPart, key string, span Span) (err error) {
+func (u *Upload) copy(part *types.CompletedPart, key string, span remote.Span) (err error) {
 	defer fault.Catch(&err)
 	if err := u.begin(); err != nil {
 		return err

@@ -18,6 +18,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"golang.org/x/sync/semaphore"
 
+	"mrq/internal/files/storage/internal/remote"
 	"mrq/internal/report/fault"
 )
 
@@ -49,7 +50,7 @@ type Batch struct {
 
 // NewBatch returns a Batch, on which Abort must be called in the end.
 func (b *Bucket) NewBatch(ctx context.Context) *Batch {
-	batch := &Batch{bucket: b, budget: max(memoryShare(mostBehindBytes), firstPartBytes)}
+	batch := &Batch{bucket: b, budget: max(remote.MemoryShare(mostBehindBytes), firstPartBytes)}
 	batch.memory = semaphore.NewWeighted(batch.budget)
 	batch.ctx, batch.fail = context.WithCancelCause(ctx)
 	return batch
@@ -119,7 +120,7 @@ func (u *Upload) startPart(memory int, send func(*types.CompletedPart) error) er
 	if len(u.parts) == mostParts {
 		return errors.New("it is too large for one object")
 	}
-	weight := min(max(int64(memory), u.budget/Parallelism), u.budget)
+	weight := min(max(int64(memory), u.budget/remote.Parallelism), u.budget)
 	if u.memory.Acquire(u.ctx, weight) != nil {
 		return context.Cause(u.ctx)
 	}
@@ -235,7 +236,7 @@ func (u *Upload) abort(ctx context.Context) bool {
 func (b *Batch) Abort() {
 	b.fail(errors.New("the upload has ended"))
 	b.sending.Wait()
-	_ = Each(context.WithoutCancel(b.ctx), b.uploads, func(ctx context.Context, u *Upload) error {
+	_ = remote.Each(context.WithoutCancel(b.ctx), b.uploads, func(ctx context.Context, u *Upload) error {
 		if !u.abort(ctx) {
 			return context.DeadlineExceeded // and so would the rest
 		}

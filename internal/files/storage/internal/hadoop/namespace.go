@@ -1,6 +1,7 @@
 package hadoop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -104,6 +105,17 @@ func (c *Cluster) rename(ctx context.Context, from, to string, overwrites bool) 
 		}
 		return err
 	})
+}
+
+// Concat moves the blocks of one file to the end of another in the same folder, which should then have size bytes.
+func (c *Cluster) Concat(ctx context.Context, name, tail string, size int64) error {
+	_, err := c.request(context.WithoutCancel(ctx), "concat", fields{"trg": name, "srcs": []any{tail}})
+	// The size is the judge, since a call that is made again after its reply was lost finds no tail.
+	status, statErr := c.Stat(ctx, name)
+	if status != nil && status.Size == size {
+		return nil
+	}
+	return cmp.Or(err, statErr, errors.New("its parts don't add up"))
 }
 
 // Delete removes a file, or a folder with all that it holds. That nothing is there is no error.

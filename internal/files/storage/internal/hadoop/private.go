@@ -43,7 +43,14 @@ func newMessage(name string, content fields) protoreflect.Message {
 	}
 	message := kind.New()
 	for name, value := range content {
-		message.Set(message.Descriptor().Fields().ByName(name), protoreflect.ValueOf(value))
+		field := message.Descriptor().Fields().ByName(name)
+		if !field.IsList() {
+			message.Set(field, protoreflect.ValueOf(value))
+			continue
+		}
+		for _, element := range value.([]any) {
+			message.Mutable(field).List().Append(protoreflect.ValueOf(element))
+		}
 	}
 	return message
 }

@@ -64,7 +64,7 @@ func (c *tokenConn) authenticate(token *hdfs.Token, protection []string) error {
 	if _, err := io.WriteString(c.Conn, saslGreeting); err != nil {
 		return err
 	}
-	offer, err := c.exchange(newMessage("common.RpcSaslProto", fields{"state": saslNegotiate}))
+	offer, err := c.exchange(fields{"state": saslNegotiate})
 	if err != nil {
 		return err
 	}
@@ -85,9 +85,7 @@ func (c *tokenConn) authenticate(token *hdfs.Token, protection []string) error {
 		return err
 	}
 	method.Clear(method.Descriptor().Fields().ByName("challenge"))
-	request := newMessage("common.RpcSaslProto", fields{"state": saslInitiate, "token": []byte(d.response())})
-	request.Mutable(request.Descriptor().Fields().ByName("auths")).List().Append(protoreflect.ValueOf(method))
-	outcome, err := c.exchange(request)
+	outcome, err := c.exchange(fields{"state": saslInitiate, "token": []byte(d.response()), "auths": []any{method}})
 	if err != nil {
 		return err
 	}
@@ -98,7 +96,7 @@ func (c *tokenConn) authenticate(token *hdfs.Token, protection []string) error {
 	return d.verify(get(outcome, "token").Bytes())
 }
 
-func (c *tokenConn) exchange(request protoreflect.Message) (protoreflect.Message, error) {
+func (c *tokenConn) exchange(request fields) (protoreflect.Message, error) {
 	if err := c.send(request); err != nil {
 		return nil, err
 	}
@@ -106,12 +104,12 @@ func (c *tokenConn) exchange(request protoreflect.Message) (protoreflect.Message
 }
 
 // send writes a frame: its length, a header and a message.
-func (c *tokenConn) send(message protoreflect.Message) error {
+func (c *tokenConn) send(content fields) error {
 	const protocolBuffers, finalPacket protoreflect.EnumNumber = 2, 0
 	header := newMessage("common.RpcRequestHeaderProto",
 		fields{"rpcKind": protocolBuffers, "rpcOp": finalPacket, "callId": saslCall, "clientId": []byte{}})
 	frame := bytes.NewBuffer(make([]byte, 4))
-	for _, part := range []protoreflect.Message{header, message} {
+	for _, part := range []protoreflect.Message{header, newMessage("common.RpcSaslProto", content)} {
 		if _, err := protodelim.MarshalTo(frame, part.Interface()); err != nil {
 			return err
 		}
@@ -153,7 +151,7 @@ func (c *tokenConn) Write(p []byte) (int, error) {
 	case c.out == nil:
 		return c.Conn.Write(p)
 	}
-	if err := c.send(newMessage("common.RpcSaslProto", fields{"state": saslWrap, "token": c.out.wrap(p)})); err != nil {
+	if err := c.send(fields{"state": saslWrap, "token": c.out.wrap(p)}); err != nil {
 		return 0, err
 	}
 	return len(p), nil
