@@ -34,7 +34,7 @@ type hotKey struct {
 // rebalance looks at the rows and bytes that the map tasks counted for each reducer. If keys that the sample missed
 // overload one, it splits those keys and moves their rows; no other row moves. It reports whether it did.
 func (c *coordinator) rebalance(job *plan.Job, exchanges []Exchange) (bool, error) {
-	if !job.Shuffle.Adaptive || job.Reducers == 1 {
+	if !job.Shuffle.Adaptive || job.Reducers == 1 || mergesKeptValues(job) {
 		return false, nil
 	}
 	counted := takeCensus(exchanges, job.Reducers)
@@ -60,6 +60,16 @@ func (c *coordinator) rebalance(job *plan.Job, exchanges []Exchange) (bool, erro
 		}
 	}
 	return true, nil
+}
+
+// mergesKeptValues reports whether the reducers merge states that hold their values. Those are long, but a salt would
+// only bring them together again in the next job.
+func mergesKeptValues(job *plan.Job) bool {
+	first := job.Reduce[0].Aggregate
+	return first != nil && first.Stage == plan.Final && slices.ContainsFunc(first.Calls, func(call plan.Call) bool {
+		signature := call.Signature()
+		return call.Merge && signature.Grows() && !signature.Prunes
+	})
 }
 
 // inspect counts the keys in a sample of the rows of reducer p, and returns the keys that have at least minLoad.

@@ -124,7 +124,7 @@ func shardsOf(inputs []coordinator.Rows, withMoved bool) (shards []shard) {
 func encodeStage(stage *wire.Stage, bundles []bundle) (driver.Stage, error) {
 	description, err := wire.Encode(stage)
 	request := driver.Stage{Shuffle: stage.Shuffle, Description: description}
-	request.Shards = stage.SideOut.FirstShard + stage.SideOut.Shards
+	request.Shards = max(stage.SideOut.FirstShard+stage.SideOut.Shards, 1)
 	for i := 0; err == nil && i < len(bundles); i++ {
 		byShuffle, reads := map[int][]int{}, []driver.Read{}
 		for l := range bundles[i].shards {

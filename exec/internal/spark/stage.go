@@ -13,7 +13,7 @@ import (
 const (
 	// Shards must be few enough for Spark, and numerous enough to be grouped into even bundles.
 	shardsPerSlot = 4
-	fewestShards  = 32
+	fewestShards  = 16
 	// orderedShards is shared among the bundles of an ordered exchange. Fetching a page reads its whole shard.
 	orderedShards       = 8192
 	mostShardsPerBundle = 32

@@ -246,6 +246,6 @@ func (a *aggregateCase) shuffleTime(rows, width float64, reducers int, busiest f
 	if len(a.distinctCols) > 0 || a.retainedWidth > 0 {
 		busiestBytes = busiest
 	}
-	return phase.mapTime(shuffleCost(rows, width)) +
+	return phase.mapTime(a.shuffleCost(rows, width)) +
 		phase.reduceTime(rows, a.heldBytes(), rows*float64(len(a.calls))*stateRowCost, busiest, busiestBytes)
 }

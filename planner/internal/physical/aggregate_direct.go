@@ -9,7 +9,7 @@ func (a *aggregateCase) direct() option {
 	if a.override.strategy == "" && a.p.partitionedBy(a.keyCols) {
 		reducers := a.p.job.Reducers
 		cost := a.shuffleTime(a.rows, a.width, reducers, a.phase(reducers).busiest(hottest)) -
-			a.phase(reducers).mapTime(shuffleCost(a.rows, a.width)) - jobCost
+			a.phase(reducers).mapTime(a.shuffleCost(a.rows, a.width)) - jobCost
 		return option{strategy: plan.Direct, cost: cost, build: a.inPlace}
 	}
 	reducers := a.reducers(a.rows, false)

@@ -29,10 +29,23 @@ const (
 	boundRowCost        = 20.0 // to find a row's range
 	splitCopies         = 2.5  // of a row by a split window, in shuffles: it waits, is routed, and is stored in order
 
+	// A round figure, from the CPU time of all processes while Spark shuffles on one machine.
+	transferByteCost = 6.0 // to compress a byte, pass it through Spark and Python, and decompress it
+
 	jobCost = 100_000.0 // to start a job's reducers; a round figure, which matters only on a few rows
 )
 
-func shuffleCost(rows, width float64) float64 { return rows * (shuffleRowCost + width*shuffleByteCost) }
+func (l *lowerer) shuffleCost(rows, width float64) float64 {
+	return rows*(shuffleRowCost+width*shuffleByteCost) + l.transferCost(rows*width)
+}
+
+// transferCost is what it adds for some bytes to go from one process to another.
+func (l *lowerer) transferCost(bytes float64) float64 {
+	if !l.plan.Resources.Cluster {
+		return 0
+	}
+	return bytes * transferByteCost
+}
 
 func lookupCost(tableBytes float64) float64 {
 	outgrown := math.Log(max(tableBytes/cachedTableBytes, 1)) / math.Log(uncachedTableBytes/cachedTableBytes)

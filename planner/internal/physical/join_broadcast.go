@@ -35,9 +35,9 @@ func (j *joinCase) broadcast() option {
 	j.addReason("%s is %s, %s in memory: %s the broadcast limit of %s", table.name(),
 		figure.Rows(table.rows.Rows, table.rows.Exact), figure.Bytes(size), comparison, figure.Bytes(limit))
 
-	// Every worker waits for the whole table to be built, however many there are.
+	// Every worker waits for the whole table to arrive and be built, however many there are.
 	build, probe := j.tableCosts(side)
-	cost := build + j.phase(1).mapTime(probe+j.result.Rows*stateRowCost)
+	cost := j.transferCost(table.rows.Rows*table.width) + build + j.phase(1).mapTime(probe+j.result.Rows*stateRowCost)
 	return option{strategy: plan.BroadcastJoin, cost: cost, onlyIfForced: size > limit && j.hasEquality(),
 		build: func() *pipe { return j.onMapSide(side) }}
 }

@@ -32,7 +32,7 @@ func (j *joinCase) shuffle() option {
 	cost := j.reduceTime(reducers, busiest)
 	for i, side := range j.sides {
 		if i != inPlace {
-			cost += phase.mapTime(shuffleCost(side.rows.Rows, side.width))
+			cost += phase.mapTime(j.shuffleCost(side.rows.Rows, side.width))
 		}
 	}
 	return option{strategy: plan.ShuffleJoin, cost: cost, build: func() *pipe {

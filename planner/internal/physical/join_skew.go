@@ -40,7 +40,7 @@ func (j *joinCase) skew() option {
 		if j.spec.Kind.ReportsMatches(i) && assignment.Copies(i) {
 			cost, copies = cost+jobCost, 2*copies
 		}
-		cost += phase.mapTime(shuffleCost(side.rows.Rows+copies, side.width) + side.rows.Rows*placeRowCost)
+		cost += phase.mapTime(j.shuffleCost(side.rows.Rows+copies, side.width) + side.rows.Rows*placeRowCost)
 	}
 	return option{strategy: plan.SkewJoin, cost: cost, build: func() *pipe {
 		j.noteWays(assignment)

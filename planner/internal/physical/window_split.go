@@ -18,7 +18,7 @@ func (w *windowCase) split() option {
 	reducers := w.splitReducers(rows)
 	// A reducer reads as far into its neighbours as its frames reach.
 	reached := min(float64(spec.RowsReached(0)+spec.RowsReached(1)), w.keys.Hottest())
-	moving := splitCopies*shuffleCost(rows, w.width) + rows*boundRowCost + float64(reducers)*reached*stateRowCost
+	moving := splitCopies*w.shuffleCost(rows, w.width) + rows*boundRowCost + float64(reducers)*reached*stateRowCost
 	cost := w.phase(reducers).mapTime(moving) + w.sortTime(rows, reducers, 1/float64(reducers)) + 2*jobCost
 	return option{strategy: plan.SplitWindow, cost: cost, onlyIfForced: reducers == 1, build: func() *pipe {
 		for i := range w.decision.HotKeys {

@@ -29,7 +29,7 @@ func (w *windowCase) whole() option {
 	shuffle.Adaptive = w.maySplit()
 	busiest := w.phase(reducers).busiest(hottest)
 	w.noteImbalance(busiest, reducers)
-	cost := w.phase(reducers).mapTime(shuffleCost(rows, w.width)) + w.sortTime(rows, reducers, busiest)
+	cost := w.phase(reducers).mapTime(w.shuffleCost(rows, w.width)) + w.sortTime(rows, reducers, busiest)
 	return option{strategy: plan.WholeWindow, cost: cost, build: func() *pipe {
 		p := w.inReducers(reducers, shuffle)
 		p.partitionKeys = append(p.partitionKeys, idsOf(n.Partition))

@@ -165,6 +165,8 @@ func (d *Driver) launch(submit string, config Config) error {
 	}
 	defer func() { _ = log.Close() }()
 	command := exec.Command(submit, append(arguments, filepath.Join(d.folder, "driver.py"))...)
+	// This JVM only schedules, so its optimising compiler would take more time than it saves. Later options win.
+	command.Env = append(os.Environ(), "SPARK_SUBMIT_OPTS=-XX:TieredStopAtLevel=1 "+os.Getenv("SPARK_SUBMIT_OPTS"))
 	command.Stdout, command.Stderr, command.SysProcAttr = log, log, ownGroup()
 	if err := command.Start(); err != nil {
 		return fmt.Errorf("cannot start Spark: %w", err)

@@ -10,6 +10,7 @@ containers, and then one with E and any error. An empty frame cancels the reques
 
 from __future__ import annotations
 
+import fcntl
 import json
 import os
 import platform
@@ -34,6 +35,16 @@ from pyspark.serializers import NoOpSerializer
 
 WORKER = "mrq-worker"
 OUTCOME_SHARD = 2**32 - 1
+PIPE_BYTES = 512 << 10
+
+# An executor's JVM only copies. Its optimising compiler would take more time than it saves, but for encryption.
+QUICK_COMPILER = "-XX:TieredStopAtLevel=1"
+ENCRYPTION = [
+    "spark.io.encryption.enabled",
+    "spark.network.crypto.enabled",
+    "spark.authenticate.enableSaslEncryption",
+    "spark.ssl.rpc.enabled",
+]
 
 DEFAULTS = {
     "spark.ui.enabled": "false",
@@ -46,6 +57,8 @@ DEFAULTS = {
     "spark.serializer.objectStreamReset": "1",
     # A free executor takes the tasks whose blocks it has first, but no place is worth waiting for.
     "spark.locality.wait": "0",
+    # A record passes to and from Python in one piece.
+    "spark.buffer.size": str(PIPE_BYTES),
 }
 LOCAL_DEFAULTS = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
 
@@ -132,6 +145,9 @@ def run_worker(
     """Gives each record after its shard. The worker's input stays open, for it to stop when that closes."""
     with tempfile.TemporaryFile() as errors, start_worker(errors) as worker:
         assert worker.stdin and worker.stdout
+        with suppress(AttributeError, OSError):  # only Linux can, and only within its user's quota
+            for pipe in worker.stdin, worker.stdout:
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
         with suppress(BrokenPipeError, EOFError):
             write_frames(worker.stdin, descriptions)
             for broadcast in broadcasts:
@@ -306,7 +322,7 @@ class Spark:
         """Returns a partition for each bundle, which holds only that and prefers its hosts."""
         pair, sequence = self.jvm.scala.Tuple2, self.jvm.PythonUtils.toSeq
         preferred = {names: sequence(list(names)) for names in set(map(tuple, hosts))}
-        pairs = sequence([pair(bundle, preferred[tuple(names)]) for bundle, names in zip(bundles, hosts, strict=True)])
+        pairs = sequence([pair(bundle, preferred[tuple(hosts[i])]) for i, bundle in enumerate(bundles)])
         return RDD(self.java.sc().makeRDD(pairs, self.nothing.classTag()).toJavaRDD(), self.context, NoOpSerializer())
 
     def stage(self, request: Request, frames: list[bytes]) -> None:
@@ -327,11 +343,11 @@ class Spark:
         written: JavaObject = inputs.mapPartitionsWithIndex(task)
         written._bypass_serializer = True
         pairs = self.jvm.PairwiseRDD(written._jrdd.rdd()).asJavaPairRDD()
-        spare = request["shards"]
-        shuffled = pairs.partitionBy(self.jvm.org.apache.spark.HashPartitioner(spare + 1))
+        shuffled = pairs.partitionBy(self.jvm.org.apache.spark.HashPartitioner(request["shards"]))
         self.shuffles[request["id"]] = self.jvm.PythonRDD.valueOfPair(shuffled)
-        # Reading a shard that nothing is written to runs the map side, and no more.
-        self.shards(request["id"], [spare]).count()
+        # This runs the map side and no more, as Spark SQL's adaptive execution does.
+        finished = self.java.sc().submitMapStage(self.dependency(self.shuffles[request["id"]]))
+        finished.get()
 
     def fetch(self, request: Request, frames: list[bytes]) -> None:
         pages = [page.to_bytes(4, "big") for page in request["pages"]]
@@ -348,13 +364,14 @@ class Spark:
 
     def forget(self, request: Request, frames: list[bytes]) -> None:
         while self.shuffles:
-            self.java.sc().cleaner().get().doCleanupShuffle(self.shuffle_id(self.shuffles.popitem()[1]), False)
+            shuffle = self.dependency(self.shuffles.popitem()[1]).shuffleId()
+            self.java.sc().cleaner().get().doCleanupShuffle(shuffle, False)
         while self.tables:
             self.tables.popitem()[1].destroy()
 
     @staticmethod
-    def shuffle_id(values: JavaObject) -> int:
-        return int(values.rdd().dependencies().head().rdd().dependencies().head().shuffleId())
+    def dependency(values: JavaObject) -> JavaObject:
+        return values.rdd().dependencies().head().rdd().dependencies().head()
 
     def slots(self, request: Request, frames: list[bytes]) -> None:
         cores = self.context.defaultParallelism // int(self.context.getConf().get("spark.task.cpus", "1"))
@@ -425,6 +442,9 @@ class Server:
         # The workers reach HDFS as the user who runs mrq, and not as the owner of their process.
         user = jvm.org.apache.hadoop.security.UserGroupInformation.getCurrentUser().getShortUserName()
         conf.setIfMissing("spark.executorEnv.HADOOP_USER_NAME", user)
+        if not any(conf.get(name, "").lower() == "true" for name in ENCRYPTION):
+            options = "spark.executor.defaultJavaOptions"
+            conf.set(options, f"{QUICK_COMPILER} {conf.get(options, '')}")
         size_containers(conf, task_memory >> 20)
         if master.startswith(("yarn", "k8s")):
             self.channel.send(b"C", b"")
