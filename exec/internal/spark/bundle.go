@@ -1,6 +1,7 @@
 package spark
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -14,6 +15,10 @@ import (
 const (
 	// bundleBytes is enough input to make the cost of starting a Spark task negligible.
 	bundleBytes = 512 << 20
+	// placedBundleBytes takes its place on HDFS. It is the usual size of a block, of which one host has all.
+	placedBundleBytes = 128 << 20
+	// mostHosts is how many copies a block usually has.
+	mostHosts = 3
 	// mostBundlesPerSlot bounds the blocks of a shuffle, which are its bundles times its shards.
 	mostBundlesPerSlot = 16
 	// writerBytes is the least input that is worth files of its own.
@@ -48,7 +53,11 @@ func bundles(set *coordinator.TaskSet, slots int) (all []bundle) {
 	if set.Files() != nil {
 		slots = min(slots, int(total/writerBytes)+1)
 	}
-	count := int64(slots) * min(total/bundleBytes/int64(slots)+1, mostBundlesPerSlot)
+	aimed := int64(bundleBytes)
+	if set.Inputs[0].Split.Hosts != nil {
+		aimed = placedBundleBytes
+	}
+	count := int64(slots) * min(total/aimed/int64(slots)+1, mostBundlesPerSlot)
 	if set.Result != nil && set.Result.Assembly != nil {
 		count = min(count, output.MostPieces)
 	}
@@ -74,10 +83,27 @@ func bundles(set *coordinator.TaskSet, slots int) (all []bundle) {
 	}
 	if scan := set.Shared.Scan; scan != nil {
 		for i := range all {
+			all[i].takeHosts(scan.Table)
 			all[i].takeFiles(scan.Table)
 		}
 	}
 	return all
+}
+
+// takeHosts moves the hosts of the splits to the bundle, which keeps those that have the most bytes.
+func (b *bundle) takeHosts(table *source.Table) {
+	held := map[string]int64{}
+	for t := range b.Tasks {
+		split := &b.Tasks[t].Split
+		for _, host := range split.Hosts {
+			held[host] += table.Bytes(*split)
+		}
+		split.Hosts = nil
+	}
+	b.hosts = slices.SortedFunc(maps.Keys(held), func(x, y string) int {
+		return cmp.Or(cmp.Compare(held[y], held[x]), cmp.Compare(x, y))
+	})
+	b.hosts = b.hosts[:min(len(b.hosts), mostHosts)]
 }
 
 // takeFiles gives the bundle those files of a table that its splits read, and numbers them again in the splits.

@@ -3,7 +3,6 @@ package spark
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
@@ -46,15 +45,26 @@ func (e *Engine) Run(ctx context.Context, set *coordinator.TaskSet) error {
 			return err
 		}
 	}
-	if s.tablesBuilt > 0 {
-		set.Detail(fmt.Sprintf("%s built %s", english.Plural(len(s.bundles), "Spark task", ""),
-			english.Plural(s.tablesBuilt, "broadcast table", "")))
-	}
+	s.describe()
 	if e.repeats > 0 {
 		set.Note("Spark ran " + english.Plural(e.repeats, "finished task", "") + " again")
 		e.repeats = 0
 	}
 	return nil
+}
+
+// describe tells EXPLAIN ANALYZE how the work was shared, where that is not evident.
+func (s *scheduler) describe() {
+	tasks := english.Plural(len(s.bundles), "Spark task", "")
+	if s.tablesBuilt > 0 {
+		s.taskSet.Detail(tasks + " built " + english.Plural(s.tablesBuilt, "broadcast table", ""))
+	}
+	if route := s.taskSet.Shared.Route; route != nil && route.Hash != nil && route.Hash.OthersStay {
+		s.taskSet.Detail(tasks + " moved the hot keys")
+	}
+	if s.taskSet.Shared.Pilot != nil {
+		s.taskSet.Detail("a pilot of " + tasks + " chose the bounds")
+	}
 }
 
 func (e *Engine) newScheduler(set *coordinator.TaskSet, out *exchange) *scheduler {

@@ -127,6 +127,7 @@ type explainedJob struct {
 		SpilledBytes int64   `json:"spilled_bytes"`
 		ReducerRows  []int64 `json:"reducer_rows"`
 		Changes      []string
+		Cluster      []string
 	}
 }
 
@@ -185,7 +186,7 @@ func (e explained) wantStrategies(t testing.TB, want string) {
 func (e explained) changes() string {
 	var all []string
 	for _, job := range e.Jobs {
-		all = append(all, job.Actual.Changes...)
+		all = slices.Concat(all, job.Actual.Changes, job.Actual.Cluster)
 	}
 	return strings.Join(all, "\n")
 }

@@ -71,6 +71,10 @@ func TestSparkFaults(t *testing.T) {
 				bucket.Keys(""), bucket.OpenUploads())
 		}
 	})
+	test("tasks write the pieces of one file", func(t *testing.T) {
+		t.Helper()
+		testPieces(t, r)
+	})
 	test("a full disk is tried again", func(t *testing.T) {
 		t.Helper()
 		r.hook(t, "((n == 1)) && ulimit -f 1 && unset MRQ_EXECUTOR_DIR") // so that it writes for itself

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"mrq/internal/dev/sqltest"
 	"mrq/internal/files/storage/s3test"
 	"mrq/internal/runner"
 	"mrq/repl/session"
@@ -48,6 +47,9 @@ func TestSpark(t *testing.T) {
 	t.Run("strategies", func(t *testing.T) { testStrategiesOnSpark(t, fresh) })
 	t.Run("windows", func(t *testing.T) { testSplitWindowsOnSpark(t, fresh) })
 	t.Run("large", func(t *testing.T) { testLargeResultsOnSpark(t, fresh) })
+	t.Run("tables", func(t *testing.T) { testTablesAreBuiltOnce(t, fresh) })
+	t.Run("pilots", func(t *testing.T) { testPilotsOnSpark(t, fresh) })
+	t.Run("files", func(t *testing.T) { testManyFilesOnSpark(t, fresh) })
 	t.Run("guesses", func(t *testing.T) { testWrongGuessesOnSpark(t, fresh) })
 	t.Run("scripts", func(t *testing.T) { testScriptsOnSpark(t, fresh) })
 	t.Run("S3", func(t *testing.T) { testS3OnSpark(t, fresh) })
@@ -114,6 +116,68 @@ func testLargeResultsOnSpark(t *testing.T, fresh sessionOn) {
 	}
 }
 
+func testTablesAreBuiltOnce(t *testing.T, fresh sessionOn) {
+	t.Helper()
+	const query = "SELECT kind, sum(amount) FROM sales JOIN products USING (pid) GROUP BY kind"
+	s := fresh(t, "threads=8 split_size=200KB")
+	wantRows(t, run(t, s, query), run(t, warehouseSession(t, ""), query))
+	if e := analyze(t, s, query); !regexp.MustCompile(`8 Spark tasks built [12] broadcast`).MatchString(e.changes()) {
+		t.Errorf("the two executors did not share their tables:\n%s", e.text)
+	}
+}
+
+func testPilotsOnSpark(t *testing.T, fresh sessionOn) {
+	t.Helper()
+	const settings = "memory_limit=16MB reducers=16 split_size=250KB "
+	for _, query := range []string{
+		"SELECT id, pid FROM sales ORDER BY pid", // whose ties keep their order
+		"SELECT visitor, count(*) AS n, max(id) FROM sales GROUP BY visitor ORDER BY n DESC, visitor",
+		"SELECT id, sum(amount) OVER (PARTITION BY pid ORDER BY day, id) FROM sales QUALIFY id % 99 = 0 ORDER BY id",
+	} {
+		s := fresh(t, settings+"window_strategy=split")
+		if run(t, s, query) != run(t, warehouseSession(t, ""), query) {
+			t.Errorf("%s gave other rows on Spark", query)
+		}
+		if said := analyze(t, s, query).changes(); !strings.Contains(said, "a pilot") || strings.Contains(said, "again") {
+			t.Errorf("%s was not shuffled once: %s", query, said)
+		}
+	}
+
+	// The first rows of each file are unlike the rest, and some of their quoted lines look like rows.
+	t.Chdir(t.TempDir())
+	for file := range 4 {
+		writeFile(t, fmt.Sprintf("odd%d.csv", file), csvOf("n,note", 60_000, func(i int) string {
+			return fmt.Sprintf("%d,\"a\n7,b\"", min(i/10_000, 1)*1_000_000+scatter(i, file, 1000))
+		}))
+	}
+	const odd = "SELECT n FROM 'odd*.csv' ORDER BY n"
+	s := fresh(t, "memory_limit=16MB reducers=16 split_size=1MB")
+	if run(t, s, odd) != run(t, newSession(t, ""), odd) {
+		t.Errorf("%s gave other rows on Spark", odd)
+	}
+	if e := analyze(t, s, odd); !strings.Contains(e.changes(), "shuffled again") || e.Jobs[0].imbalance() > 1.2 {
+		t.Errorf("the poor bounds were kept:\n%s", e.text)
+	}
+}
+
+// A bundle numbers its own files, and a notice must still name the right one.
+func testManyFilesOnSpark(t *testing.T, fresh sessionOn) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for file := range 40 {
+		writeFile(t, fmt.Sprintf("f%02d.csv", file), strings.Replace(fmt.Sprintf("n\n1\n%d\n", file), "33", "oops", 1))
+	}
+	s := fresh(t, "split_size=1")
+	var notices []string
+	s.OnNotice(func(notice string) { notices = append(notices, notice) })
+	defer s.OnNotice(nil)
+	const query = "CREATE TABLE t (n BIGINT) LOCATION 'f*.csv' OPTIONS (on_error = 'skip'); SELECT sum(n) FROM t"
+	wantRows(t, run(t, s, query), "[787]")
+	if said := strings.Join(notices, "\n"); !strings.Contains(said, "f33.csv") {
+		t.Errorf("the notices are:\n%s", said)
+	}
+}
+
 func testWrongGuessesOnSpark(t *testing.T, fresh sessionOn) {
 	t.Helper()
 	t.Chdir(t.TempDir())
@@ -154,10 +218,6 @@ func testS3OnSpark(t *testing.T, fresh sessionOn) {
 	if keys := bucket.Keys("out/"); len(keys) != 11 || keys[0] != "out/_SUCCESS" {
 		t.Errorf("the folder holds %v", keys)
 	}
-	_, err := sqltest.Run(t.Context(), s, "SELECT * FROM 'hdfs://namenode/t.csv'")
-	if err == nil || !strings.Contains(err.Error(), "hdfs") {
-		t.Errorf("hdfs:// gave %v", err)
-	}
 }
 
 func TestSparkFallbacks(t *testing.T) {
@@ -175,6 +235,8 @@ func TestSparkFallbacks(t *testing.T) {
 			"FROM facts LEFT JOIN dims USING (k))",
 			"shuffle>skew", "this shuffle was added"},
 		{hot, "", "SELECT k, count(DISTINCT v), sum(v) FROM facts GROUP BY k", "direct>salted", "was spread"},
+		{hot, "split_size=50KB", "SELECT k, count(DISTINCT v), max(pad) FROM facts GROUP BY k",
+			"direct>salted", "4 Spark tasks moved the hot keys"},
 		{misled{facts(func(int) int { return 20_000 }), facts(evenKey)}, "broadcast_limit=100KB",
 			"SELECT w, count(*) FROM dims LEFT JOIN (SELECT * FROM facts WHERE k < 20000) f USING (k) GROUP BY w",
 			"broadcast>shuffle", "broadcast_limit"},

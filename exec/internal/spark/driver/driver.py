@@ -434,14 +434,10 @@ class Server:
 
     def start(self, settings: dict[str, str], task_memory: int) -> SparkContext:
         SparkContext._ensure_initialized()
-        jvm: JavaObject = SparkContext._jvm
         conf = SparkConf().setAll(list(settings.items()))
         master = conf.get("spark.master", "")
         for name, value in (DEFAULTS | LOCAL_DEFAULTS if master.startswith("local") else DEFAULTS).items():
             conf.setIfMissing(name, value)
-        # The workers reach HDFS as the user who runs mrq, and not as the owner of their process.
-        user = jvm.org.apache.hadoop.security.UserGroupInformation.getCurrentUser().getShortUserName()
-        conf.setIfMissing("spark.executorEnv.HADOOP_USER_NAME", user)
         if not any(conf.get(name, "").lower() == "true" for name in ENCRYPTION):
             options = "spark.executor.defaultJavaOptions"
             conf.set(options, f"{QUICK_COMPILER} {conf.get(options, '')}")
