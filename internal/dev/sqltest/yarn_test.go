@@ -168,7 +168,7 @@ func TestYARNThatCannotServe(t *testing.T) {
 	wantFailure(t, newSession(t, spark+"spark.yarn.queue=none"), "SELECT 1", "unknown queue", "none")
 	wantFailure(t, newSession(t, spark+"memory_limit=50GB"), "SELECT 1", "above the max threshold", "lower memory_limit")
 	wantFailure(t, newSession(t, spark+"spark.hadoop.yarn.resourcemanager.address=127.0.0.1:1"), "SELECT 1",
-		"cannot reach YARN's ResourceManager", "127.0.0.1:1")
+		"cannot reach YARN's ResourceManager", ":1 ", "refused")
 
 	hdfstest.Hadoop(t, "kill", "nodemanager")
 	defer hdfstest.Hadoop(t, "start", "nodemanager")

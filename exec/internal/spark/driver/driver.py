@@ -73,7 +73,7 @@ BRIEF_RETRIES = {
 # What a task takes beyond memory_limit and a quarter: Python with a broadcast side, and mrq's code and buffers.
 TASK_PROCESSES_MEGABYTES = 256
 # The addresses that are reserved and never used: by the JVM and mrq's resident process, and by each task's processes.
-EXECUTOR_ADDRESS_MEGABYTES = 4096
+EXECUTOR_ADDRESS_MEGABYTES = 4608
 TASK_ADDRESS_MEGABYTES = 2048
 
 Request = dict[str, Any]
@@ -214,7 +214,7 @@ class Yarn:
         try:
             self.client.getYarnClusterMetrics()
         except Exception as error:  # noqa: BLE001 - Py4J wraps whatever Hadoop throws
-            raise Fault(f"cannot reach YARN's ResourceManager: {cause_of(error)}") from None
+            raise Fault(f"cannot reach YARN's ResourceManager: {cause_of(error).split(';')[0]}") from None
 
     def allow_for_addresses(self, conf: SparkConf) -> None:
         """Enlarges the containers where YARN also bounds their virtual memory, as it does by default."""
