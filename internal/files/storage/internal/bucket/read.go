@@ -17,6 +17,9 @@ import (
 
 var errBrokeOff = errors.New("the connection to S3 keeps breaking off")
 
+// RangeBytes implements remote.Source. It is short, since several connections are much quicker than one.
+func (*Bucket) RangeBytes() int64 { return 256 << 10 }
+
 // ReadRange implements remote.Source. The SDK retries a request only until its body begins; one that breaks off after
 // that is resumed here, for as long as that gains anything.
 func (b *Bucket) ReadRange(ctx context.Context, v remote.File, p []byte, offset int64) error {

@@ -1,6 +1,7 @@
 package hadoop
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -64,8 +65,17 @@ func dialDataNode(ctx context.Context, network, address string) (net.Conn, error
 		excluded.add(address)
 		return nil, err
 	}
-	return dataNodeConn{conn}, nil
+	conn = dataNodeConn{conn}
+	return bufferedConn{conn, bufio.NewReaderSize(conn, 128<<10)}, nil
 }
+
+// bufferedConn saves system calls, of which the library makes four for each packet of 64 KB.
+type bufferedConn struct {
+	net.Conn
+	in *bufio.Reader
+}
+
+func (c bufferedConn) Read(p []byte) (int, error) { return c.in.Read(p) }
 
 // Read never gives io.EOF. The library would take that for the end of a block, and ask the same DataNode for ever.
 func (c dataNodeConn) Read(p []byte) (int, error) {

@@ -91,6 +91,10 @@ func (c *Cluster) forget(f remote.File) {
 // readTries is how often the NameNode is asked where a block is. The pauses in between begin at half a second.
 const readTries, firstReadPause = 3, 8
 
+// RangeBytes implements remote.Source. Each range costs a DataNode a connection and a thread, and one connection is as
+// quick as several.
+func (*Cluster) RangeBytes() int64 { return 8 << 20 }
+
 // ReadRange implements remote.Source. The library tries each copy of a block, and checks its sums. If all fail, the
 // block may have moved or its token expired, so the file is located again.
 func (c *Cluster) ReadRange(ctx context.Context, f remote.File, p []byte, offset int64) error {

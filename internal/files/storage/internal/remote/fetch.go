@@ -18,6 +18,8 @@ func (s Span) size() int64 { return s.End - s.Start }
 type Source interface {
 	// ReadRange fills p from an offset of a file. It fails unless the file is of the stated version.
 	ReadRange(ctx context.Context, f File, p []byte, offset int64) error
+	// RangeBytes is the length below which a range is not worth cutting in two, where memory allows.
+	RangeBytes() int64
 }
 
 // ErrChanged is the error of reading a file that has another version by now.
@@ -43,7 +45,9 @@ func newFetch(span Span) *fetch { return &fetch{Span: span, done: make(chan stru
 
 func (f *fetch) fill(ctx context.Context, v File) {
 	defer fault.Catch(&f.err)
-	f.data = make([]byte, f.size())
+	if f.data == nil {
+		f.data = make([]byte, f.size())
+	}
 	f.err = v.Source.ReadRange(ctx, v, f.data, f.Start)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -45,7 +46,7 @@ type Reader struct {
 // stream is a span that is read from start to end, and fetched ahead of that in pieces.
 type stream struct {
 	Span
-	pieces []*fetch // consecutive, and ending at next
+	pieces []*piece // consecutive, and ending at next
 	next   int64
 }
 
@@ -72,7 +73,12 @@ func (r *Reader) Expect(spans ...Span) {
 		s.drop(s.End)
 	}
 	r.streams = nil
-	spans, total := r.gather(spans)
+	r.allowance = MemoryShare(mostAheadBytes)
+	// Each span holds a piece whatever the allowance, and so do those of every other core.
+	shortest := r.allowance / int64(2*max(len(spans), 1)*runtime.GOMAXPROCS(0))
+	shortest = max(min(shortest, r.Source.RangeBytes()), shortestPiece)
+	isLone := len(spans) == 1
+	spans, total := r.gather(spans, shortest)
 	if total <= cachedBytes {
 		for _, span := range spans {
 			r.Prefetch(span)
@@ -80,26 +86,28 @@ func (r *Reader) Expect(spans ...Span) {
 		return
 	}
 	r.streaming, r.stop = context.WithCancel(r.ctx)
-	r.allowance, r.depth = MemoryShare(mostAheadBytes), max(piecesInWindow/len(spans), 2)
+	r.depth = max(piecesInWindow/len(spans), 2)
 	window := min(windowBytes, r.allowance, max(total, leastWindowBytes))
-	r.pieceBytes = max(window/int64(r.depth*len(spans)), shortestPiece)
+	r.pieceBytes = max(window/int64(r.depth*len(spans)), shortest)
+	r.depth = max(min(r.depth, int(windowBytes/r.pieceBytes)), 2)
 	for _, span := range spans {
 		s := &stream{Span: span, next: span.Start}
-		if r.streams = append(r.streams, s); len(spans) > 1 { // a lone one waits to see its first read
+		r.streams = append(r.streams, s)
+		if !isLone { // which waits to see its first read
 			r.advance(s, span.Start)
 		}
 	}
 }
 
 // gather sorts spans, and joins close neighbours while they fit one piece, which is then held whole.
-func (r *Reader) gather(spans []Span) (joined []Span, total int64) {
+func (r *Reader) gather(spans []Span, pieceBytes int64) (joined []Span, total int64) {
 	byStart := func(a, b Span) int { return cmp.Compare(a.Start, b.Start) }
 	for _, span := range slices.SortedFunc(slices.Values(spans), byStart) {
 		last := len(joined) - 1
 		switch span = r.clip(span); {
 		case span.size() <= 0:
 		case last >= 0 && span.Start <= joined[last].End+gapBytes &&
-			max(span.End, joined[last].End)-joined[last].Start <= shortestPiece:
+			max(span.End, joined[last].End)-joined[last].Start <= pieceBytes:
 			joined[last].End = max(joined[last].End, span.End)
 		default:
 			joined = append(joined, span)
@@ -115,6 +123,7 @@ func (r *Reader) gather(spans []Span) (joined []Span, total int64) {
 func (s *stream) drop(offset int64) {
 	for len(s.pieces) > 0 && s.pieces[0].End <= offset {
 		aheadBytes.Add(-s.pieces[0].size())
+		s.pieces[0].release()
 		s.pieces[0], s.pieces = nil, s.pieces[1:]
 	}
 }
@@ -125,18 +134,20 @@ func (r *Reader) advance(s *stream, offset int64) {
 		if s.next > offset && (len(s.pieces) >= r.depth || aheadBytes.Load()+r.pieceBytes > r.allowance) {
 			return
 		}
-		piece, ctx := newFetch(Span{s.next, min(s.next+r.pieceBytes, s.End)}), r.streaming
+		piece, ctx := newPiece(Span{s.next, min(s.next+r.pieceBytes, s.End)}), r.streaming
 		s.pieces, s.next = append(s.pieces, piece), piece.End
 		aheadBytes.Add(piece.size())
 		go func() {
+			defer piece.release()
 			defer close(piece.done)
 			piece.fill(ctx, r.File)
 		}()
 	}
 }
 
-// pieceAt returns the piece that has offset, which is in a read; nil if the cache is to serve it.
-func (r *Reader) pieceAt(read Span, offset int64) *fetch {
+// pieceAt returns the piece that has offset, which is in a read; nil if the cache is to serve it. The caller
+// must release it.
+func (r *Reader) pieceAt(read Span, offset int64) *piece {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	// A read belongs to the span that it began in, though the next one may overlap its end.
@@ -158,7 +169,8 @@ func (r *Reader) pieceAt(read Span, offset int64) *fetch {
 		s.drop(s.next)
 	}
 	r.advance(s, offset)
-	if i = slices.IndexFunc(s.pieces, func(p *fetch) bool { return p.Start <= offset && offset < p.End }); i >= 0 {
+	if i = slices.IndexFunc(s.pieces, func(p *piece) bool { return p.Start <= offset && offset < p.End }); i >= 0 {
+		s.pieces[i].holders.Add(1)
 		return s.pieces[i]
 	}
 	return nil
@@ -174,6 +186,7 @@ func (r *Reader) ReadAt(p []byte, from int64) (n int, err error) {
 		more, offset := 0, from+int64(n)
 		if piece := r.pieceAt(Span{from, from + int64(len(wanted))}, offset); piece != nil {
 			more, err = piece.copyTo(r.ctx, wanted[n:], offset)
+			piece.release()
 		} else {
 			more, err = recent.readAt(r.ctx, r.File, wanted[n:], offset)
 		}

@@ -14,7 +14,10 @@ import (
 type source struct {
 	content  []byte
 	requests atomic.Int64
+	longer   int64 // what its ranges have beyond the shortest
 }
+
+func (s *source) RangeBytes() int64 { return shortestPiece + s.longer }
 
 func (s *source) ReadRange(_ context.Context, _ File, p []byte, offset int64) error {
 	s.requests.Add(1)
@@ -53,6 +56,7 @@ func TestAnyReadIsRightWhateverWasExpected(t *testing.T) {
 			start := random.Int64N(r.Size+200) - 100
 			spans[i] = Span{start, start + random.Int64N(1<<(10+random.IntN(12)))}
 		}
+		s.longer = random.Int64N(2) << 20
 		r.Expect(spans...)
 		for range 40 {
 			offset, length := random.Int64N(r.Size+100), random.Int64N(1<<(4+random.IntN(15)))
@@ -93,6 +97,19 @@ func TestColumnsAreFetchedOnce(t *testing.T) {
 		}
 	}
 	if s.requests.Load() != 6 {
+		t.Errorf("it took %d requests", s.requests.Load())
+	}
+}
+
+func TestNeighboursShareARangeThatIsLongEnough(t *testing.T) {
+	const column = 1 << 20
+	s := &source{longer: 4 << 20}
+	r := s.open(t, 4*column)
+	r.Expect(Span{0, column}, Span{column, 2 * column}, Span{2 * column, 3 * column})
+	for _, offset := range []int64{2 * column, 0, column} {
+		s.read(t, r, offset, 1000)
+	}
+	if s.requests.Load() != 1 {
 		t.Errorf("it took %d requests", s.requests.Load())
 	}
 }
