@@ -4,13 +4,39 @@ package sqltest_test
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"mrq/internal/files/storage/hdfstest"
 )
+
+// TestCasesOnHDFS runs the SQL cases that read the folder data, on a copy of it whose blocks are tiny.
+func TestCasesOnHDFS(t *testing.T) {
+	folder, data := hdfstest.NewFolder(t), fromRoot("testdata/sql/data")
+	err := fs.WalkDir(os.DirFS(data), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := os.ReadFile(filepath.Join(data, name))
+		folder.Finish(folder.Create("data/"+name, max(1024, int64(len(content))/4096*512)), string(content))
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	eachCase(t, func(t *testing.T, c sqlCase) {
+		t.Helper()
+		if !strings.Contains(c.script, "'data/") {
+			t.Skip("it reads no file of that folder")
+		}
+		c.script = strings.ReplaceAll(c.script, "'data/", "'"+folder.URL("data")+"/")
+		c.check(t, newSession(t, ""), "threads=4 split_size=700B")
+	})
+}
 
 // statedPlace matches the start of a path that a case writes at. The folder "more" is local, and has its input.
 var statedPlace = regexp.MustCompile(
