@@ -8,7 +8,13 @@ import (
 	"strings"
 )
 
-// hierarchy is a remote store that has real folders, and renames a file or folder in one step.
+// objectStore is a remote store that has only keys, and can't rename them.
+type objectStore interface {
+	// doom lists what is at a path now, and returns the function that deletes just that.
+	doom(ctx context.Context, path string) (remove func() error, _ error)
+}
+
+// hierarchy is any other remote store: one that has real folders, and renames in one step.
 type hierarchy interface {
 	store
 	// makeFolder also makes those above it. That it is there is no error.
@@ -88,28 +94,34 @@ func (c *Change) makeRemoteFolder(path string) error {
 	return describe("write", path, h.makeFolder(committing, path))
 }
 
-// removeRemote moves something to the trash, or else out of the way until the change is committed.
+// removeRemote moves something to the trash, or else deletes it once the change is committed. Either way it spares
+// what the change goes on to write there, as when a table is replaced.
 func (c *Change) removeRemote(path string, purges bool) error {
 	s, err := storeOf(committing, "remove", path)
 	if err != nil {
 		return err
 	}
-	doomed := path
-	if h, ok := s.(hierarchy); ok {
-		if kind, err := h.stat(committing, path); kind == Nothing {
-			return describe("remove", path, err)
+	if objects, ok := s.(objectStore); ok {
+		remove, err := objects.doom(committing, path)
+		if err == nil {
+			c.remote = append(c.remote, remoteStep{finish: func() error { return describe("remove", path, remove()) }})
 		}
-		if !purges {
-			if isTrashed, err := c.trash(h, path); isTrashed || err != nil {
-				return err
-			}
-		}
-		doomed = parentOf(path) + draftPattern.NewName()
-		if err := c.renameIn(h, path, doomed); err != nil {
-			return describe("remove", path, err)
+		return describe("remove", path, err)
+	}
+	h := s.(hierarchy)
+	if kind, err := h.stat(committing, path); kind == Nothing {
+		return describe("remove", path, err)
+	}
+	if !purges {
+		if isTrashed, err := c.trash(h, path); isTrashed || err != nil {
+			return err
 		}
 	}
-	finish := func() error { return describe("remove", path, s.remove(committing, doomed)) }
+	aside := parentOf(path) + draftPattern.NewName()
+	if err := c.renameIn(h, path, aside); err != nil {
+		return describe("remove", path, err)
+	}
+	finish := func() error { return describe("remove", path, h.remove(committing, aside)) }
 	c.remote = append(c.remote, remoteStep{finish: finish})
 	return nil
 }

@@ -69,15 +69,20 @@ func (o *loneOutput) Abort() {
 }
 
 func (r s3Store) remove(ctx context.Context, path string) error {
-	_, objects, err := r.look(ctx, path, bucket.AllLevels)
+	remove, err := r.doom(ctx, path)
 	if err != nil {
 		return err
 	}
+	return remove()
+}
+
+func (r s3Store) doom(ctx context.Context, path string) (remove func() error, _ error) {
+	_, objects, err := r.look(ctx, path, bucket.AllLevels)
 	keys := make([]string, len(objects))
 	for i, o := range objects {
 		keys[i] = o.Key
 	}
-	return r.Delete(ctx, keys...)
+	return func() error { return r.Delete(ctx, keys...) }, err
 }
 
 // s3Draft holds a folder's new files as uploads that are not yet completed. S3 can't change many

@@ -135,3 +135,11 @@ func TestAnInterruptAbortsTheUploads(t *testing.T) {
 		}
 	}
 }
+
+func TestAReplacedTableKeepsItsNewFiles(t *testing.T) {
+	w := newWorld(t)
+	w.expect(`SET dialect = 'hive'; SET warehouse = 'w'; CREATE DATABASE d LOCATION '$B/d'; USE d;
+		CREATE TABLE t PARTITIONED BY (k) AS SELECT 1 AS n, 1 AS k UNION ALL SELECT 2, 2;
+		CREATE OR REPLACE TABLE t PARTITIONED BY (k) AS SELECT n + 10 AS n, k FROM t WHERE k = 1;
+		SELECT * FROM t`, "11,1")
+}
