@@ -90,8 +90,8 @@ func (f *footer) Stamp() (checksum uint32, size int) { return f.stamp, f.size }
 func (f *footer) Groups() (groups []source.RowGroup) {
 	for index, group := range f.meta.RowGroups {
 		if group.NumRows > 0 {
-			size := max(group.TotalByteSize, 1)
-			groups = append(groups, source.RowGroup{Index: index, Rows: group.NumRows, Size: size, Middle: middleOf(&group)})
+			size, middle := max(group.TotalByteSize, 1), middleOf(&group)
+			groups = append(groups, source.RowGroup{Index: index, Rows: group.NumRows, Size: size, Middle: middle})
 		}
 	}
 	return groups

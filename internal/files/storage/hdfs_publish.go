@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"strconv"
+
+	"mrq/internal/files/storage/internal/hadoop"
 )
 
 func (d *hdfsDraft) publish(changes []Partition) error {
@@ -91,39 +93,40 @@ func (p hdfsPublication) publishPartition(partition Partition) error {
 		}
 	}
 	old, err := p.cluster.Stat(p.ctx, target)
-	if err == nil && old == nil {
-		if err = p.move(draft, target); errors.Is(err, fs.ErrExist) { // another writer has just made it
-			err = nil
-		} else {
+	if err != nil {
+		return err
+	}
+	if old == nil {
+		if err := p.move(draft, target); !errors.Is(err, fs.ErrExist) { // or else another writer has just made it
 			return err
 		}
 	}
 	switch {
-	case err != nil:
-		return err
 	case p.merging == AddFiles:
 		return p.addFiles(draft, target)
-	case p.canSwap(target):
-		return p.swap(draft, target)
+	case old != nil && p.canSwap(target, old):
+		return p.swap(draft, target, old.Mode)
 	}
 	return p.replaceFiles(draft, target)
 }
 
 // canSwap reports whether the draft's folder can take the target's place, with nothing of the target's own lost.
-func (p hdfsPublication) canSwap(target string) bool {
-	old, _ := p.cluster.Stat(p.ctx, target)
-	if _, holdsDraft := Inside(target, p.folder); holdsDraft || old == nil {
+func (p hdfsPublication) canSwap(target string, old *hadoop.Status) bool {
+	if _, holdsDraft := Inside(target, p.folder); holdsDraft {
 		return false
 	}
 	if !old.IsPlain() || old.Owner != p.status.Owner || old.Group != p.status.Group {
 		return false
 	}
 	hasQuota, err := p.cluster.HasQuota(p.ctx, target)
-	return err == nil && !hasQuota && p.cluster.SetMode(p.ctx, p.inNew(target[len(p.target):]), old.Mode) == nil
+	return err == nil && !hasQuota
 }
 
 // swap takes two renames, since HDFS can't exchange folders. Between them the target is missing.
-func (p hdfsPublication) swap(draft, target string) error {
+func (p hdfsPublication) swap(draft, target string, mode fs.FileMode) error {
+	if err := p.cluster.SetMode(p.ctx, draft, mode); err != nil {
+		return err
+	}
 	if err := p.retire(target); err != nil {
 		return err
 	}

@@ -110,7 +110,7 @@ func fileSystemOf(url string) (fileSystem, error) {
 	case "file":
 		return fileSystem{}, errors.New("file:// locations are not supported; write the path alone")
 	case "viewfs":
-		return fileSystem{}, errors.New("viewfs:// locations are not supported; write the hdfs:// one that is mounted there")
+		return fileSystem{}, errors.New("viewfs:// locations are not supported; write the hdfs:// one mounted there")
 	}
 	return fileSystem{}, fmt.Errorf(
 		"%s:// locations are not supported; mrq reads and writes local or mounted files, %s",

@@ -94,7 +94,7 @@ func TestDataNodesDie(t *testing.T) {
 	Hadoop(t, "kill", "datanode2")
 	defer Hadoop(t, "start", "datanode2")
 	u.refused("FROM '$H/t.csv'", "cannot read $H/t.csv: no DataNode can give the block at byte")
-	u.refused("COPY (SELECT 1) TO '$H/v.csv'", "cannot write $H/v.csv: no DataNode would take a block: connection refused")
+	u.refused("COPY (SELECT 1) TO '$H/v.csv'", "v.csv: no DataNode would take a block: connection refused")
 	u.CheckNoDrafts()
 }
 

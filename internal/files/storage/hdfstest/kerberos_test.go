@@ -81,7 +81,8 @@ func secureCluster(t *testing.T, settings ...string) *user {
 	return u
 }
 
-const roundTrip = `COPY (SELECT n, n % 2 AS k FROM range(500000) t(n)) TO 'hdfs:///user/alice/t' (partition_by = 'k', overwrite);
+const roundTrip = `COPY (SELECT n, n % 2 AS k FROM range(500000) t(n))
+	TO 'hdfs:///user/alice/t' (partition_by = 'k', overwrite);
 	SELECT count(*), sum(n) FROM 'hdfs:///user/alice/t'`
 
 // readsAnOpenFile has a DataNode say how long a block is, which takes another handshake than reading it does.

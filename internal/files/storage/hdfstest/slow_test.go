@@ -69,8 +69,10 @@ func TestTheNameNodeHangs(t *testing.T) {
 func TestFailover(t *testing.T) {
 	skipUnlessSlow(t)
 	u := ownCluster(t, "fs.defaultFS=hdfs://main", "dfs.nameservices=main", "dfs.ha.namenodes.main=namenode1,namenode2",
-		"dfs.namenode.rpc-address.main.namenode1=127.0.0.1:29021", "dfs.namenode.http-address.main.namenode1=127.0.0.1:29071",
-		"dfs.namenode.rpc-address.main.namenode2=127.0.0.1:29022", "dfs.namenode.http-address.main.namenode2=127.0.0.1:29072",
+		"dfs.namenode.rpc-address.main.namenode1=127.0.0.1:29021",
+		"dfs.namenode.http-address.main.namenode1=127.0.0.1:29071",
+		"dfs.namenode.rpc-address.main.namenode2=127.0.0.1:29022",
+		"dfs.namenode.http-address.main.namenode2=127.0.0.1:29072",
 		"dfs.namenode.shared.edits.dir=file://"+t.TempDir(), "dfs.blocksize=1m")
 	Hadoop(t, "start", "namenode1", "namenode2", "datanode1", "datanode2")
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -35,9 +36,9 @@ func TestAFileAppearsWholeOrNotAtAll(t *testing.T) {
 	u.refused("COPY (SELECT 2 AS n) TO '$H/new/t.csv'", "exists already")
 	u.refused("COPY (SELECT 2 AS n) TO '$H/new' (overwrite, format = 'csv')", "is a directory")
 	u.refused("COPY (SELECT 2 AS n) TO '$H/new/t.csv/u.csv'", "not a directory")
-	const failing = "(SELECT n, n % 2 AS k, (CASE WHEN n < 900000 THEN '1' ELSE 'x' END)::INT AS i FROM range(1000000) t(n))"
-	u.refused("COPY "+failing+" TO '$H/new/t.csv' (overwrite)", "x")
-	u.refused("COPY "+failing+" TO '$H/folder' (partition_by = 'k')", "x")
+	const failing = "(SELECT n, n % 2 AS k, if(n < 900000, '1', 'late')::INT AS i FROM range(1000000) t(n))"
+	u.refused("COPY "+failing+" TO '$H/new/t.csv' (overwrite)", "late")
+	u.refused("COPY "+failing+" TO '$H/folder' (partition_by = 'k')", "late")
 	u.expect("FROM '$H/new/t.csv'; COPY (SELECT 3 AS n) TO '$H/new/t.csv' (overwrite); FROM '$H/new'", "1 3")
 	u.has("", "empty.json new/t.csv")
 	u.CheckNoDrafts()
@@ -48,7 +49,8 @@ func TestTheClustersSettingsShapeANewFile(t *testing.T) {
 	u.configured("dfs.blocksize=1m", "dfs.replication=1", "fs.permissions.umask-mode=027").
 		expect("COPY (SELECT 1 AS n) TO '$H/a/t.csv'", "")
 	file := u.stat("a/t.csv")
-	if got := fmt.Sprint(file.BlockSize(), file.Replication(), file.Mode(), u.stat("a").Mode()); got != "1048576 1 -rw-r----- drwxr-x---" {
+	got := fmt.Sprint(file.BlockSize(), file.Replication(), file.Mode(), u.stat("a").Mode())
+	if got != "1048576 1 -rw-r----- drwxr-x---" {
 		t.Error(got)
 	}
 	u.configured("dfs.blocksize=large").refused("COPY (SELECT 1) TO '$H/u.csv'", `dfs.blocksize can't be "large"`)
@@ -94,8 +96,12 @@ func TestPiecesAreJoinedWithoutCopying(t *testing.T) {
 	u.must(out.Commit())
 	u.has("", "f")
 	// What was copied shares a block with what was written: the short pieces, and the one whose blocks are too large.
-	entry := u.find("f")
-	if got, err := u.readAll(entry); !bytes.Equal(got, want) || u.Get("f") != string(want) || len(entry.Blocks) != 8 {
+	entry, byHadoop := u.find("f"), filepath.Join(u.dir, "f")
+	Hadoop(t, "dfs", "-get", u.URL("f"), byHadoop)
+	if got, err := os.ReadFile(byHadoop); !bytes.Equal(got, want) {
+		t.Errorf("Hadoop reads %d of %d bytes, %v", len(got), len(want), err)
+	}
+	if got, err := u.readAll(entry); !bytes.Equal(got, want) || len(entry.Blocks) != 8 {
 		t.Errorf("it has %d blocks, and %d of %d bytes, %v", len(entry.Blocks), len(got), len(want), err)
 	}
 }
@@ -123,6 +129,7 @@ func TestAFolderWithMoreThanAModeIsNotReplaced(t *testing.T) {
 		"owner": func(folder string) { u.must(u.Client.Chown(folder, "hive", "")) },
 		"group": func(folder string) { u.must(u.Client.Chown(folder, "", "sales")) },
 		"quota": func(folder string) { Hadoop(t, "dfsadmin", "-setQuota", "100", folder) },
+		"acl":   func(folder string) { Hadoop(t, "dfs", "-setfacl", "-m", "default:user:bob:r-x", folder) },
 		"snapshots": func(folder string) {
 			u.must(u.Client.AllowSnapshots(folder))
 		},
@@ -130,9 +137,12 @@ func TestAFolderWithMoreThanAModeIsNotReplaced(t *testing.T) {
 		u.Put(name+"/old", "1\n")
 		shape(u.Path + "/" + name)
 		before := u.identity(name)
-		u.expect(hive+"CREATE EXTERNAL TABLE t (n INT) LOCATION '$H/"+name+"'; INSERT OVERWRITE TABLE t SELECT n + 1 FROM t; FROM t", "2")
-		if file := u.stat(name + "/" + u.Files(name)[0]); u.identity(name) != before || file.OwnerGroup() != u.stat(name).OwnerGroup() {
-			t.Errorf("the folder lost its %s, or its file has the group %s", name, file.OwnerGroup())
+		u.expect(hive+"CREATE EXTERNAL TABLE t (n INT) LOCATION '$H/"+name+"';"+
+			"INSERT OVERWRITE TABLE t SELECT n + 1 FROM t; FROM t", "2")
+		file := u.stat(name + "/" + u.Files(name)[0])
+		if u.identity(name) != before || file.OwnerGroup() != u.stat(name).OwnerGroup() ||
+			file.HasAcl() != (name == "acl") {
+			t.Errorf("the folder lost its %s, or its file did not inherit that", name)
 		}
 	}
 	u.CheckNoDrafts()

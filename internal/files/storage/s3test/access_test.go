@@ -36,7 +36,7 @@ func TestWhatStandsInTheWayIsNamed(t *testing.T) {
 	w.expectError("SELECT * FROM 's3://"+w.Name+"-not/t.csv'", "there is no bucket "+w.Name+"-not")
 	w.expectError("COPY (SELECT 1) TO 's3://"+w.Name+"-not/t.csv'", "there is no bucket "+w.Name+"-not")
 	w.expectError("SELECT 1", "a location can't hold credentials", "-o", "s3://id:hunter2@"+w.Name+"/t.xlsx")
-	w.expectError("SELECT * FROM 'hdfs://namenode/t'", "hdfs:// locations are not supported")
+	w.expectError("SELECT * FROM 'webhdfs://namenode/t'", "webhdfs:// locations are not supported")
 
 	w.spoil(func(response http.ResponseWriter, r *http.Request) bool {
 		return (isRead(r) || r.Method == http.MethodPost) && refuse(response, r, http.StatusForbidden, "AccessDenied")

@@ -47,7 +47,8 @@ func (in *invocation) addRow(i item) {
 	}
 	const sticky = 0o1000
 	s := i.status
-	permissions, replication, size := []byte(s.Mode.Perm().String()), strconv.Itoa(s.Replication), strconv.FormatInt(s.Size, 10)
+	permissions := []byte(s.Mode.Perm().String())
+	replication, size := strconv.Itoa(s.Replication), strconv.FormatInt(s.Size, 10)
 	if s.IsFolder {
 		permissions[0], replication = 'd', "-"
 	}

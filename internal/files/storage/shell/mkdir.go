@@ -15,7 +15,7 @@ func (in *invocation) makeFolders(ctx context.Context) error {
 		}
 		switch {
 		case err != nil:
-		case folder.status != nil && !(folder.isFolder() && in.flags["-p"]):
+		case folder.status != nil && (!folder.isFolder() || !in.flags["-p"]):
 			err = folder.fail(errors.New("it exists already"))
 		case !in.flags["-p"] && !planned[folder.child("..").String()]:
 			err = folder.checkParent(ctx)

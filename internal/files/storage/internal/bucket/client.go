@@ -79,7 +79,8 @@ func connect(ctx context.Context) (*s3.Client, error) {
 		transport = awshttp.NewBuildableClient()
 	}
 	transport = transport.WithTransportOptions(func(t *http.Transport) {
-		t.MaxIdleConns, t.MaxIdleConnsPerHost, t.ResponseHeaderTimeout = 8*remote.Parallelism, 8*remote.Parallelism, stallTimeout
+		t.MaxIdleConns, t.MaxIdleConnsPerHost = 8*remote.Parallelism, 8*remote.Parallelism
+		t.ResponseHeaderTimeout = stallTimeout
 	})
 	return s3.NewFromConfig(cfg, func(o *s3.Options) {
 		o.HTTPClient, o.Credentials = transport, credentials

@@ -70,13 +70,13 @@ func DefaultHost() (string, error) {
 	defaultFS := cmp.Or(c["fs.defaultFS"], c["fs.default.name"])
 	rest, isHDFS := strings.CutPrefix(defaultFS, "hdfs://")
 	host, _, _ := strings.Cut(rest, "/")
+	const remedy = "name the NameNode or name service, as in hdfs://host:8020/"
 	switch {
 	case defaultFS == "":
-		return "", errors.New("no fs.defaultFS is set; set HADOOP_CONF_DIR, or name the NameNode, as in hdfs://host:8020/")
+		return "", errors.New("no fs.defaultFS is set; set HADOOP_CONF_DIR, or " + remedy)
 	case !isHDFS || host == "":
 		scheme, _, _ := strings.Cut(defaultFS, ":")
-		return "", fmt.Errorf("fs.defaultFS is a %s: location; name the NameNode or name service, as in hdfs://host:8020/",
-			scheme)
+		return "", fmt.Errorf("fs.defaultFS is a %s: location; %s", scheme, remedy)
 	}
 	return host, nil
 }

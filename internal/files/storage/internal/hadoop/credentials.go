@@ -91,13 +91,13 @@ func (c *Cluster) delegationToken() (*hdfs.Token, error) {
 func fromTicketCache() (*kerberos.Client, error) {
 	name := cmp.Or(os.Getenv("KRB5CCNAME"), fmt.Sprint("/tmp/krb5cc_", os.Getuid()))
 	path := strings.TrimPrefix(name, "FILE:")
+	const remedy = "run kinit, with KRB5CCNAME set to a file"
 	if kind, _, ok := strings.Cut(path, ":"); ok && !filepath.IsAbs(path) {
-		return nil, fmt.Errorf("mrq can't read a Kerberos cache of type %s; set KRB5CCNAME to a file, and run kinit", kind)
+		return nil, fmt.Errorf("mrq can't read a Kerberos cache of type %s; %s", kind, remedy)
 	}
 	cache, err := credentials.LoadCCache(path)
 	if err != nil {
-		return nil, fmt.Errorf("the cluster wants Kerberos, and %s has no ticket; run kinit, with KRB5CCNAME set to a file",
-			path)
+		return nil, fmt.Errorf("the cluster wants Kerberos, and %s has no ticket; %s", path, remedy)
 	}
 	isValid := func(ticket *credentials.Credential) bool { return ticket.EndTime.After(time.Now()) }
 	if !slices.ContainsFunc(cache.GetEntries(), isValid) {

@@ -45,7 +45,7 @@ func (d *digest) accept(challenge string, settings []string) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("it offers the protection %s, which hadoop.rpc.protection or its ciphers rule out", offered["qop"])
+	return fmt.Errorf("it offers %s, which hadoop.rpc.protection or a lack of RC4 rules out", offered["qop"])
 }
 
 func hash(parts ...string) string {

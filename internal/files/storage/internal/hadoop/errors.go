@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"net"
 	"os"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -88,7 +87,8 @@ func exception(err error) (class, message string) {
 // isNotReady reports whether the NameNode asks for a call to be made again.
 func isNotReady(err error) bool {
 	class, _ := exception(err)
-	return slices.Contains([]string{"RetriableException", "NotReplicatedYetException", "RecoveryInProgressException"}, class)
+	return class == "RetriableException" || class == "NotReplicatedYetException" ||
+		class == "RecoveryInProgressException"
 }
 
 // explain words an error of the library.

@@ -62,9 +62,9 @@ func get(message protoreflect.Message, name protoreflect.Name) protoreflect.Valu
 // execute makes a call that the library lacks, or makes only with other arguments.
 func execute(client *hdfs.Client, method string, request fields) (protoreflect.Message, error) {
 	name := "hdfs." + string(method[0]-'a'+'A') + method[1:]
-	response := newMessage(name+"ResponseProto", nil)
+	message, response := newMessage(name+"RequestProto", request), newMessage(name+"ResponseProto", nil)
 	nameNode := private(client, "namenode").Interface().(executor)
-	return response, nameNode.Execute(method, newMessage(name+"RequestProto", request).Interface(), response.Interface())
+	return response, nameNode.Execute(method, message.Interface(), response.Interface())
 }
 
 // readableBytes is the length of the blocks that a reader has located.

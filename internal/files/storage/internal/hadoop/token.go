@@ -78,8 +78,9 @@ func (c *tokenConn) authenticate(token *hdfs.Token, protection []string) error {
 		return errors.New("it takes no delegation tokens")
 	}
 	d := digest{
-		user: base64.StdEncoding.EncodeToString(token.Identifier), password: base64.StdEncoding.EncodeToString(token.Password),
-		uri: get(method, "protocol").String() + "/" + get(method, "serverId").String(),
+		user:     base64.StdEncoding.EncodeToString(token.Identifier),
+		password: base64.StdEncoding.EncodeToString(token.Password),
+		uri:      get(method, "protocol").String() + "/" + get(method, "serverId").String(),
 	}
 	if err := d.accept(string(get(method, "challenge").Bytes()), protection); err != nil {
 		return err
