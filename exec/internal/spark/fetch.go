@@ -9,32 +9,25 @@ import (
 	"mrq/exec/internal/spark/driver"
 	"mrq/exec/internal/wire"
 	"mrq/internal/files/encode"
-	"mrq/internal/plan"
 	"mrq/internal/report/progress"
 )
 
 // fetchBytes is about the most that Spark's driver holds of an ordered exchange at one time.
 const fetchBytes = 4 * wire.PageBytes
 
-// arrival is a record, and the bytes that it was read from.
-type arrival struct {
-	wire.Record
-	data []byte
-}
-
 // fetcher brings an ordered exchange to this process, a few pages at a time.
 type fetcher struct {
 	*Engine
-	use      func(arrival) error
+	use      func(wire.Record) error
 	reads    []driver.Read
 	pages    []int
 	bytes    int64 // the most that the pages can hold
-	arrivals []arrival
+	arrivals []wire.Record
 	rows     int64
 }
 
 // fetch calls use with each record of an ordered exchange, in order.
-func (e *Engine) fetch(ctx context.Context, stored rows, use func(arrival) error) error {
+func (e *Engine) fetch(ctx context.Context, stored rows, use func(wire.Record) error) error {
 	f := &fetcher{Engine: e, use: use}
 	for _, p := range stored {
 		for _, data := range p.inline {
@@ -66,18 +59,17 @@ func (f *fetcher) receive(data []byte) error {
 	for _, packet := range record.Packets {
 		f.rows += int64(packet.Rows)
 	}
-	f.arrivals = append(f.arrivals, arrival{record, data})
+	f.arrivals = append(f.arrivals, record)
 	return err
 }
 
 func (f *fetcher) flush(ctx context.Context) error {
 	if len(f.reads) > 0 {
-		repeated := func(text []byte) error { return f.filterOutcome(text, 0, nil) }
-		if err := f.driver.Fetch(ctx, f.reads, f.pages, f.receive, repeated); err != nil {
+		if err := f.driver.Fetch(ctx, f.reads, f.pages, f.receive, f.countRepeat); err != nil {
 			return err
 		}
 	}
-	slices.SortFunc(f.arrivals, func(a, b arrival) int { return a.Compare(b.Origin) })
+	slices.SortFunc(f.arrivals, func(a, b wire.Record) int { return a.Compare(b.Origin) })
 	for _, a := range f.arrivals {
 		if err := f.use(a); err != nil {
 			return err
@@ -85,20 +77,6 @@ func (f *fetcher) flush(ctx context.Context) error {
 	}
 	f.reads, f.pages, f.bytes, f.arrivals = nil, nil, 0, nil
 	return nil
-}
-
-func (e *Engine) Broadcast(ctx context.Context, join *plan.Join, side coordinator.Rows) (release func(), err error) {
-	var records [][]byte
-	err = e.fetch(ctx, side.(rows), func(a arrival) error {
-		records = append(records, a.data)
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	e.serial++
-	e.tables[join] = e.serial
-	return func() {}, e.driver.Broadcast(ctx, e.serial, records)
 }
 
 // deliver streams an ordered exchange to the result, and splices in the pieces that the tasks wrote themselves.
@@ -112,7 +90,7 @@ func (e *Engine) deliver(ctx context.Context, stored rows, result *coordinator.R
 	}
 	meter := progress.From(ctx)
 	meter.Begin(progress.Phase{Name: "fetching the result", Total: stored.Count()})
-	use := func(a arrival) error {
+	use := func(a wire.Record) error {
 		runs := make([]*shuffle.Run, len(a.Packets))
 		for i, packet := range a.Packets {
 			runs[i] = packet.Run(a.Types)

@@ -89,7 +89,7 @@ func (c *Cluster) Close() {
 type Engine struct {
 	*Cluster
 	resources  budget.Resources
-	tables     map[*plan.Join]int
+	tables     map[*plan.Join]wire.Table
 	addedFiles int             // the number of their broadcast
 	discarded  map[int][]int   // as in wire.Stage
 	reported   map[[2]int]bool // by shuffle and bundle: whether it failed
@@ -98,7 +98,7 @@ type Engine struct {
 
 // NewEngine returns an engine, which must be closed. The cluster must be connected.
 func (c *Cluster) NewEngine(resources budget.Resources) *Engine {
-	return &Engine{Cluster: c, resources: resources, tables: map[*plan.Join]int{},
+	return &Engine{Cluster: c, resources: resources, tables: map[*plan.Join]wire.Table{},
 		discarded: map[int][]int{}, reported: map[[2]int]bool{}}
 }
 
@@ -132,6 +132,9 @@ func (e *Engine) launch(
 	request.Tables = tables
 	return e.driver.Run(ctx, request, func(text []byte) error { return e.filterOutcome(text, stage.Shuffle, report) })
 }
+
+// countRepeat takes the outcome of a task that Spark had to run again, to fetch its rows.
+func (e *Engine) countRepeat(text []byte) error { return e.filterOutcome(text, 0, nil) }
 
 // filterOutcome lets through only the first outcome of each bundle of the shuffle that is being written.
 func (e *Engine) filterOutcome(text []byte, shuffle int, report func(*wire.Outcome) error) error {

@@ -54,7 +54,8 @@ func (e *Engine) stageOf(set *coordinator.TaskSet, out *exchange, bundles int) (
 	stage.Spec.Ops = nil
 	for i, op := range set.Shared.Ops {
 		if table, broadcast := e.tables[op.Join]; broadcast {
-			stage.Tables, tables = append(stage.Tables, wire.Table{ID: table, Op: i}), append(tables, table)
+			table.Op = i
+			stage.Tables, tables = append(stage.Tables, table), append(tables, table.ID)
 		}
 		if op.Transform != nil {
 			stage.AddedFiles = op.Transform.Files

@@ -36,8 +36,9 @@ type Stage struct {
 
 // Table is the table of a broadcast join.
 type Table struct {
-	ID int // which no other table of the application has
-	Op int // the join, among the stage's operators
+	ID   int // which no other table of the application has
+	Op   int // the join, among the stage's operators
+	Rows int64
 }
 
 // PageBytes is the size of the parts in which an ordered exchange is fetched.

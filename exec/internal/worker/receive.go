@@ -11,7 +11,6 @@ import (
 	"mrq/exec/internal/script"
 	"mrq/exec/internal/shuffle"
 	"mrq/exec/internal/wire"
-	"mrq/internal/plan"
 )
 
 // inbox is the rows that Spark delivered for the bundle's tasks.
@@ -64,8 +63,8 @@ func (w *worker) receiveTables(ctx context.Context, frames io.Reader, cache *tab
 		ids = append(ids, table.ID)
 	}
 	for i, shared := range cache.keepOnly(ids) {
-		join := w.stage.Spec.Ops[w.stage.Tables[i].Op].Join
-		built, err := shared.ensure(ctx, func() error { return w.buildTable(ctx, frames, join, shared) })
+		table := w.stage.Tables[i]
+		built, err := shared.ensure(ctx, func() error { return w.buildTable(ctx, frames, table, shared) })
 		if err == nil && !built {
 			err = w.want(false)
 		}
@@ -78,31 +77,34 @@ func (w *worker) receiveTables(ctx context.Context, frames io.Reader, cache *tab
 		if built {
 			w.outcome.TablesBuilt++
 		}
-		w.tables[join] = shared.table
+		w.tables[w.stage.Spec.Ops[table.Op].Join] = shared.table
 	}
 	return nil
 }
 
-// buildTable asks for the records of a broadcast side, which arrive in order.
-func (w *worker) buildTable(ctx context.Context, frames io.Reader, join *plan.Join, into *sharedTable) error {
+// buildTable asks for the records of a broadcast side.
+func (w *worker) buildTable(ctx context.Context, frames io.Reader, table wire.Table, into *sharedTable) error {
 	if err := w.want(true); err != nil {
 		return err
 	}
-	var runs []*shuffle.Run
+	var arrivals []arrival
 	err := eachRecord(frames, func(r wire.Record) error {
 		for _, packet := range r.Packets {
 			packet.Blocks = slices.Clone(packet.Blocks)
-			runs = append(runs, packet.Run(r.Types))
+			arrivals = append(arrivals, arrival{r.Origin, packet.Run(r.Types)})
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	rows := shuffle.RowsOf(runs)
-	table, err := operator.BuildJoinTable(ctx, join, rows, 1)
+	rows, err := inOrder(arrivals, table.Rows)
+	if err != nil {
+		return err
+	}
+	built, err := operator.BuildJoinTable(ctx, w.stage.Spec.Ops[table.Op].Join, rows, 1)
 	if err == nil {
-		into.table, into.bytes = table, operator.TableBytes(rows)
+		into.table, into.bytes = built, operator.TableBytes(rows)
 	}
 	return err
 }
@@ -124,8 +126,7 @@ func eachRecord(frames io.Reader, use func(wire.Record) error) (err error) {
 	}
 }
 
-// read returns a task's inputs, each in the order in which it was written. The rows must be as many as their writers
-// reported, whichever attempt of a writer Spark took them from.
+// read returns a task's inputs.
 func (in inbox) read(inputs [][]wire.Part) (stored []shuffle.Rows, err error) {
 	for _, parts := range inputs {
 		var arrivals []arrival
@@ -133,18 +134,28 @@ func (in inbox) read(inputs [][]wire.Part) (stored []shuffle.Rows, err error) {
 		for _, part := range parts {
 			arrivals, expected = append(arrivals, in[part.Address]...), expected+part.Rows
 		}
-		slices.SortStableFunc(arrivals, func(a, b arrival) int { return a.Compare(b.Origin) })
-		runs := make([]*shuffle.Run, len(arrivals))
-		for i, a := range arrivals {
-			runs[i] = a.run
-		}
-		rows := shuffle.RowsOf(runs)
-		if rows.Count() != expected {
-			return nil, wire.RowCountError(rows.Count(), expected)
+		rows, err := inOrder(arrivals, expected)
+		if err != nil {
+			return nil, err
 		}
 		stored = append(stored, rows)
 	}
 	return stored, nil
+}
+
+// inOrder returns rows in the order in which they were written. They must be as many as their writers reported,
+// whichever attempt of a writer Spark took them from.
+func inOrder(arrivals []arrival, expected int64) (shuffle.Rows, error) {
+	slices.SortStableFunc(arrivals, func(a, b arrival) int { return a.Compare(b.Origin) })
+	runs := make([]*shuffle.Run, len(arrivals))
+	for i, a := range arrivals {
+		runs[i] = a.run
+	}
+	rows := shuffle.RowsOf(runs)
+	if rows.Count() != expected {
+		return nil, wire.RowCountError(rows.Count(), expected)
+	}
+	return rows, nil
 }
 
 // receiveFiles unpacks the files of the stage's scripts.

@@ -8,7 +8,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	_ "embed"
+	"embed"
 	"errors"
 	"fmt"
 	"io"
@@ -27,8 +27,8 @@ import (
 	"mrq/internal/report/fault"
 )
 
-//go:embed driver.py
-var script []byte
+//go:embed *.py
+var scripts embed.FS
 
 const (
 	// launchWait is for the JVM to start, on top of the wait for the cluster.
@@ -124,7 +124,7 @@ func (d *Driver) patience(usual time.Duration) <-chan time.Time {
 	return time.After(usual)
 }
 
-// copyPrograms writes the script and the worker to the driver's folder. The worker is a copy, so that an executor
+// copyPrograms writes the scripts and the worker to the driver's folder. The worker is a copy, so that an executor
 // that joins late gets the same program as the others.
 func (d *Driver) copyPrograms(worker string) (err error) {
 	if worker == "" {
@@ -137,7 +137,7 @@ func (d *Driver) copyPrograms(worker string) (err error) {
 		return fmt.Errorf("spark_worker: %w", err)
 	}
 	return errors.Join(os.WriteFile(filepath.Join(d.folder, "mrq-worker"), program, 0o700),
-		os.WriteFile(filepath.Join(d.folder, "driver.py"), script, 0o600))
+		os.CopyFS(d.folder, scripts))
 }
 
 // launchSettings must be known before the driver's JVM starts. All other settings go through the socket, where other

@@ -24,12 +24,12 @@ import sys
 import tempfile
 import threading
 import time
-import uuid
 import zipimport
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import IO, Any
 
+from containers import Yarn, size_containers
 from pyspark import RDD, AccumulatorParam, Broadcast, SparkConf, SparkContext, SparkFiles
 from pyspark.serializers import NoOpSerializer
 
@@ -61,20 +61,6 @@ DEFAULTS = {
     "spark.buffer.size": str(PIPE_BYTES),
 }
 LOCAL_DEFAULTS = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
-
-# Hadoop's client would try a ResourceManager that is down for a quarter of an hour.
-BRIEF_RETRIES = {
-    "yarn.resourcemanager.connect.max-wait.ms": "4000",
-    "yarn.resourcemanager.connect.retry-interval.ms": "1000",
-    "ipc.client.connect.max.retries": "0",
-    "ipc.client.connect.max.retries.on.timeouts": "0",
-}
-
-# What a task takes beyond memory_limit and a quarter: Python with a broadcast side, and mrq's code and buffers.
-TASK_PROCESSES_MEGABYTES = 256
-# The addresses that are reserved and never used: by the JVM and mrq's resident process, and by each task's processes.
-EXECUTOR_ADDRESS_MEGABYTES = 4608
-TASK_ADDRESS_MEGABYTES = 2048
 
 Request = dict[str, Any]
 JavaObject = Any
@@ -170,80 +156,6 @@ def run_worker(
         raise Fault(f"mrq's worker on {platform.node()} failed: {cause}")
 
 
-def size_containers(conf: SparkConf, task_megabytes: int) -> None:
-    """Makes room beside the executor's JVM for the tasks that it runs at once.
-
-    PySpark enforces spark.executor.pyspark.memory as a hard limit on address space. mrq's worker would
-    inherit that, and Go's runtime reserves far more addresses than it ever uses. So it joins the overhead.
-    """
-    factor = float(conf.get("spark.executor.memoryOverheadFactor", "0.1"))
-    least = megabytes(conf, "spark.executor.minMemoryOverhead", "384m")
-    usual = max(int(megabytes(conf, "spark.executor.memory", "1g") * factor), least)
-    needed = usual + tasks_at_once(conf) * (task_megabytes * 5 // 4 + TASK_PROCESSES_MEGABYTES)
-    overhead = max(megabytes(conf, "spark.executor.memoryOverhead", "0"), needed)
-    conf.set("spark.executor.memoryOverhead", f"{overhead + megabytes(conf, 'spark.executor.pyspark.memory', '0')}m")
-    conf.set("spark.executor.pyspark.memory", "0")
-
-
-def megabytes(conf: SparkConf, name: str, default: str) -> int:
-    jvm: JavaObject = SparkContext._jvm
-    return int(jvm.org.apache.spark.network.util.JavaUtils.byteStringAsMb(conf.get(name, default)))
-
-
-def tasks_at_once(conf: SparkConf) -> int:
-    return max(int(conf.get("spark.executor.cores", "1")) // int(conf.get("spark.task.cpus", "1")), 1)
-
-
-class Yarn:
-    """Watches over the application while it waits in its queue, which Spark would do for ever."""
-
-    def __init__(self, conf: SparkConf) -> None:
-        jvm: JavaObject = SparkContext._jvm
-        yarn = jvm.org.apache.hadoop.yarn
-        self.tag = f"mrq-{uuid.uuid4().hex}"
-        conf.set("spark.yarn.tags", f"{conf.get('spark.yarn.tags', '')},{self.tag}".lstrip(","))
-        self.hadoop = yarn.conf.YarnConfiguration(
-            jvm.org.apache.spark.deploy.SparkHadoopUtil.get().newConfiguration(conf._jconf)
-        )
-        for name, value in BRIEF_RETRIES.items():
-            self.hadoop.set(name, value)
-        self.client = yarn.client.api.YarnClient.createYarnClient()
-        self.client.init(self.hadoop)
-        self.client.start()
-        self.fault = ""
-        try:
-            self.client.getYarnClusterMetrics()
-        except Exception as error:  # noqa: BLE001 - Py4J wraps whatever Hadoop throws
-            raise Fault(f"cannot reach YARN's ResourceManager: {cause_of(error).split(';')[0]}") from None
-
-    def allow_for_addresses(self, conf: SparkConf) -> None:
-        """Enlarges the containers where YARN also bounds their virtual memory, as it does by default."""
-        if not self.hadoop.getBoolean("yarn.nodemanager.vmem-check-enabled", True):
-            return
-        heap = megabytes(conf, "spark.executor.memory", "1g")
-        overhead = megabytes(conf, "spark.executor.memoryOverhead", "0")
-        addresses = heap + overhead + EXECUTOR_ADDRESS_MEGABYTES + tasks_at_once(conf) * TASK_ADDRESS_MEGABYTES
-        container = int(addresses / float(self.hadoop.get("yarn.nodemanager.vmem-pmem-ratio", "2.1")))
-        conf.set("spark.executor.memoryOverhead", f"{max(overhead, container - heap)}m")
-
-    def follow(self, started: threading.Event, server: Server) -> None:
-        """Names the application once it is submitted, and kills it if mrq or its patience goes first."""
-        deadline = None
-        while not started.wait(0.2):
-            for application in self.client.getApplications(None, None, {self.tag}):
-                name = f"{application.getApplicationId()} in the queue {application.getQueue()}"
-                if deadline is None:
-                    deadline = time.monotonic() + server.patience
-                    server.channel.send(b"N", f"YARN has {name}".encode())
-                waiting = application.getYarnApplicationState().name() != "RUNNING"
-                if waiting and time.monotonic() > deadline:
-                    why = " ".join(application.getDiagnostics().split())[:300]
-                    self.fault = f"YARN did not start {name} in {server.patience:g} s; raise spark_wait. {why}".strip()
-                if self.fault or server.cancelled:
-                    self.client.killApplication(application.getApplicationId())
-                    return
-
-
 class Channel:
     """The socket to mrq."""
 
@@ -292,10 +204,11 @@ class Spark:
         self.jvm: JavaObject = self.context._jvm
         self.java: JavaObject = self.context._jsc
         self.nothing = self.java.parallelize([], 1)
-        self.local = context.master.startswith("local")
+        self.local = str(context.master).startswith("local")
         self.channel = channel
         self.outcomes = self.context.accumulator(Relay(channel), Outcomes())
         self.shuffles: dict[int, JavaObject] = {}
+        self.gathered: list[bytes] = []
         self.tables: dict[int, Broadcast[list[bytes]]] = {}
 
     def has_executors(self) -> bool:
@@ -359,10 +272,15 @@ class Spark:
         for record in self.reading(request["reads"]).mapPartitionsWithIndex(keep).collect():
             self.channel.send(b"D", record)
 
+    def gather(self, request: Request, frames: list[bytes]) -> None:
+        self.gathered += self.reading(request["reads"]).collect()
+
     def broadcast(self, request: Request, frames: list[bytes]) -> None:
-        self.tables[request["id"]] = self.context.broadcast(frames)
+        self.tables[request["id"]] = self.context.broadcast(self.gathered + frames)
+        self.gathered = []
 
     def forget(self, request: Request, frames: list[bytes]) -> None:
+        self.gathered = []
         while self.shuffles:
             shuffle = self.dependency(self.shuffles.popitem()[1]).shuffleId()
             self.java.sc().cleaner().get().doCleanupShuffle(shuffle, False)
@@ -446,15 +364,24 @@ class Server:
             self.channel.send(b"C", b"")
         if master != "yarn":
             return SparkContext(conf=conf)
-        yarn, started = Yarn(conf), threading.Event()
+        yarn, started = Yarn(conf, self.patience), threading.Event()
+        try:
+            yarn.reach()
+        except Exception as error:
+            raise Fault(f"cannot reach YARN's ResourceManager: {cause_of(error).split(';')[0]}") from error
         yarn.allow_for_addresses(conf)
-        threading.Thread(target=yarn.follow, args=[started, self], daemon=True).start()
+        threading.Thread(
+            target=yarn.follow, args=[started, self.notify, lambda: self.cancelled > 0], daemon=True
+        ).start()
         try:
             return SparkContext(conf=conf)
         except Exception as error:
             raise Fault(yarn.fault or summary(error)) from error
         finally:
             started.set()
+
+    def notify(self, notice: str) -> None:
+        self.channel.send(b"N", notice.encode())
 
     def handle(self, number: int, request: Request, frames: list[bytes]) -> None:
         if self.spark is None:

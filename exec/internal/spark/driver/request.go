@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"mrq/exec/internal/wire"
@@ -55,14 +56,17 @@ func (d *Driver) Run(ctx context.Context, s Stage, report func([]byte) error) er
 // Fetch calls receive, in any order, with the records that are in page pages[i] of each reads[i]. It calls report
 // with the outcome of any task that Spark has to run again for them.
 func (d *Driver) Fetch(ctx context.Context, reads []Read, pages []int, receive, report func([]byte) error) error {
-	r := request{Verb: "fetch", Pages: pages}
-	for _, read := range reads {
-		r.Reads = append(r.Reads, []Read{read})
-	}
-	return d.call(ctx, r, nil, receive, report)
+	return d.call(ctx, request{Verb: "fetch", Pages: pages, Reads: oneEach(reads)}, nil, receive, report)
 }
 
-// Broadcast offers records to the executors, each of which fetches them once.
+// Gather adds the records of some shards to the next Broadcast. It calls report as Fetch does.
+func (d *Driver) Gather(ctx context.Context, reads []Read, report func([]byte) error) error {
+	return d.call(ctx, request{Verb: "gather", Reads: oneEach(reads)}, nil, nil, report)
+}
+
+func oneEach(reads []Read) [][]Read { return slices.Collect(slices.Chunk(reads, 1)) }
+
+// Broadcast offers records, and any that were gathered, to the executors. Each of those fetches them once.
 func (d *Driver) Broadcast(ctx context.Context, table int, records [][]byte) error {
 	return d.call(ctx, request{Verb: "broadcast", ID: table}, records, nil, nil)
 }
