@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"bytes"
 	"slices"
 
 	"mrq/exec/internal/task"
@@ -33,15 +34,19 @@ const (
 func (c *coordinator) shuffleByRange(job *plan.Job, s *stream, out *sink) (err error) {
 	out.route = &task.Route{Order: job.Shuffle.Order, WholeTies: job.Shuffle.WholeTies}
 	if c.suitsPilot(s) {
-		if out.route.Bounds, err = c.pilotBounds(job, s); err != nil {
+		bounds, err := c.pilotBounds(job, s)
+		if err != nil {
 			return err
 		}
+		out.route.Bounds = bounds
 		if err := c.drain(s, out); err != nil {
 			return err
 		}
 		counted := takeCensus([]Exchange{out.exchange}, job.Reducers)
 		most, fair := slices.Max(counted.loads), counted.total()/float64(min(c.plan.Resources.Workers(), job.Reducers))
-		if job.Shuffle.WholeTies || !counted.overloads(most, fair, reshuffleRatio, reshuffleRows) {
+		// Bounds that repeat show rows that tie and must stay together, which no other bounds would spread.
+		hasTies := job.Shuffle.WholeTies && len(slices.CompactFunc(slices.Clone(bounds), bytes.Equal)) < len(bounds)
+		if hasTies || !counted.overloads(most, fair, reshuffleRatio, reshuffleRows) {
 			return nil
 		}
 		c.noteChange(job, "the first bounds gave one reducer %s of the load, so the rows were shuffled again",
@@ -86,7 +91,7 @@ func (c *coordinator) suitsPilot(s *stream) bool {
 	if !c.plan.Resources.Cluster {
 		return false
 	}
-	var bytes int64
+	var size int64
 	for _, set := range s.taskSets {
 		runsScript := slices.ContainsFunc(set.ops, func(op *plan.Op) bool { return op.Transform != nil })
 		isHashed := set.reduces && set.anyOrder && set.tasks >= pilotParts/2
@@ -94,10 +99,10 @@ func (c *coordinator) suitsPilot(s *stream) bool {
 			return false
 		}
 		for _, in := range set.inputs() {
-			bytes += set.bytes(in)
+			size += set.bytes(in)
 		}
 	}
-	return bytes >= c.plan.Resources.Memory/pilotMemoryParts
+	return size >= c.plan.Resources.Memory/pilotMemoryParts
 }
 
 // pilotBounds chooses bounds from a pilot of each task set. Nobody knows how many rows come before a task, so it

@@ -16,9 +16,9 @@ type selector struct {
 	out   vector.Batch
 	next  vector.Consumer
 
-	made  []int // the columns that it computes, and whose values may be long
-	step  int   // the rows that it takes at a time
-	piece vector.Batch
+	longColumns []int // those that it computes, and whose values may be long
+	step        int   // the rows that it takes at a time
+	piece       vector.Batch
 }
 
 // A selector whose values may be long begins with a few rows, and then takes as many as make about stepBytes.
@@ -31,7 +31,7 @@ func newSelector(spec *plan.Select, next vector.Consumer) (s *selector, err erro
 	s = &selector{next: next, step: firstStep}
 	for i, e := range spec.Exprs {
 		if e.Op != expr.Column && !e.Type.HasFixedWidth() {
-			s.made = append(s.made, i)
+			s.longColumns = append(s.longColumns, i)
 		}
 	}
 	if spec.Where != nil {
@@ -44,7 +44,7 @@ func newSelector(spec *plan.Select, next vector.Consumer) (s *selector, err erro
 }
 
 func (s *selector) Push(b *vector.Batch) error {
-	if s.made == nil || b.Rows <= s.step {
+	if s.longColumns == nil || b.Rows <= s.step {
 		return s.evaluate(b)
 	}
 	for from := 0; from < b.Rows; from += s.piece.Rows {
@@ -61,7 +61,7 @@ func (s *selector) Push(b *vector.Batch) error {
 func (s *selector) adjustStep() {
 	const growth = 8
 	var bytes int64
-	for _, column := range s.made {
+	for _, column := range s.longColumns {
 		bytes += s.out.Cols[column].Size(0, s.out.Rows)
 	}
 	fitting := stepBytes * int64(s.out.Rows) / (bytes + 1)

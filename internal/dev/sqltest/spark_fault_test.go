@@ -147,6 +147,11 @@ func TestSparkFaults(t *testing.T) {
 			t.Errorf("%d workers ran, want 4, a retry and a map task again", r.workers())
 		}
 	})
+	test("Spark gives up", func(t *testing.T) {
+		t.Helper()
+		r.hook(t, "kill -9 $PPID; exit")
+		wantFailure(t, r.Session, twoStages, "Spark failed", "Python worker exited")
+	})
 	test("the worker cannot run", func(t *testing.T) {
 		t.Helper()
 		r.hook(t, "echo 'out of luck' >&2; exit 3")

@@ -3,6 +3,7 @@ package storage
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -18,12 +19,22 @@ func (o *localOutput) Stage() (_ Place, err error) {
 		if err != nil {
 			return "", err
 		}
-		if o.pieces, err = scratch.New(folder, draftPattern, 0o777); err != nil {
+		info, err := o.file.Stat()
+		if err != nil {
+			return "", err
+		}
+		if o.pieces, err = scratch.New(folder, draftPattern, folderModeFor(info.Mode())); err != nil {
 			return "", err
 		}
 	}
 	place := Place(o.pieces.Path())
 	return place, place.mark(context.Background())
+}
+
+// folderModeFor lets only those who may read a file into the folder of its pieces.
+func folderModeFor(file fs.FileMode) fs.FileMode {
+	readers := file & 0o044
+	return 0o700 | readers | readers>>1 | readers>>2
 }
 
 // Splice has the kernel copy the piece. NFS 4.2 does that on its server.

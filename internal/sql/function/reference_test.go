@@ -29,7 +29,7 @@ run, by ` + "`go test ./internal/sql/function -update`" + `.
 `
 	aggregatesNote = `An aggregate passes over NULLs unless its line says otherwise, and takes DISTINCT, FILTER (WHERE ...) and OVER.
 One that has an order takes it from its own ORDER BY, or else from that of a subquery which is all of FROM; with neither,
-the order is open. The exact quantiles, mad, mode, entropy, and those that make text or arrays hold all the values of a group in memory.
+the order is open. The exact quantiles, mad, mode, entropy, and those that make text or arrays keep the values of a group, and spill them.
 In the examples, x is 1, 2, 2 and NULL.
 
 `

@@ -6,6 +6,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from pyspark import SparkConf, SparkContext
@@ -68,6 +69,7 @@ class Yarn:
         self.client.init(self.hadoop)
         self.client.start()
         self.patience = patience
+        self.deadline: float | None = None
         self.fault = ""  # why the application was killed, if for waiting too long
 
     def reach(self) -> None:
@@ -86,17 +88,19 @@ class Yarn:
 
     def follow(self, started: threading.Event, notify: Callable[[str], None], abandoned: Callable[[], bool]) -> None:
         """Names the application once it is submitted, and kills it if mrq or its patience goes first."""
-        deadline = None
         while not started.wait(0.2):
-            for application in self.client.getApplications(None, None, {self.tag}):
-                name = f"{application.getApplicationId()} in the queue {application.getQueue()}"
-                if deadline is None:
-                    deadline = time.monotonic() + self.patience
-                    notify(f"YARN has {name}")
-                waiting = application.getYarnApplicationState().name() != "RUNNING"
-                if waiting and time.monotonic() > deadline:
-                    why = " ".join(application.getDiagnostics().split())[:300]
-                    self.fault = f"YARN did not start {name} in {self.patience:g} s; raise spark_wait. {why}".strip()
-                if self.fault or abandoned():
-                    self.client.killApplication(application.getApplicationId())
-                    return
+            with suppress(Exception):  # the ResourceManager may be failing over, and is asked again
+                for application in self.client.getApplications(None, None, {self.tag}):
+                    self.check(application, notify)
+                    if self.fault or abandoned():
+                        self.client.killApplication(application.getApplicationId())
+                        return
+
+    def check(self, application: JavaObject, notify: Callable[[str], None]) -> None:
+        name = f"{application.getApplicationId()} in the queue {application.getQueue()}"
+        if self.deadline is None:
+            self.deadline = time.monotonic() + self.patience
+            notify(f"YARN has {name}")
+        if application.getYarnApplicationState().name() != "RUNNING" and time.monotonic() > self.deadline:
+            why = " ".join(application.getDiagnostics().split())[:300]
+            self.fault = f"YARN did not start {name} in {self.patience:g} s; raise spark_wait. {why}".strip()

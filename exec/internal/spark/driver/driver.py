@@ -139,7 +139,8 @@ def run_worker(
             for broadcast in broadcasts:
                 if read_number(worker.stdout):
                     write_frames(worker.stdin, [*broadcast.value, b""])
-                    del broadcast._value  # or each Python worker would keep a copy
+                    if hasattr(broadcast, "_path"):  # from which it can be read again, unless it is encrypted
+                        del broadcast._value  # or each Python worker would keep a copy
             write_frames(worker.stdin, records)
             write_frames(worker.stdin, [b""])
             while (shard := read_number(worker.stdout)) != OUTCOME_SHARD:
@@ -298,7 +299,8 @@ class Spark:
 
 def cause_of(error: Exception) -> str:
     """Finds the one line that says why, in a Python trace inside a Java one."""
-    cause = re.split(r"\n\s+at |Driver stacktrace", str(error))[0].strip() or repr(error)
+    text = re.sub(r"(?s)^.*?Exception thrown in awaitResult.*?\nCaused by: ", "", str(error))
+    cause = re.split(r"\n\s+at |Driver stacktrace", text)[0].strip() or repr(error)
     return re.sub(r"^([\w.$]+(Exception|Error): )+", "", cause.splitlines()[-1].lstrip(": "))[:400]
 
 

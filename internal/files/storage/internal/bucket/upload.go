@@ -105,7 +105,7 @@ func (u *Upload) Write(p []byte) (n int, err error) {
 	return n, err
 }
 
-// Flush starts to send what is pending. Only the last part may be short, so no Write may follow.
+// Flush starts to send what is pending. Only the last part may be short, so unless that is 5 MB, no Write may follow.
 func (u *Upload) Flush() error {
 	data := u.pending
 	if len(data) == 0 || u.ctx.Err() != nil {
