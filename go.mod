@@ -27,6 +27,7 @@ require (
 	github.com/golang/snappy v1.0.0
 	github.com/grafana/regexp v0.0.0-20261125153703-2a302228d4e4
 	github.com/jcmturner/gokrb5/v8 v8.4.4
+	github.com/jmoiron/sqlx v1.4.0
 	github.com/klauspost/compress v1.20.5
 	github.com/mikelolasagasti/xz v1.0.1
 	github.com/minio/simdjson-go v0.4.5

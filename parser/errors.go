@@ -154,7 +154,9 @@ func advice(token, following lexer.Token, expected string) string {
 		return "; a reserved word needs quotes to be a name"
 	case token.Type == scan.Word && expected == `")"`:
 		return `; is a comma missing, or the "quotes" around a name with spaces?`
-	case (token.Value == "$" || token.Value == ":" || token.Value == "?") && expected == "an expression":
+	case scan.IsPlaceholder(token) && expected != "an expression":
+		return "; a placeholder can stand only for a value in an expression"
+	case (token.Value == "$" || token.Value == ":" || scan.IsPlaceholder(token)) && expected == "an expression":
 		return "; a variable is written ${name}, and given by --hivevar name=value"
 	case token.Value == "SELECT" && expected == "":
 		return "; is a semicolon missing before it?"

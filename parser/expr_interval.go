@@ -18,7 +18,7 @@ func (p *parser) seesInterval() bool {
 	switch amount := p.ahead(1); {
 	case amount.Value == "-" || amount.Value == "+":
 		return lexical.IntervalUnit(p.ahead(3).Value) != ""
-	case scan.IsName(amount):
+	case scan.IsName(amount) || scan.IsPlaceholder(amount):
 		return lexical.IntervalUnit(p.ahead(2).Value) != ""
 	default:
 		return amount.Type == scan.String || amount.Type == scan.Number || amount.Value == "("

@@ -158,5 +158,8 @@ func (p *parser) subquery(e *ast.Subquery) ast.Expr {
 
 // textFrom returns the script from an offset through the last token read.
 func (p *parser) textFrom(start int) string {
-	return p.source.Script[start:max(start, scan.End(p.ahead(-1)))]
+	if p.err != nil {
+		return ""
+	}
+	return p.labelled(start, max(start, scan.End(p.ahead(-1))))
 }

@@ -38,7 +38,8 @@ func (p *parser) primary() ast.Expr {
 	return nil
 }
 
-// constantOrBracket reads a number, a string, an expression in brackets or a row. At anything else it returns nil.
+// constantOrBracket reads a number, a string, a placeholder, an expression in brackets or a row. At anything else it
+// returns nil.
 func (p *parser) constantOrBracket() ast.Expr {
 	token := p.peek()
 	pos := at(token.Pos)
@@ -47,6 +48,8 @@ func (p *parser) constantOrBracket() ast.Expr {
 		return p.number(pos, p.next().Value)
 	case token.Type == scan.String:
 		return p.stringLiteral()
+	case p.seesPlaceholder():
+		return p.placeholder()
 	case token.Type == scan.QueryOpen || !p.accept("("):
 		return nil
 	}

@@ -13,10 +13,12 @@
 //	expr*                     operators, literals, calls, predicates, lambdas, intervals and windows
 //	names, options, typename  the parts that several statements share
 //	errors*                   syntax errors, and what to write instead of syntax that is not supported
+//	placeholders              ?, $1 and $name, each of which becomes a constant of the tree
 //	variables                 Hive's ${name}, which is replaced before a statement is parsed
 package parser
 
 import (
+	"mrq/internal/data/types"
 	"mrq/internal/sql/ast"
 	"mrq/parser/internal/scan"
 )
@@ -36,6 +38,14 @@ const (
 //
 // An error is an *ast.Error. Every position counts from the start of script.
 func Parse(script string, from ast.Pos, dialect Dialect) (statement ast.Statement, next ast.Pos, err error) {
+	return ParseWith(script, from, dialect, nil)
+}
+
+// ParseWith is Parse for a statement that may have placeholders. It asks valueOf for the constant that each stands
+// for, in the order in which they are written. If valueOf is nil, a placeholder is an error.
+func ParseWith(
+	script string, from ast.Pos, dialect Dialect, valueOf func(ast.Placeholder) types.Value,
+) (statement ast.Statement, next ast.Pos, err error) {
 	for next = from; int(next) < len(script); {
 		source := &scan.Lexer{Script: script, Offset: int(next), Hive: dialect == Hive}
 		cursor, tokens, err := source.Statement()
@@ -44,7 +54,7 @@ func Parse(script string, from ast.Pos, dialect Dialect) (statement ast.Statemen
 		}
 		next = ast.Pos(source.Offset)
 		if !tokens[0].EOF() {
-			statement, err = parse(state{source: source, cursor: cursor, tokens: tokens})
+			statement, err = parse(state{source: source, cursor: cursor, tokens: tokens, valueOf: valueOf})
 			return statement, next, err
 		}
 	}

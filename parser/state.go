@@ -7,6 +7,7 @@ import (
 
 	"github.com/alecthomas/participle/v2/lexer"
 
+	"mrq/internal/data/types"
 	"mrq/internal/sql/ast"
 	"mrq/parser/internal/scan"
 )
@@ -38,6 +39,9 @@ type state struct {
 
 	tables    []*ast.TableName // that have been read
 	withNames []string
+
+	valueOf      func(ast.Placeholder) types.Value // nil if the statement may have no placeholder
+	placeholders []ast.Placeholder                 // that have been read
 }
 
 var parsers = sync.Pool{New: func() any { return &parser{grammars: map[reflect.Type]any{}} }}

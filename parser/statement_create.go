@@ -99,6 +99,7 @@ func (p *parser) viewQuery(view *ast.CreateAs) {
 	if p.err != nil {
 		return
 	}
+	p.refusePlaceholders("a view")
 	view.Written.Text = p.source.Script[start.Offset:scan.End(p.ahead(-1))]
 	for _, table := range p.tables {
 		if table.Path || !slices.Contains(p.withNames, strings.ToLower(table.Name)) {

@@ -30,6 +30,7 @@ func (r createMacroRule) build(p *parser) ast.Statement {
 	macro := ast.Macro{
 		Name: lowered(r.Name.build(p)), Parameters: buildAll(p, r.Parameters), Body: r.Body, Hive: p.source.Hive,
 	}
+	p.refusePlaceholders("a macro")
 	named := map[string]bool{}
 	for _, parameter := range macro.Parameters {
 		name := lowered(parameter.Name)

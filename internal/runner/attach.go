@@ -19,10 +19,26 @@ func isCatalogSetting(name string) bool {
 	return strings.EqualFold(name, "warehouse") || strings.EqualFold(name, "metastore")
 }
 
+// isTransient reports whether a keeper's tables, and the files that they own, go when the program is done with them.
+func (s *Runner) isTransient(keeper *catalog.Keeper) bool {
+	return keeper.Kind == catalog.Memory || keeper.Kind == catalog.Warehouse && s.attached.warehouse == s.shared
+}
+
+// Connect opens the catalog that the settings name, which would otherwise wait for the first statement.
+func (s *Runner) Connect(ctx context.Context) error {
+	if err := s.checkIdle(ctx); err != nil {
+		return err
+	}
+	return s.begin(ctx)
+}
+
 // begin starts a statement, on the catalog that the settings now name.
 func (s *Runner) begin(ctx context.Context) (err error) {
 	s.catalog.Begin()
 	wanted := attachment{s.settings.WarehouseFolder(), s.settings.Metastore}
+	if wanted == (attachment{}) {
+		wanted.warehouse = s.shared
+	}
 	var keeper *catalog.Keeper
 	switch {
 	case wanted == s.attached:

@@ -48,7 +48,7 @@ func (s *Runner) load(ctx context.Context, statement *ast.Load) error {
 		return at(statement.Path.Pos, err)
 	}
 	moves := !statement.Local
-	if moves && to.Keeper.Kind == catalog.Memory && to.OwnsFiles() {
+	if moves && s.isTransient(to.Keeper) && to.OwnsFiles() {
 		s.notify(statement.Path.Text + " is copied and not moved, since the files of " + to.Files.Name +
 			" go when mrq exits")
 		moves = false

@@ -1,8 +1,8 @@
 // Package runner runs statements. It holds the catalog and the settings that they share, and takes each one through
 // the parser, the planner and the executor.
 //
-// The prompt (package repl) and the Go API (package session) are both thin layers over a Runner. Here a result is
-// column batches, or text that is encoded inside the parallel tasks, and nothing is promised to other modules.
+// The prompt (package repl) and the Go API (packages session and driver) are thin layers over a Runner. Here a result
+// is column batches, or text that is encoded inside the parallel tasks, and nothing is promised to other modules.
 package runner
 
 import (
@@ -24,6 +24,7 @@ type Runner struct {
 	executor  exec.Executor
 	catalog   *catalog.Catalog
 	attached  attachment
+	shared    string            // the folder of a SharedCatalog, or ""
 	variables map[string]string // by name, with its namespace
 	scriptDir string
 	notify    func(string)
@@ -82,16 +83,6 @@ func (s *Runner) MemoryLimit() int64 { return s.settings.Resources().Memory }
 func (s *Runner) Complete(input string) bool { return parser.Complete(input, s.dialect()) }
 
 var errBusy = errors.New("the session is busy until the loop over its rows ends; use a second session inside that loop")
-
-// Reserve keeps other statements from starting until release is called. A caller that hands out rows while their
-// query is still running holds it meanwhile.
-func (s *Runner) Reserve(ctx context.Context) (release func(), _ error) {
-	if err := s.checkIdle(ctx); err != nil {
-		return nil, err
-	}
-	s.busy = true
-	return func() { s.busy = false }, nil
-}
 
 // checkIdle reports why no statement can start now.
 func (s *Runner) checkIdle(ctx context.Context) error {

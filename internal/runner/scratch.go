@@ -12,11 +12,7 @@ import (
 // scratchFolder makes a folder that is private to the user, and lasts until Close.
 func (s *Runner) scratchFolder() (_ string, err error) {
 	if s.scratch == nil {
-		parent := s.settings.Resources().TempDir
-		if err = os.MkdirAll(parent, 0o700); err == nil {
-			s.scratch, err = scratch.New(parent, scratch.Pattern{Prefix: "mrq-tables-"}, 0o700)
-		}
-		if err != nil {
+		if s.scratch, err = s.newScratch(); err != nil {
 			return "", errors.Join(errors.New("cannot keep a table in temp_dir"), err)
 		}
 	}
@@ -26,6 +22,14 @@ func (s *Runner) scratchFolder() (_ string, err error) {
 		return "", err
 	}
 	return path, os.Mkdir(path, 0o700)
+}
+
+func (s *Runner) newScratch() (*scratch.Folder, error) {
+	parent := s.settings.Resources().TempDir
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return nil, err
+	}
+	return scratch.New(parent, scratch.Pattern{Prefix: "mrq-tables-"}, 0o700)
 }
 
 // isScratch reports whether scratchFolder gave a location.

@@ -17,6 +17,11 @@ type Statement struct {
 	runner *Runner
 	tree   ast.Statement
 	script string
+
+	// Bind reads the statement again, from the same place and in the same dialect.
+	from    ast.Pos
+	dialect parser.Dialect
+	unbound []ast.Placeholder // each is a NULL in the tree, so the statement can't run while there are any
 }
 
 // Parse checks the syntax of one statement. It looks at no table.
@@ -27,7 +32,7 @@ func (s *Runner) Parse(sql string) (*Statement, error) {
 			return nil, err
 		}
 		if only != nil {
-			return nil, statement.refuse("this is a second statement; Exec runs a script")
+			return nil, statement.refuse("this is a second statement; Exec runs a script, if it is given no values")
 		}
 		only = statement
 	}
@@ -35,6 +40,28 @@ func (s *Runner) Parse(sql string) (*Statement, error) {
 		return nil, errors.New("there is no statement")
 	}
 	return only, nil
+}
+
+// Exec runs the statements of a script, and stops at the first that fails. Arguments go with one statement only, so
+// that all of them are checked before anything is changed.
+func (s *Runner) Exec(ctx context.Context, script string, arguments []Argument) (err error) {
+	defer fault.Catch(&err)
+	if len(arguments) > 0 {
+		statement, err := s.ParseWith(script, arguments)
+		if err != nil {
+			return err
+		}
+		return statement.Exec(ctx)
+	}
+	for statement, err := range s.Statements(script) {
+		if err != nil {
+			return err
+		}
+		if err := statement.Exec(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Statements parses a script. Each statement is read only once the one before has been handled, since that may
@@ -46,13 +73,14 @@ func (s *Runner) Statements(script string) iter.Seq2[*Statement, error] {
 // yieldStatements reports whether to go on.
 func (s *Runner) yieldStatements(script string, depth int, yield func(*Statement, error) bool) bool {
 	for from := ast.Pos(0); ; {
-		var tree ast.Statement
+		statement := &Statement{runner: s, from: from, dialect: s.dialect()}
 		var sourced string
 		var err error
 		if script, err = s.substituted(script, from); err == nil {
-			tree, from, err = parser.Parse(script, from, s.dialect())
+			statement.script = script
+			statement.tree, from, err = parser.ParseWith(script, from, statement.dialect, statement.leaveUnbound)
 		}
-		source, isSource := tree.(*ast.Source)
+		source, isSource := statement.tree.(*ast.Source)
 		if isSource && err == nil {
 			sourced, err = s.readSource(source, depth)
 		}
@@ -60,11 +88,11 @@ func (s *Runner) yieldStatements(script string, depth int, yield func(*Statement
 		case err != nil:
 			yield(nil, placed(err, script))
 			return false
-		case tree == nil:
+		case statement.tree == nil:
 			return true
 		case isSource && !s.yieldStatements(sourced, depth+1, yield):
 			return false
-		case !isSource && !yield(&Statement{s, tree, script}, nil):
+		case !isSource && !yield(statement, nil):
 			return false
 		}
 	}
@@ -73,7 +101,7 @@ func (s *Runner) yieldStatements(script string, depth int, yield func(*Statement
 // Prepare carries out a statement that gives no rows, such as SET, and plans one that does.
 func (st *Statement) Prepare(ctx context.Context) (result *Result, err error) {
 	s := st.runner
-	if err := s.checkIdle(ctx); err != nil {
+	if err := cmp.Or(s.checkIdle(ctx), st.checkBound()); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -93,6 +121,16 @@ func (st *Statement) Prepare(ctx context.Context) (result *Result, err error) {
 	return result, nil
 }
 
+// Exec carries out the statement, and drops any rows.
+func (st *Statement) Exec(ctx context.Context) (err error) {
+	defer fault.Catch(&err)
+	result, err := st.Prepare(ctx)
+	if err != nil {
+		return err
+	}
+	return result.Drain(ctx)
+}
+
 // PrepareQuery is Prepare for a statement that must be a query.
 func (st *Statement) PrepareQuery(ctx context.Context) (*Result, error) {
 	if _, ok := st.tree.(*ast.Query); !ok {
@@ -103,7 +141,7 @@ func (st *Statement) PrepareQuery(ctx context.Context) (*Result, error) {
 
 // PrepareRows is Prepare for a statement that must give rows. The text of EXPLAIN becomes the one value of one row.
 func (st *Statement) PrepareRows(ctx context.Context) (*Result, error) {
-	if !givesRows(st.tree) {
+	if !st.GivesRows() {
 		return nil, st.refuse("this statement gives no rows; Exec runs it")
 	}
 	result, err := st.Prepare(ctx)
@@ -113,8 +151,9 @@ func (st *Statement) PrepareRows(ctx context.Context) (*Result, error) {
 	return result, err
 }
 
-func givesRows(tree ast.Statement) bool {
-	switch tree := tree.(type) {
+// GivesRows reports whether PrepareRows takes the statement.
+func (st *Statement) GivesRows() bool {
+	switch tree := st.tree.(type) {
 	case *ast.Query, *ast.Explain, *ast.Show, *ast.Describe, *ast.Summarize, *ast.ListResources, *ast.Inspect:
 		return true
 	case *dfs.Command:

@@ -14,8 +14,9 @@ import (
 func TestThePublicPackagesExportOnlyThese(t *testing.T) {
 	for dir, allowed := range map[string]string{
 		"repl/session": "Column Decimal Error InferenceError New Plan Row Session Statement",
+		"repl/driver":  "Config NewConnector",
 		"repl":         "ErrClosedPipe Formats New Options Shell",
-		"parser":       "Complete Dialect Hive Parse Standard Substitute",
+		"parser":       "Complete Dialect Hive Parse ParseWith Standard Substitute",
 		"planner":      "Answer CheckMacro Describe Plan PlanTargets Prerequisites Scripts Target",
 		"exec":         "Destination Executor ServeTask",
 	} {

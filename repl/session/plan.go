@@ -5,16 +5,13 @@ import (
 	"iter"
 
 	"mrq/internal/data/types"
-	"mrq/internal/data/vector"
-	"mrq/internal/report/fault"
 	"mrq/internal/runner"
 )
 
 // Plan is a query compiled to jobs, for the files and the settings of the moment. It can run
 // any number of times.
 type Plan struct {
-	session *Session
-	result  *runner.Result
+	result *runner.Result
 }
 
 // Plan samples a query's tables and chooses its strategies, but runs no job. The statement must be
@@ -24,7 +21,7 @@ func (st *Statement) Plan(ctx context.Context) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Plan{session: st.session, result: result}, nil
+	return &Plan{result}, nil
 }
 
 // Columns lists the columns of the query. Running it may widen an inferred type before the first
@@ -46,56 +43,24 @@ func (p *Plan) Rows(ctx context.Context) iter.Seq2[Row, error] {
 	}
 }
 
-// read runs the query on a goroutine of its own, so that the body of the loop stays on the caller's,
-// and may panic there. The two take turns. It returns nil if the loop was left.
-func (p *Plan) read(ctx context.Context, yield func(Row, error) bool) (err error) {
-	release, err := p.session.runner().Reserve(ctx)
+// read returns nil if the loop was left.
+func (p *Plan) read(ctx context.Context, yield func(Row, error) bool) error {
+	cursor, err := p.result.Open(ctx)
 	if err != nil {
 		return err
 	}
-	defer release()
-	running, cancel := context.WithCancel(ctx)
-	pages, resume := make(chan *page), make(chan struct{})
-	var failure error
-	go func() {
-		defer close(pages)
-		defer fault.Catch(&failure)
-		failure = p.run(running, func(next *page) error {
-			pages <- next
-			<-resume
-			return running.Err()
-		})
-	}()
-
-	defer func() {
-		cancel()
-		close(resume)
-		for range pages { // until the tasks have ended
+	defer cursor.Close()
+	for {
+		page, err := cursor.Next()
+		if page == nil {
+			return err
 		}
-	}()
-	for next := range pages {
-		for i := range next.batch.Rows {
-			if !yield(Row{next, i}, nil) {
+		for i := range page.Batch.Rows {
+			if !yield(Row{page, i}, nil) {
 				return nil
 			}
 		}
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		resume <- struct{}{}
 	}
-	return failure
-}
-
-// run starts again with wider types for as long as it has delivered nothing.
-func (p *Plan) run(ctx context.Context, deliver func(*page) error) error {
-	delivered := false
-	return p.result.Read(ctx, func() error {
-		return p.result.Batches(ctx, func(b *vector.Batch) error {
-			delivered = delivered || b.Rows > 0
-			return deliver(&page{p.result.Columns(), b.Clone()})
-		})
-	}, func() bool { return !delivered })
 }
 
 // Column is a column of a result.

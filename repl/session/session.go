@@ -2,6 +2,7 @@
 //
 // [Session.Query] runs a query, and [Session.Exec] a script. To look before running, take the steps
 // one by one: [Session.Parse], [Statement.Plan], [Plan.Explain] and [Plan.Rows].
+// [Session.QueryWith], [Session.ExecWith] and [Statement.Bind] give values to placeholders.
 //
 // The package prints nothing. What the mrq command would show as a notice, such as a count of
 // skipped rows, goes to the function given to [Session.OnNotice].
@@ -11,7 +12,6 @@ import (
 	"context"
 	"iter"
 
-	"mrq/internal/report/fault"
 	"mrq/internal/runner"
 )
 
@@ -50,30 +50,34 @@ func (s *Session) Set(name, value string) error { return s.runner().Set(name, va
 func (s *Session) AllowScripts(allowed bool) { s.runner().AllowScripts(allowed) }
 
 // Exec runs the statements of a script, and stops at the first that fails. It drops any rows.
-func (s *Session) Exec(ctx context.Context, script string) (err error) {
-	defer fault.Catch(&err)
-	for statement, err := range s.runner().Statements(script) {
-		if err != nil {
-			return err
-		}
-		result, err := statement.Prepare(ctx)
-		if err != nil {
-			return err
-		}
-		if err := result.Drain(ctx); err != nil {
-			return err
-		}
+func (s *Session) Exec(ctx context.Context, script string) error { return s.ExecWith(ctx, script) }
+
+// ExecWith is Exec for one statement with placeholders, which take values as in [Statement.Bind].
+func (s *Session) ExecWith(ctx context.Context, sql string, values ...any) error {
+	arguments, err := argumentsOf(values)
+	if err != nil {
+		return err
 	}
-	return nil
+	return s.runner().Exec(ctx, sql, arguments)
 }
 
 // Query runs one statement that gives rows, each time that a loop ranges over it, and yields them as
 // [Plan.Rows] does. Besides a query, it may be SHOW, DESCRIBE or SUMMARIZE; or EXPLAIN, whose text is
 // the one value of one row.
 func (s *Session) Query(ctx context.Context, sql string) iter.Seq2[Row, error] {
+	return s.QueryWith(ctx, sql)
+}
+
+// QueryWith is Query for a statement with placeholders, which take values as in [Statement.Bind].
+func (s *Session) QueryWith(ctx context.Context, sql string, values ...any) iter.Seq2[Row, error] {
+	arguments, unusable := argumentsOf(values)
 	return func(yield func(Row, error) bool) {
+		var statement *runner.Statement
 		var result *runner.Result
-		statement, err := s.runner().Parse(sql)
+		err := unusable
+		if err == nil {
+			statement, err = s.runner().ParseWith(sql, arguments)
+		}
 		if err == nil {
 			result, err = statement.PrepareRows(ctx)
 		}
@@ -81,14 +85,13 @@ func (s *Session) Query(ctx context.Context, sql string) iter.Seq2[Row, error] {
 			yield(Row{}, err)
 			return
 		}
-		(&Plan{session: s, result: result}).Rows(ctx)(yield)
+		(&Plan{result}).Rows(ctx)(yield)
 	}
 }
 
 // Statement is one parsed statement.
 type Statement struct {
-	session *Session
-	parsed  *runner.Statement
+	parsed *runner.Statement
 }
 
 // Parse checks the syntax of one statement. It looks at no table.
@@ -97,5 +100,5 @@ func (s *Session) Parse(sql string) (*Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Statement{s, parsed}, nil
+	return &Statement{parsed}, nil
 }

@@ -1,8 +1,10 @@
 package session
 
 import (
+	"database/sql"
 	"encoding/json"
 	"fmt"
+	"math"
 	"math/big"
 	"reflect"
 	"slices"
@@ -29,6 +31,12 @@ func (d Decimal) MarshalJSON() ([]byte, error) { return []byte(d.String()), nil 
 // Rat returns d as a fraction, for exact arithmetic.
 func (d Decimal) Rat() *big.Rat {
 	return new(big.Rat).SetFrac(d.unscaled.Big(), new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(d.scale)), nil))
+}
+
+// Decompose gives d's parts in the form by which database/sql and decimal libraries exchange exact numbers.
+func (d Decimal) Decompose([]byte) (form byte, negative bool, coefficient []byte, exponent int32) {
+	unscaled := d.unscaled.Big()
+	return 0, unscaled.Sign() < 0, unscaled.Bytes(), int32(-d.scale)
 }
 
 func native(v types.Value) any {
@@ -70,18 +78,25 @@ func natives(values []types.Value) []any {
 	return list
 }
 
-// scanner is database/sql's Scanner.
-type scanner interface{ Scan(value any) error }
+// scannedAs returns what a Scanner is given for v. One that wants text would spell a Duration in nanoseconds.
+func scannedAs(to sql.Scanner, v types.Value) any {
+	wantsText := false
+	switch to.(type) {
+	case *sql.NullString, *sql.Null[string], *sql.Null[[]byte]:
+		wantsText = true
+	}
+	if !v.Null && (v.Type.Kind == types.KindDecimal || v.Type.Kind == types.KindInterval && wantsText) {
+		return v.String()
+	}
+	return native(v)
+}
 
 // assign sets a variable by the rules of Row.Scan.
 func assign(to reflect.Value, v types.Value) error {
-	value := native(v)
-	if custom, ok := to.Addr().Interface().(scanner); ok {
-		if d, ok := value.(Decimal); ok {
-			value = d.String()
-		}
-		return custom.Scan(value)
+	if custom, ok := to.Addr().Interface().(sql.Scanner); ok {
+		return custom.Scan(scannedAs(custom, v))
 	}
+	value := native(v)
 	switch kind := to.Kind(); {
 	case v.Null && slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface},
 		kind):
@@ -108,7 +123,7 @@ func assign(to reflect.Value, v types.Value) error {
 		}
 	case kind == reflect.Slice && to.Type().Elem().Kind() == reflect.Uint8 && v.Type == types.Blob:
 		to.SetBytes([]byte(v.Text))
-	case kind == reflect.Slice && to.Type().Elem().Kind() == reflect.Uint8 && v.Type.AsText() == types.Text:
+	case kind == reflect.Slice && to.Type().Elem().Kind() == reflect.Uint8:
 		to.SetBytes([]byte(v.String()))
 	case v.Type.Kind == types.KindJSON:
 		to.SetZero()
@@ -128,8 +143,14 @@ func assign(to reflect.Value, v types.Value) error {
 func assignNumber(to reflect.Value, v types.Value) (fits bool) {
 	exact, isDouble := Decimal{v.Unscaled(), int(v.Type.Scale)}, v.Type.IsFloating()
 	switch {
-	case to.Kind() == reflect.Float64 && isDouble, to.Kind() == reflect.Float32 && v.Type == types.Float:
+	case to.CanFloat() && isDouble:
+		if math.IsInf(float64(float32(v.Float)), 0) && to.OverflowFloat(v.Float) {
+			return false
+		}
 		to.SetFloat(v.Float)
+	case to.Kind() == reflect.Float32:
+		nearest, _ := exact.Rat().Float32() // by way of a float64 it would be rounded twice
+		to.SetFloat(float64(nearest))
 	case to.Kind() == reflect.Float64:
 		to.SetFloat(exact.unscaled.Float(exact.scale))
 	case to.Type() == reflect.TypeFor[Decimal]() && !isDouble:

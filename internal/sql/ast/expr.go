@@ -50,6 +50,8 @@ type Literal struct {
 	Pos
 	Value types.Value
 	Width types.Width // of an integer with one of Hive's suffixes, in that dialect
+	// Placeholder is the Label of the placeholder to which Value was bound, or "" if the value was written out.
+	Placeholder string
 }
 
 // Column is a name, or several with dots between. Only the binder can tell which of them name a table, a column and

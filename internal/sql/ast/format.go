@@ -1,6 +1,7 @@
 package ast
 
 import (
+	"cmp"
 	"strings"
 
 	"mrq/internal/data/types"
@@ -70,7 +71,7 @@ func precedence(e Expr) Precedence {
 	case *Operation:
 		return e.Op.Precedence()
 	case *Literal:
-		if e.Value.Type.IsNumber() && strings.HasPrefix(e.Value.String(), "-") {
+		if e.Placeholder == "" && e.Value.Type.IsNumber() && strings.HasPrefix(e.Value.String(), "-") {
 			return LevelSign
 		}
 	case *Subquery:
@@ -90,7 +91,7 @@ func (f *formatter) expr(e Expr, least Precedence) {
 	f.textIf(bracket, "(")
 	switch e := e.(type) {
 	case *Literal:
-		f.text(e.Value.SQL())
+		f.text(cmp.Or(e.Placeholder, e.Value.SQL()))
 	case *Column:
 		if e.Parent != nil {
 			f.between("", e.Parent, ".")

@@ -109,6 +109,8 @@ func (l *Lexer) measure(rest string) (lexer.TokenType, int) {
 			return String, len(body) + 2*len(dollars)
 		}
 		return String, -1
+	case first == '$' && !strings.HasPrefix(rest, dollars):
+		return Symbol, span(rest, isWordPart)
 	case isDigit(first) && l.Hive && isHiveName(rest[:span(rest, isWordPart)]):
 		return Word, span(rest, isWordPart)
 	case isDigit(first) || first == '.' && len(rest) > 1 && isDigit(rune(rest[1])) && !l.touchesName():

@@ -17,7 +17,7 @@ const (
 	Quoted                           // a name in quotes
 	String                           // a string literal
 	Number                           // a digit and all that clings to it, such as 1.5e3 or 64MB
-	Symbol                           // an operator, a punctuation mark or a stray character
+	Symbol                           // an operator, a punctuation mark, a placeholder or a stray character
 	QueryOpen                        // a "(" that encloses exactly a query
 	Script                           // a TRANSFORM, MAP or REDUCE that begins the select list of a script
 	Argument                         // of a dfs command, with any quotes that it has
@@ -63,6 +63,11 @@ func IsName(t lexer.Token) bool { return t.Type == Word || t.Type == Keyword || 
 
 // IsWord reports whether t is a word with no quotes, reserved or not.
 func IsWord(t lexer.Token) bool { return t.Type == Word || t.Type == Keyword || t.Type == Reserved }
+
+// IsPlaceholder reports whether t is ?, or the likes of $1 or $name.
+func IsPlaceholder(t lexer.Token) bool {
+	return t.Type == Symbol && (t.Value == "?" || len(t.Value) > 1 && t.Value[0] == '$')
+}
 
 // End returns the offset just past t.
 func End(t lexer.Token) int { return t.Pos.Offset + len(t.Value) }

@@ -274,11 +274,16 @@ func (c exprContext) duration(e ast.Expr) (*expr.Expr, error) {
 	return c.apply(difference, ends)
 }
 
+func isEpoch(part ast.Expr) bool {
+	literal, ok := part.(*ast.Literal)
+	return ok && literal.Value.Type == types.Text && strings.EqualFold(literal.Value.Text, "epoch")
+}
+
 // intervalCall binds the calls that may have an interval for an argument. For others it returns nil.
 func (c exprContext) intervalCall(call *ast.Call, name string) (*expr.Expr, error) {
 	args := call.Args
 	switch {
-	case name == "date_part" && len(args) == 2 && strings.EqualFold(ast.Format(args[0]), "'epoch'"):
+	case name == "date_part" && len(args) == 2 && isEpoch(args[0]):
 		return c.epoch(args[1])
 	case name == "epoch" && len(args) == 1:
 		return c.epoch(args[0])

@@ -143,6 +143,9 @@ func (k *block) aliases() (names []string) {
 // ordinal returns the item that e counts to, or -1 if e is no integer.
 func (k *block) ordinal(e ast.Expr, clause string) (int, error) {
 	literal, ok := e.(*ast.Literal)
+	if ok && literal.Placeholder != "" {
+		return -1, ast.Errorf(literal.Pos, "a placeholder is a value, so it cannot choose a column for %s", clause)
+	}
 	if !ok || literal.Value.Type != types.BigInt || k.hive && k.takesConstants(clause) {
 		return -1, nil
 	}
