@@ -77,6 +77,14 @@ type (
 	}
 )
 
+// start is the offset of a chunk's first page.
+func (m *columnMeta) start() int64 {
+	if at := m.DictionaryPageOffset; at > 0 && (at < m.DataPageOffset || m.DataPageOffset == 0) {
+		return at
+	}
+	return m.DataPageOffset
+}
+
 func damaged(what string, args ...any) error {
 	return fmt.Errorf("the Parquet data is damaged: "+what, args...)
 }
@@ -102,7 +110,7 @@ func middleOf(group *groupMeta) int64 {
 		return 0
 	}
 	first, last := &group.Columns[0].MetaData, &group.Columns[len(group.Columns)-1].MetaData
-	return (first.DataPageOffset + last.DataPageOffset + last.TotalCompressedSize) / 2
+	return (first.start() + last.start() + last.TotalCompressedSize) / 2
 }
 
 func parseFooter(file io.ReaderAt, size int64) (*footer, error) {

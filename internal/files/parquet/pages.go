@@ -73,10 +73,7 @@ func (c *cursor) open(file io.ReaderAt, size int64, n *node, chunk *chunkMeta) e
 	}
 	meta := &chunk.MetaData
 	c.file, c.node, c.leaf, c.meta, c.flat = file, n, &n.leaf, meta, n.repeat == 0
-	c.offset, c.end, c.unread = meta.DataPageOffset, size, meta.NumValues
-	if at := meta.DictionaryPageOffset; at > 0 && (at < c.offset || c.offset == 0) {
-		c.offset = at
-	}
+	c.offset, c.end, c.unread = meta.start(), size, meta.NumValues
 	c.window, c.indexed, c.dictionaryPage, c.entries, c.next = c.window[:0], nil, page{}, 0, 0
 	c.piece, c.sampling, c.stream.open = pieceBytes, false, false
 	if chunk.FilePath != "" || meta.Type != n.leaf.physical || c.offset < 0 || c.offset > size {

@@ -14,6 +14,8 @@ import (
 type reader struct {
 	*scan.Request
 	file    storage.File
+	ahead   storage.File // see fetch
+	isAhead bool         // it has begun on the next row group
 	columns []*column
 	pending []scan.LazyColumn // the same
 	leaves  []columnLeaf      // of them all
@@ -54,9 +56,14 @@ func Read(ctx context.Context, request *scan.Request) error {
 		r.columns, r.pending = append(r.columns, c), append(r.pending, c)
 	}
 	r.Outcome.Began, r.Outcome.Ended = r.Range.Start, r.Range.End
-	for _, group := range f.Groups[r.Range.Start:r.Range.End] {
+	groups := f.Groups[r.Range.Start:r.Range.End]
+	for i, group := range groups {
+		var next *groupMeta
+		if i+1 < len(groups) {
+			next = &foot.meta.RowGroups[groups[i+1].Index]
+		}
 		r.rowBytes = float64(group.Size) / float64(group.Rows)
-		if err := r.readGroup(ctx, &foot.meta.RowGroups[group.Index]); err != nil {
+		if err := r.readGroup(ctx, &foot.meta.RowGroups[group.Index], next); err != nil {
 			return err
 		}
 	}
@@ -65,6 +72,9 @@ func Read(ctx context.Context, request *scan.Request) error {
 
 func (r *reader) close() {
 	_ = r.file.Close()
+	if r.ahead != nil {
+		_ = r.ahead.Close()
+	}
 	for _, leaf := range r.leaves {
 		if leaf.cutNanos {
 			r.Outcome.Skipped.NoteCutNanoseconds(leaf.column.name)
@@ -80,36 +90,38 @@ const batchElements = 64 * vector.BatchRows
 // batchBytes does the same for long texts.
 const batchBytes = 2 << 20
 
-// openGroup points every leaf at its chunk, and returns where those are.
-func (r *reader) openGroup(group *groupMeta) (chunks []storage.Span, _ error) {
+// openGroup points every leaf at its chunk.
+func (r *reader) openGroup(group *groupMeta) error {
 	elements, bytes := 0.0, 0.0
 	for _, leaf := range r.leaves {
 		if err := leaf.open(r.file, r.File().Size, leaf.wanted, &group.Columns[leaf.wanted.first]); err != nil {
-			return nil, leaf.column.fail(err)
+			return leaf.column.fail(err)
 		}
 		leaf.skipsValues, leaf.batchRows, leaf.unasked = leaf.levelsOnly, 0, 0
 		if !leaf.flat {
 			elements += float64(leaf.meta.NumValues)
 		}
 		bytes += float64(leaf.meta.TotalUncompressedSize)
-		end := leaf.offset + leaf.meta.TotalCompressedSize + headerBytes
-		chunks = append(chunks, storage.Span{Start: leaf.offset, End: end})
 	}
 	rows := max(float64(group.NumRows), 1)
 	r.batchRows = int64(min(1+batchElements/max(elements/rows, 1), 1+batchBytes/max(bytes/rows, 1), vector.BatchRows))
-	return chunks, nil
+	return nil
 }
 
-func (r *reader) readGroup(ctx context.Context, group *groupMeta) error {
-	chunks, err := r.openGroup(group)
-	if err != nil {
-		return err
-	}
+func (r *reader) readGroup(ctx context.Context, group, next *groupMeta) error {
 	if r.Sampling && r.SampleRows < group.NumRows {
+		if err := r.openGroup(group); err != nil {
+			return err
+		}
 		return r.sampleGroup(ctx, group.NumRows)
 	}
-	r.file.Expect(chunks...)
-	err = r.readRows(ctx, group.NumRows)
+	if err := r.fetch(ctx, group, next); err != nil {
+		return err
+	}
+	if err := r.openGroup(group); err != nil {
+		return err
+	}
+	err := r.readRows(ctx, group.NumRows)
 	// The consumer's error may only say that it has had enough, of rows that must yet prove sound.
 	for _, leaf := range r.leaves {
 		if ctx.Err() == nil {
