@@ -23,7 +23,7 @@ const examples = `Query a file by its name, and end each statement with a semico
   EXPLAIN SELECT pid, count(*) FROM 'orders.csv' GROUP BY pid;
 
 Tab completes, Up brings a statement back, Ctrl-R searches, and Ctrl-C cancels.
-For lists of what there is: .help statements, .help functions, .help settings.
+For lists of what there is: .help statements, syntax, functions or settings.
 
 `
 
@@ -31,17 +31,19 @@ const helpWidth = 79
 
 // overviews holds the topics that list others.
 var overviews = map[string]func() string{"functions": listFunctions, "settings": listSettings,
-	"statements": listStatements}
+	"statements": listStatements, "syntax": listSyntax, "operators": listSyntax}
 
 // filedUnder gives the entries that explain other things which people look up.
 var filedUnder = map[string]string{
 	"types": "cast", "try_cast": "cast", "options": "read_csv", "read_json": "read_csv", "read_lines": "read_csv",
-	"read_parquet": "read_csv", "read_orc": "read_csv",
+	"read_parquet": "read_csv", "read_orc": "read_csv", "read_avro": "read_csv", "::": "cast",
+	"where": "select", "having": "select", "order": "select", "limit": "select", "distinct": "select",
+	"^": "power", "**": "power",
 }
 
 func helpTopics() []string {
 	return slices.Concat(complete.Topics(), slices.Collect(maps.Keys(overviews)), slices.Collect(maps.Keys(filedUnder)),
-		statementTopics())
+		statementTopics(), syntaxTopics())
 }
 
 func (sh *Shell) help(_ context.Context, topic string) error {
@@ -52,7 +54,8 @@ func (sh *Shell) help(_ context.Context, topic string) error {
 		related := slices.DeleteFunc(helpTopics(), func(name string) bool { return !strings.Contains(name, topic) })
 		if len(related) == 0 {
 			return fmt.Errorf("there is no help on %s%s", topic,
-				cmp.Or(suggest.Hint(topic, helpTopics()), "; .help functions, settings or statements lists the names"))
+				cmp.Or(suggest.Hint(topic, helpTopics()),
+					"; .help functions, settings, statements or syntax lists the names"))
 		}
 		text = "These names have " + topic + " in them:\n" +
 			display.Wrap(strings.Join(complete.Among("", related).Words, ", "), "  ", helpWidth)
@@ -81,6 +84,11 @@ func helpOn(topic string) (text string) {
 	}
 	if f, ok := function.Lookup(topic); ok {
 		text += entry(f.Usage, f.Help, f.Name, f.Aliases) + fmt.Sprintf("  %s → %s\n", f.Example, f.Result)
+	}
+	for _, s := range syntax {
+		if slices.Contains(strings.Fields(s.topics), topic) {
+			text += entry(s.usage, s.help, topic, nil) + fmt.Sprintf("  %s → %s\n", s.example, s.result)
+		}
 	}
 	if f, ok := aggregate.Lookup(topic); ok {
 		text += entry(f.Usage, "An aggregate. "+f.Help, f.Name, f.Aliases) +

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 	"syscall"
 
 	"mrq/internal/files/encode"
@@ -78,9 +79,20 @@ func (r *results) printText(text string) error {
 	return err
 }
 
+// printPlan fits the text of EXPLAIN to a terminal, and gives anything else the whole of it.
+func (sh *Shell) printPlan(result *runner.Result) error {
+	text := result.Text()
+	if width := terminal.Width(sh.results.target); width > 0 && sh.maxRows > 0 {
+		text = result.TextWithin(width)
+	}
+	return sh.results.printText(strings.TrimSuffix(text, "\n") + "\n")
+}
+
 // printRows prints a result, from the start again if its query has to be planned again. It returns the
 // count of rows if it drew them as a table, and otherwise -1.
-func (sh *Shell) printRows(ctx context.Context, result *runner.Result) (count int64, err error) {
+func (sh *Shell) printRows(
+	ctx context.Context, result *runner.Result, layout table.Options,
+) (count int64, err error) {
 	out, used := sh.results, sh.results.used
 	if out.writer().IsBinary() && used {
 		return 0, out.errFull()
@@ -99,9 +111,9 @@ func (sh *Shell) printRows(ctx context.Context, result *runner.Result) (count in
 	err = result.Read(ctx, func() (err error) {
 		switch {
 		case out.format == tableFormat && result.Summary() != nil:
-			return table.Summary(out, result.Summary(), sh.layout())
+			return table.Summary(out, result.Summary(), layout)
 		case out.format == tableFormat || out.format == verticalFormat:
-			t := table.New(out, result.Columns(), sh.layout())
+			t := table.New(out, result.Columns(), layout)
 			if err = result.Batches(ctx, t.Add); err == nil {
 				err = t.Close()
 			}
@@ -119,12 +131,15 @@ func (sh *Shell) printRows(ctx context.Context, result *runner.Result) (count in
 
 func (sh *Shell) omitsHeader() bool { return sh.options.NoHeader || sh.runner.OmitsHeader() }
 
-func (sh *Shell) layout() table.Options {
+func (sh *Shell) layoutFor(statement *runner.Statement) table.Options {
 	r := sh.results
 	layout := table.Options{NoHeader: sh.omitsHeader(), Vertical: r.format == verticalFormat,
 		Style: terminal.StyleOf(r.target)}
 	if width := terminal.Width(r.target); width >= 0 && sh.maxRows > 0 {
 		layout.MaxRows, layout.MaxWidth = sh.maxRows, width
+	}
+	if statement.Describes() {
+		layout.MaxRows = 0
 	}
 	return layout
 }

@@ -117,9 +117,9 @@ func (sh *Shell) execute(ctx context.Context, statement *runner.Statement) error
 	switch {
 	case err != nil:
 	case result.Text() != "":
-		err = sh.results.printText(strings.TrimSuffix(result.Text(), "\n") + "\n")
+		err = sh.printPlan(result)
 	case result.Columns() != nil:
-		rows, err = sh.printRows(ctx, result)
+		rows, err = sh.printRows(ctx, result, sh.layoutFor(statement))
 	}
 	if err == nil && sh.timer {
 		took := fmt.Sprintf("%.3f s", time.Since(start).Seconds())

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/creack/pty"
 )
@@ -164,6 +165,30 @@ func TestDotCommands(t *testing.T) {
 	p.types(".tiemr off\r", "did you mean .timer?", ready)
 	p.types(".timer off\r.mode jsonl\rSELECT 1 AS a;\r", "{\"a\":1}\r\n"+asksForBrackets+ready)
 	p.leaves(".quit\r")
+}
+
+func TestExplainFitsTheTerminal(t *testing.T) {
+	p := sitAt(t, command(t))
+	p.types("EXPLAIN ANALYZE PIVOT (SELECT n % 3 AS a, n % 7 AS b, n FROM numbers)\r", "  -> ")
+	p.types("ON a USING sum(n);\r", "Job 1")
+	p.seen = ""
+	p.sees("Planning ran jobs")
+	if !strings.Contains(p.seen, "…") || !strings.Contains(p.seen, "10,000 actual") {
+		t.Errorf("no step was clipped, or a figure was:\n%s", p.seen)
+	}
+	for line := range strings.SplitSeq(p.seen, "\r\n") {
+		if utf8.RuneCountInString(line) > 80 {
+			t.Errorf("this is too wide: %s", line)
+		}
+	}
+	p.sees(ready)
+	p.leaves(ctrlD)
+}
+
+func TestDescribeListsEveryColumn(t *testing.T) {
+	p := sitAt(t, command(t))
+	p.types(".maxrows 2\rDESCRIBE SELECT 1 AS a, 2 AS b, 3 AS c;\r", "│ a ", "│ b ", "│ c ", ready)
+	p.leaves(ctrlD)
 }
 
 func TestHistoryBringsBackAWholeStatementAfterARestart(t *testing.T) {

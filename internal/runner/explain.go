@@ -18,7 +18,7 @@ func (s *Runner) explain(ctx context.Context, statement *ast.Explain) (*Result, 
 		return nil, err
 	}
 	if !statement.JSON {
-		return &Result{text: result.Explain()}, nil
+		return &Result{text: result.Explain(), explained: result}, nil
 	}
 	text, err := explain.JSON(result.plan, result.report)
 	return &Result{text: text}, err

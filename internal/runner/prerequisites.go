@@ -37,10 +37,12 @@ func (c *resolver) runPrerequisite(ctx context.Context, statement ast.Statement)
 	var result *Result
 	switch statement := statement.(type) {
 	case *ast.Query:
+		c.ranJobs = true
 		result, err = c.prepare(ctx, statement)
 	case *ast.Describe:
 		result, err = c.listColumns(ctx, statement)
 	case *ast.Summarize:
+		c.ranJobs = true
 		result, err = c.summarize(ctx, statement)
 	}
 	if _, inText := errors.AsType[*ast.Error](err); inText {

@@ -26,6 +26,7 @@ type resolver struct {
 	answers  map[ast.Node]planner.Answer
 	peeking  bool // see Runner.PeekColumns
 	planning int  // the prerequisites that are running
+	ranJobs  bool // for a prerequisite
 }
 
 // opened is a table of a query, and its definition with whatever reading it has shown.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
@@ -13,21 +14,23 @@ import (
 	"mrq/internal/files/storage"
 	"mrq/internal/plan"
 	"mrq/internal/plan/explain"
+	"mrq/internal/report/display"
 	"mrq/internal/sql/ast"
 	"mrq/internal/sql/summary"
 )
 
 // Result is what a statement gives: nothing, text, or rows.
 type Result struct {
-	runner   *Runner
-	columns  []types.Column
-	text     string
-	summary  *summary.Table
-	plan     *plan.Plan   // nil if the statement gives no rows
-	report   *plan.Report // of the latest run, if it succeeded
-	planning planning
-	resolver *resolver // of a query, with which it can be planned again
-	script   string    // set once prepare has returned, and can no longer place errors
+	runner    *Runner
+	columns   []types.Column
+	text      string
+	explained *Result // the one whose plan text describes, unless text is JSON
+	summary   *summary.Table
+	plan      *plan.Plan   // nil if the statement gives no rows
+	report    *plan.Report // of the latest run, if it succeeded
+	planning  planning
+	resolver  *resolver // of a query, with which it can be planned again
+	script    string    // set once prepare has returned, and can no longer place errors
 }
 
 // Columns lists the columns of the rows. It is nil if the statement gives none.
@@ -36,8 +39,25 @@ func (r *Result) Columns() []types.Column { return r.columns }
 // Text is the output of EXPLAIN, and "" for any other statement.
 func (r *Result) Text() string { return r.text }
 
+// TextWithin is Text, laid out for a terminal of some width.
+func (r *Result) TextWithin(width int) string {
+	if r.explained == nil {
+		return r.text
+	}
+	return r.explained.explainWithin(width)
+}
+
 // Explain describes the jobs that give the rows, with what happened if their latest run succeeded.
-func (r *Result) Explain() string { return explain.Text(r.plan, r.report) }
+func (r *Result) Explain() string { return r.explainWithin(math.MaxInt) }
+
+func (r *Result) explainWithin(width int) string {
+	text := explain.Text(r.plan, r.report, width)
+	if r.resolver == nil || !r.resolver.ranJobs {
+		return text
+	}
+	return text + "\n" + display.Wrap(
+		"Planning ran jobs that are not shown, to find the values of a PIVOT or the rows of a SUMMARIZE.", "", width)
+}
 
 // Summary is what the rows of SUMMARIZE were made from, and nil for any other statement.
 func (r *Result) Summary() *summary.Table { return r.summary }

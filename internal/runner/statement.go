@@ -162,6 +162,12 @@ func (st *Statement) GivesRows() bool {
 	return false
 }
 
+// Describes reports whether the statement is a DESCRIBE, whose rows are few and all wanted.
+func (st *Statement) Describes() bool {
+	_, ok := st.tree.(*ast.Describe)
+	return ok
+}
+
 func (st *Statement) refuse(reason string) error {
 	return placed(ast.Errorf(st.tree.Position(), "%s", reason), st.script)
 }

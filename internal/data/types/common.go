@@ -90,13 +90,20 @@ func commonStruct(a, b Type) (Type, bool) {
 type MismatchError struct {
 	Given   []Type
 	Message string
+	// Function is what does not take the values, and the subject of Message; "" if Message is a whole sentence.
+	Function string
 }
 
-func (e *MismatchError) Error() string { return e.Message }
+func (e *MismatchError) Error() string {
+	if e.Function == "" {
+		return e.Message
+	}
+	return e.Function + " " + e.Message
+}
 
 // Mismatchf returns a *MismatchError.
 func Mismatchf(given []Type, format string, args ...any) error {
-	return &MismatchError{given, fmt.Sprintf(format, args...)}
+	return &MismatchError{Given: given, Message: fmt.Sprintf(format, args...)}
 }
 
 // Mismatch is the error of a function that is given arguments of types that it does not take.
@@ -105,6 +112,7 @@ func Mismatch(function, usage string, args []Type) error {
 	for i, t := range args {
 		given[i] = t.String()
 	}
-	return Mismatchf(args, "%s does not take (%s); it is used as %s, and CAST converts a value",
-		function, strings.Join(given, ", "), usage)
+	message := fmt.Sprintf("does not take (%s); it is used as %s, and CAST converts a value",
+		strings.Join(given, ", "), usage)
+	return &MismatchError{Given: args, Message: message, Function: function}
 }

@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/dustin/go-humanize"
 
@@ -17,6 +19,13 @@ import (
 
 // longestStep is the width at which a step is clipped, to keep its figures in sight.
 const longestStep = 72
+
+// The layout of a line of a job.
+const (
+	stepMargin   = 11 // holds the phase
+	figureGap    = 3
+	shortestStep = 16 // on the narrowest terminal
+)
 
 // line is one line of a job: its phase, a step, and the figures to the right.
 type line struct {
@@ -60,7 +69,8 @@ func linesOf(job *plan.Job, report *plan.Report) []line {
 }
 
 // Text prints a plan as EXPLAIN does or, if given the report of a run, as EXPLAIN ANALYZE does.
-func Text(p *plan.Plan, report *plan.Report) string {
+// To fit a width, steps are clipped so that their figures stay in sight, and all else is folded.
+func Text(p *plan.Plan, report *plan.Report, width int) string {
 	report = reportOf(p, report)
 	lines := make([][]line, len(report.Jobs))
 	var stepWidth, estimateWidth, actualWidth int
@@ -74,6 +84,11 @@ func Text(p *plan.Plan, report *plan.Report) string {
 			}
 		}
 	}
+	room := width - stepMargin - figureGap - estimateWidth
+	if actualWidth > 0 {
+		room -= figureGap + actualWidth
+	}
+	stepWidth = min(stepWidth, max(room, shortestStep))
 	var out strings.Builder
 	if r := p.Resources; r.Cluster {
 		fmt.Fprintf(&out, "On Spark: %d tasks at once, with %s each\n\n", r.Tasks(), humanize.Bytes(uint64(r.Memory)))
@@ -82,6 +97,9 @@ func Text(p *plan.Plan, report *plan.Report) string {
 		out.WriteString(heading(job, report.Stats[job]) + "\n")
 		for _, l := range lines[i] {
 			estimate, actual := l.figures()
+			if estimate != "" {
+				l.step = display.Head(l.step, stepWidth)
+			}
 			text := fmt.Sprintf("  %-9s%s   %*s   %*s",
 				l.phase, display.Pad(l.step, stepWidth), estimateWidth, estimate, actualWidth, actual)
 			out.WriteString(strings.TrimRight(text, " ") + "\n")
@@ -96,8 +114,26 @@ func Text(p *plan.Plan, report *plan.Report) string {
 			writeDecision(&out, d)
 		}
 	}
-	return strings.TrimRight(out.String(), "\n") + "\n"
+	return fold(strings.TrimRight(out.String(), "\n")+"\n", width)
 }
+
+// fold breaks each line that is too wide at its spaces, and indents the rest of it under the start.
+func fold(text string, width int) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		if display.Width(strings.TrimSuffix(line, "\n")) <= width {
+			out.WriteString(line)
+			continue
+		}
+		margin := marginPattern().FindString(line)
+		hanging := strings.Repeat(" ", display.Width(margin)+2)
+		out.WriteString(margin + display.Wrap(line[len(margin):], hanging, width)[len(hanging):])
+	}
+	return out.String()
+}
+
+// marginPattern matches a line's indent, with the name of any phase in it.
+var marginPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(  [a-z]+  )?[ │]*`) })
 
 func mapTasks(job *plan.Job) (tasks int, jobs []string) {
 	var count func(in *plan.Input)

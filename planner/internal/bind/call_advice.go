@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -12,7 +14,7 @@ import (
 	"mrq/internal/sql/function"
 )
 
-// This file has the advice for calls that would work in another engine.
+// This file has the advice for calls that would work in another engine, and words their refusals.
 
 const (
 	noJava   = "mrq runs no Java"
@@ -84,3 +86,33 @@ func (c exprContext) bareUnit(call *ast.Call, f *function.Scalar) *ast.Column {
 	}
 	return nil
 }
+
+// asWritten has the refusal of a function's arguments name what the user wrote, which may be an alias or an operator.
+func asWritten(written ast.Expr, err error) error {
+	mismatch, ok := errors.AsType[*types.MismatchError](err)
+	if !ok || mismatch.Function == "" || errors.Unwrap(err) != nil { // A wrapper has words of its own.
+		return err
+	}
+	renamed := *mismatch
+	switch written := written.(type) {
+	case *ast.Call:
+		if isNameOf(mismatch.Function, written.Name) {
+			renamed.Function = written.Name
+		}
+	case *ast.Operation:
+		renamed.Function = cmp.Or(operatorNames[written.Op], mismatch.Function)
+	}
+	return &renamed
+}
+
+// isNameOf reports whether written is the name of a scalar function or an aggregate, or an alias of it.
+func isNameOf(name, written string) bool {
+	if f, ok := aggregate.Lookup(written); ok {
+		return f.Name == name
+	}
+	f, ok := function.Lookup(written)
+	return ok && f.Name == name
+}
+
+// operatorNames has the operators whose functions have names that the user did not write.
+var operatorNames = map[ast.Op]string{ast.Subscript: "a subscript", ast.Negate: "a minus sign"}

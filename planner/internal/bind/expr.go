@@ -96,7 +96,7 @@ func (c exprContext) newExpr(e ast.Expr) (bound *expr.Expr, err error) {
 	if err == nil {
 		err = c.pay(e, bound)
 	}
-	return bound, at(e.Position(), err)
+	return bound, at(e.Position(), asWritten(e, err))
 }
 
 func (c exprContext) anyCall(call *ast.Call) (_ *expr.Expr, err error) {
