@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"slices"
 	"strings"
 
 	"mrq/internal/sql/ast"
@@ -8,6 +9,9 @@ import (
 	"mrq/internal/sql/limit"
 	"mrq/parser/internal/scan"
 )
+
+// mostParameters is how many the lambda of list_reduce has: the value so far, an element and its place.
+const mostParameters = 3
 
 // argumentsAfter reads the arguments that follow a call's first. Only the function's name can say
 // whether x -> y is a lambda or reaches into JSON.
@@ -24,8 +28,11 @@ func (p *parser) argumentsAfter(c *ast.Call) {
 func (p *parser) seesLambda() bool {
 	switch {
 	case p.sees("("):
-		return p.ahead(2).Value == "," && p.ahead(5).Value == "->" ||
-			p.ahead(2).Value == ")" && p.ahead(3).Value == "->"
+		closing := 2
+		for closing < 2*mostParameters && p.ahead(closing).Value == "," {
+			closing += 2
+		}
+		return p.ahead(closing).Value == ")" && p.ahead(closing+1).Value == "->"
 	case p.sees("LAMBDA") && scan.IsName(p.ahead(1)):
 		return true
 	}
@@ -50,16 +57,17 @@ func (p *parser) lambda() ast.Expr {
 	return p.lambdaOf(parameters, p.expression())
 }
 
-// parameters reads the name of an element, and perhaps that of its place.
+// parameters reads the names of a lambda's parameters.
 func (p *parser) parameters() (names []ast.Name) {
-	for more := true; more; more = len(names) < 2 && p.accept(",") {
+	for more := true; more; more = len(names) < mostParameters && p.accept(",") {
 		if !scan.IsName(p.peek()) {
 			p.unexpected(p.peek(), "a name")
 		}
-		names = append(names, p.name(p.next()))
-	}
-	if len(names) == 2 && strings.EqualFold(names[0].Text, names[1].Text) {
-		p.fail(names[1].Pos, "an element and its place cannot both be named %s", names[1].Text)
+		name := p.name(p.next())
+		if slices.ContainsFunc(names, func(other ast.Name) bool { return strings.EqualFold(other.Text, name.Text) }) {
+			p.fail(name.Pos, "two parameters cannot both be named %s", name.Text)
+		}
+		names = append(names, name)
 	}
 	return names
 }

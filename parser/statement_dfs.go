@@ -1,14 +1,13 @@
 package parser
 
 import (
-	"mrq/internal/dfs"
 	"mrq/internal/sql/ast"
 	"mrq/parser/internal/scan"
 )
 
 // dfsStatement reads a command of Hadoop's shell, which the lexer has cut into arguments.
 func (p *parser) dfsStatement() ast.Statement {
-	command := &dfs.Command{Pos: at(p.next().Pos)}
+	command := &ast.DFS{Pos: at(p.next().Pos)}
 	if p.peek().Type != scan.Argument {
 		p.unexpected(p.peek(), "a command, such as -ls")
 	}

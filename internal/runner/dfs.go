@@ -3,13 +3,13 @@ package runner
 import (
 	"context"
 
-	"mrq/internal/dfs"
 	"mrq/internal/files/storage/shell"
+	"mrq/internal/sql/ast"
 )
 
 // dfs runs a command of Hadoop's shell. A path with no scheme is on HDFS there, and local in SQL, so the first gets a
 // notice.
-func (s *Runner) dfs(ctx context.Context, command *dfs.Command) (*Result, error) {
+func (s *Runner) dfs(ctx context.Context, command *ast.DFS) (*Result, error) {
 	sh := shell.Shell{Dirs: s.dirs(), Qualified: func(written, location string) {
 		const difference = "in any other statement, a path with no scheme is local"
 		if !s.told[doubt{notice: difference}] {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"iter"
 
-	"mrq/internal/dfs"
 	"mrq/internal/report/fault"
 	"mrq/internal/sql/ast"
 	"mrq/parser"
@@ -156,7 +155,7 @@ func (st *Statement) GivesRows() bool {
 	switch tree := st.tree.(type) {
 	case *ast.Query, *ast.Explain, *ast.Show, *ast.Describe, *ast.Summarize, *ast.ListResources, *ast.Inspect:
 		return true
-	case *dfs.Command:
+	case *ast.DFS:
 		return tree.Words[0] == "-ls" || tree.Words[0] == "-lsr"
 	}
 	return false
@@ -222,7 +221,7 @@ func (s *Runner) prepare(ctx context.Context, tree ast.Statement) (*Result, erro
 		return &Result{}, s.changeResources(ctx, tree)
 	case *ast.ListResources:
 		return s.listResources(tree), nil
-	case *dfs.Command:
+	case *ast.DFS:
 		return s.dfs(ctx, tree)
 	case *ast.CreateMacro:
 		return &Result{}, s.createMacro(ctx, tree)

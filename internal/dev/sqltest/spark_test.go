@@ -19,7 +19,7 @@ var everyCase = flag.Bool("every-case", false, "run on Spark the cases that are 
 // ofLanguage matches the files whose cases are about syntax and functions, and hardly about what runs the tasks.
 // A quarter of those show that their plans and values reach the workers.
 var ofLanguage = regexp.MustCompile(
-	`/(databases|floats|friendly|functions|hive|hive_(names|numbers|settings|text|functions|syntax|tables)|intervals|lambdas|macros|names|pivot|times)/`)
+	`/(databases|floats|folds|friendly|functions|hive|hive_(names|numbers|settings|text|functions|syntax|tables)|intervals|lambdas|macros|names|pivot|times)/`)
 
 func TestSpark(t *testing.T) {
 	s, spark := warehouseSession(t, ""), onSpark(t, command(t))

@@ -1,6 +1,10 @@
 package aggregate
 
-import "mrq/internal/data/types"
+import (
+	"math"
+
+	"mrq/internal/data/types"
+)
 
 // All lists every aggregate function.
 var All = []*Function{
@@ -14,10 +18,10 @@ var All = []*Function{
 		Help: "The number of different values, in 4 KB a group: " +
 			"exact up to 512, and then with a standard error of 1.6%.",
 		Example: "approx_count_distinct(x)", Result: "2", IgnoresRepeats: true, resolve: resolveSketch},
-	{Name: "sum", Aliases: []string{"fsum"}, Usage: "sum(x)",
+	{Name: "sum", Aliases: []string{"fsum", "kahan_sum", "sumkahan"}, Usage: "sum(x)",
 		Help:    "The total: exact for BIGINT, DECIMAL and INTERVAL, compensated for DOUBLE.",
 		Example: "sum(DISTINCT x)", Result: "3", resolve: resolveSum(false)},
-	{Name: "avg", Aliases: []string{"mean"}, Usage: "avg(x)", Help: "The mean, as a DOUBLE or an INTERVAL.",
+	{Name: "avg", Aliases: []string{"mean", "favg"}, Usage: "avg(x)", Help: "The mean, as a DOUBLE or an INTERVAL.",
 		Example: "avg(DISTINCT x)", Result: "1.5", resolve: resolveSum(true)},
 	{Name: "product", Usage: "product(x)", Help: "The values multiplied, as a DOUBLE.",
 		Example: "product(x + 1)", Result: "18.0", resolve: resolveProduct(identity, multiplied)},
@@ -82,6 +86,11 @@ var All = []*Function{
 	{Name: "kurtosis", Usage: "kurtosis(x)",
 		Help:    "The excess kurtosis of a sample; NULL for under four values, or with no spread.",
 		Example: "round(kurtosis(coalesce(x, 7)), 3)", Result: "3.483", resolve: resolveShape(kurtosis)},
+	{Name: "kurtosis_pop", Usage: "kurtosis_pop(x)", Help: "That of a population; NULL with no spread.",
+		Example: "kurtosis_pop(DISTINCT x)", Result: "-2.0", resolve: resolveShape(populationKurtosis)},
+	{Name: "sem", Usage: "sem(x)", Help: "The standard error of the mean: stddev_pop over the root of the count.",
+		Example: "round(sem(x), 3)", Result: "0.272",
+		resolve: resolveMoments(1, ofSome(func(m moments) float64 { return math.Sqrt(m.yy) / m.count }))},
 	{Name: "covar_samp", Usage: "covar_samp(y, x)", Help: "The covariance of a sample.",
 		Example: "round(covar_samp(3 * x, x), 3)", Result: "1.0", resolve: resolveMoments(2, covariance(1))},
 	{Name: "covar_pop", Usage: "covar_pop(y, x)", Help: "The covariance of a population.",
@@ -117,7 +126,7 @@ var All = []*Function{
 			"Also written percentile_cont(fraction) WITHIN GROUP (ORDER BY x).",
 		Example: "percentile_cont(0.25) WITHIN GROUP (ORDER BY x)", Result: "1.5", Parameter: Fraction,
 		resolve: resolveQuantile(true)},
-	{Name: "quantile_disc", Aliases: []string{"percentile_disc", "quantile", "approx_quantile"},
+	{Name: "quantile_disc", Aliases: []string{"percentile_disc", "quantile", "approx_quantile", "reservoir_quantile"},
 		Usage:   "quantile_disc(x, fraction)",
 		Help:    "The smallest value at or below which lies that fraction of the values.",
 		Example: "quantile_disc(x, [0.25, 0.5])", Result: "[1, 2]", Parameter: Fraction,

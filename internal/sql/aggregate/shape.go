@@ -40,6 +40,8 @@ func kurtosis(s shape) (float64, bool) {
 	return (n - 1) * ((n+1)*n*s.m4/(s.m2*s.m2) - 3*(n-1)) / ((n - 2) * (n - 3)), n > 3 && s.m2 != 0
 }
 
+func populationKurtosis(s shape) (float64, bool) { return s.count*s.m4/(s.m2*s.m2) - 3, s.m2 != 0 }
+
 func resolveShape(finish func(shape) (float64, bool)) resolver {
 	return func(args []types.Type) (Signature, bool) {
 		return Signature{Params: []types.Type{types.Double}, State: slices.Repeat([]types.Type{types.Double}, 6),

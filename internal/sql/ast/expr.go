@@ -253,10 +253,14 @@ func (l *Lambda) Binds(e Expr) bool {
 
 // Head spells what stands before the arrow.
 func (l *Lambda) Head() string {
-	if len(l.Parameters) == 1 {
-		return Quote(l.Parameters[0].Text)
+	var names []string
+	for _, parameter := range l.Parameters {
+		names = append(names, Quote(parameter.Text))
 	}
-	return "(" + Quote(l.Parameters[0].Text) + ", " + Quote(l.Parameters[1].Text) + ")"
+	if len(names) == 1 {
+		return names[0]
+	}
+	return "(" + strings.Join(names, ", ") + ")"
 }
 
 // Subquery is a query used as a value. x IN (query) is x = ANY (query).

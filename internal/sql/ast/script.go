@@ -28,6 +28,14 @@ type ListResources struct {
 	Paths []Name
 }
 
+// DFS is a command of Hadoop's shell, such as dfs -rm -r /tmp/out.
+type DFS struct {
+	Pos
+	Words []string // those after dfs
+}
+
+func (*DFS) statement() {}
+
 // Transform passes the rows of a query block through a command. It is TRANSFORM, MAP or REDUCE ... USING.
 type Transform struct {
 	Pos

@@ -84,6 +84,9 @@ func (c *compiler) compileAnew(e *Expr) (Evaluator, error) {
 		// The arguments of a lazy expression each see other rows, so they share nothing.
 		args, err := each(e.Args, Compile)
 		return &logic{args: args, deciding: e.Op == Or, out: vector.New(e.Type)}, err
+	case Try:
+		arg, err := Compile(e.Args[0])
+		return &attempt{arg: arg, pieces: newPieces(e.Type), null: vector.NewConstant(types.NullOf(e.Type))}, err
 	case Case, Coalesce:
 		if isLookup(e) {
 			return compileLookup(e)
@@ -94,6 +97,9 @@ func (c *compiler) compileAnew(e *Expr) (Evaluator, error) {
 	args, err := each(e.Args, c.compile)
 	if err != nil {
 		return nil, err
+	}
+	if e.Op == Reduce {
+		return compileFold(e, args)
 	}
 	if e.Body != nil {
 		return compileLambda(e, args)

@@ -25,6 +25,7 @@ const (
 	Or       Op = "or"
 	Case     Op = "case" // condition, value, condition, value, ..., else
 	Coalesce Op = "coalesce"
+	Try      Op = "try"    // NULL for a row where its argument fails
 	Fail     Op = "fail"   // an error for any row that reaches it, with Name as its message
 	In       Op = "in"     // whether the argument is among the elements of Value
 	Random   Op = "random" // Value is the seed
@@ -33,6 +34,7 @@ const (
 	// These evaluate Body for each element of their first argument. Name is its parameters, to be shown.
 	Transform Op = "list_transform"
 	Filter    Op = "list_filter"
+	Reduce    Op = "list_reduce" // its second argument is the value that it begins with
 )
 
 // Expr is an expression. It is never changed once made, so trees may share it.

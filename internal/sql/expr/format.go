@@ -67,8 +67,10 @@ func (e *Expr) spell() (text string, binds int) {
 		return "error", tightest
 	case Transform, Filter:
 		return fmt.Sprintf("%s(%s, %s -> %s)", e.Op, e.Args[0], e.Name, e.Body), tightest
-	case Coalesce:
-		return "coalesce(" + List(e.Args) + ")", tightest
+	case Reduce:
+		return fmt.Sprintf("%s(%s, %s -> %s, %s)", e.Op, e.Args[0], e.Name, e.Body, e.Args[1]), tightest
+	case Coalesce, Try:
+		return string(e.Op) + "(" + List(e.Args) + ")", tightest
 	case Cast:
 		if from := e.Args[0].Type; from.IsNumber() && e.Type.IsNumber() || function.IsSameText(from, e.Type) {
 			return e.Args[0].spell()

@@ -6,7 +6,8 @@ import (
 	"mrq/internal/sql/function"
 )
 
-// The columns of a lambda's Body. The columns from FirstCaptured on are the arguments after the array.
+// The columns of a lambda's Body. The columns from FirstCaptured on are the arguments after the array. In a
+// Reduce, the first of those is the value so far.
 const (
 	ElementColumn = iota
 	PlaceColumn   // counted from 1

@@ -103,7 +103,7 @@ func (e *Expr) CanFail() bool {
 		switch e.Op {
 		case Fail:
 			return true
-		case Transform, Filter:
+		case Transform, Filter, Reduce:
 			return e.Body.CanFail()
 		case Cast:
 			return e.Mode == function.Strict && function.CastCanFail(e.Args[0].Type, e.Type)

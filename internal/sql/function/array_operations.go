@@ -18,7 +18,8 @@ func arrayOperations() []*Scalar {
 		{Name: "list_contains", Aliases: []string{"array_contains", "list_has", "array_has"},
 			Usage: "list_contains(array, x)", Help: "Whether x is an element.",
 			Example: "array_contains([1, NULL], 2)", Result: "false", overloads: []overload{containsElement()}},
-		{Name: "list_position", Aliases: []string{"array_position", "list_indexof"}, Usage: "list_position(array, x)",
+		{Name: "list_position", Aliases: []string{"array_position", "list_indexof", "array_indexof"},
+			Usage:   "list_position(array, x)",
 			Help:    "The place of x, counted from 1; NULL if it is not there.",
 			Example: "list_position(['a', 'b'], 'b')", Result: "2", seesNulls: true,
 			overloads: []overload{{arrayAndElement(integer), safe(always(func(args columns, out column) error {
@@ -42,7 +43,7 @@ func arrayOperations() []*Scalar {
 			Help:    "The elements of each array that is not NULL. Also written array || array.",
 			Example: "list_concat([1], NULL, [2, 3])", Result: "[1, 2, 3]", seesNulls: true,
 			overloads: []overload{concatenation()}},
-		{Name: "list_append", Aliases: []string{"array_append"}, Usage: "list_append(array, x)",
+		{Name: "list_append", Aliases: []string{"array_append", "array_push_back"}, Usage: "list_append(array, x)",
 			Help: "With x at the end.", Example: "list_append([1], 2)", Result: "[1, 2]",
 			Expansions: ByArity{2: "list_concat(a, [b])"}},
 		{Name: "list_prepend", Aliases: []string{"array_prepend"}, Usage: "list_prepend(x, array)",
@@ -222,6 +223,9 @@ func sortElements(places []int32, args columns, i int) []int32 {
 	nullsFirst := len(args) > 2 && len(args[2].Text(i)) == len("NULLS FIRST")
 	slices.SortFunc(places, func(a, b int32) int {
 		order := vector.Compare(elems, int(a), elems, int(b))
+		if order == 0 {
+			return int(a - b)
+		}
 		if hasNull := elems.IsNull(int(a)) || elems.IsNull(int(b)); hasNull && nullsFirst || !hasNull && descending {
 			return -order
 		}

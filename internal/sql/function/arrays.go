@@ -17,7 +17,7 @@ func arrays() []*Scalar {
 			Example: "string_split('a b c', ' ')", Result: "[a, b, c]",
 			overloads: []overload{{takes(types.ArrayOf(types.Text), types.Text, types.Text),
 				sized(mostPieces, safe(always(split)))}}},
-		{Name: "array", Aliases: []string{"list_value"}, Usage: "[x, ...]",
+		{Name: "array", Aliases: []string{"list_value", "list_pack", "array_value"}, Usage: "[x, ...]",
 			Help:    "An array of the values. Also written array(x, ...).",
 			Example: "[1, 2.5, NULL]", Result: "[1.0, 2.5, NULL]", seesNulls: true,
 			overloads: []overload{{func(args []Arg) ([]types.Type, types.Type, bool) {
@@ -31,7 +31,7 @@ func arrays() []*Scalar {
 				{oneMap(types.BigInt), intOf(spanLength)}}},
 		{Name: "index", Usage: "index(array, n)", Help: "The element at n, counted from 0; or a map's value for a key.",
 			Example: "index([4, 5, 6], 1)", Result: "5", Expansions: ByArity{2: "a[if(b >= 0, b + 1, NULL)]"}},
-		{Name: "element_at", Aliases: []string{"list_extract", "array_extract"}, Usage: "array[n]",
+		{Name: "element_at", Aliases: []string{"list_extract", "array_extract", "list_element"}, Usage: "array[n]",
 			Help:    "The nth element or character, counted from 1 or from the end; NULL if there is none.",
 			Example: "[4, 5, 6][-1]", Result: "6",
 			overloads: []overload{{func(args []Arg) ([]types.Type, types.Type, bool) {

@@ -27,6 +27,8 @@ func conditionals() []*Scalar {
 			Help:    "NULL if it holds; an error if it is false or NULL.",
 			Example: "assert_true(1 < 2)", Result: "NULL", seesNulls: true,
 			overloads: []overload{{takes(types.Boolean, types.Boolean), always(assertTrue)}}},
+		{Name: "try", Usage: "try(x)", Help: "x, or NULL for a row where computing it fails.",
+			Example: "try(ln(-1))", Result: "NULL"},
 		{Name: "typeof", Usage: "typeof(x)", Help: "The name of x's type.",
 			Example: "typeof(1.50)", Result: "DECIMAL(3,2)"},
 	}

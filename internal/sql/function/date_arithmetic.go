@@ -74,6 +74,8 @@ func dateArithmetic() []*Scalar {
 			overloads: []overload{{takes(types.Date, timestamp), intOf(func(args columns, i int) int64 {
 				return lexical.DayOf(startOfMonth(monthNumber(args[0].Ints[i])+1)) - 1
 			})}}},
+		{Name: "days_in_month", Usage: "days_in_month(date)", Help: "The number of days in its month.",
+			Example: "days_in_month(DATE '2024-02-10')", Result: "29", Expansions: ByArity{1: "day(last_day(a))"}},
 		{Name: "next_day", Usage: "next_day(date, weekday)",
 			Help:    "The first later DATE that is a day of the week, given by two letters or more.",
 			Example: "next_day(DATE '2025-05-31', 'TU')", Result: "2025-06-03", DateArgs: map[int]int{2: 1},

@@ -35,7 +35,7 @@ func dates() []*Scalar {
 		return f
 	}
 	return []*Scalar{
-		{Name: "now", Aliases: []string{"current_timestamp", "localtimestamp", "get_current_timestamp"}, Usage: "now()",
+		{Name: "now", Aliases: []string{"current_timestamp", "localtimestamp", "get_current_timestamp", "transaction_timestamp"}, Usage: "now()",
 			Help:    "When the query was planned, in UTC. Also written CURRENT_TIMESTAMP.",
 			Example: "now() = CURRENT_TIMESTAMP", Result: "true"},
 		{Name: "current_date", Aliases: []string{"today"}, Usage: "CURRENT_DATE", Help: "The day of now().",
@@ -109,6 +109,15 @@ func dates() []*Scalar {
 			Help:    "INTERVAL n MICROSECOND. Every unit has such a function, as to_days and to_months.",
 			Example: "to_microseconds(1500) + to_hours(36)", Result: "1 day 12:00:00.0015",
 			overloads: []overload{{takes(types.Interval, integer), intOf(firstInt)}}},
+		{Name: "epoch_ns", Usage: "epoch_ns(t)", Help: "Nanoseconds since 1970, which fit until 2262.",
+			Example: "epoch_ns(TIMESTAMP '1970-01-01 00:00:01')", Result: "1000000000",
+			Expansions: ByArity{1: "epoch_us(a) * 1000"}},
+		{Name: "julian", Usage: "julian(t)", Help: "The Julian day, counted from midnight, with its fraction.",
+			Example: "julian(TIMESTAMP '2000-01-01 12:00:00')", Result: "2451545.5",
+			Expansions: ByArity{1: "epoch(a) / 86400 + 2440588"}},
+		{Name: "make_timestamp_ms", Usage: "make_timestamp_ms(n)", Help: "The time so many milliseconds after 1970.",
+			Example: "make_timestamp_ms(1500)", Result: "1970-01-01 00:00:01.5",
+			Expansions: ByArity{1: "make_timestamp(a * 1000)"}},
 		{Name: "make_date", Usage: "make_date(year, month, day)", Help: "A date from its parts.",
 			Example: "make_date(2024, 2, 29)", Result: "2024-02-29",
 			overloads: []overload{{takes(date, integer, integer, integer), always(eachRow(makeDate))}}},

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -36,6 +37,10 @@ func encodings() []*Scalar {
 			Example: "unhex('6869')", Result: "hi", AsBytes: "unhex_bytes", overloads: decoding(text, decodeHex)},
 		{Name: "bin", Aliases: []string{"to_binary"}, Usage: "bin(n)", Help: "A number's bits.",
 			Example: "bin(5)", Result: "101", overloads: []overload{{takes(text, integer), inBase(2)}}},
+		{Name: "to_base", Usage: "to_base(n, base [, digits])",
+			Help:    "A number that is not negative, in a base from 2 to 36, with at least some digits.",
+			Example: "to_base(255, 16, 4)", Result: "00FF",
+			overloads: []overload{{optional(2, types.Text, types.BigInt, types.BigInt, types.BigInt), textOf(appendInBase)}}},
 		{Name: "conv", Usage: "conv(s, from, to)",
 			Help:    "A numeral in another base, as 64 bits with no sign unless to is negative; NULL if it is none.",
 			Example: "conv('ff', 16, 2)", Result: "11111111",
@@ -144,4 +149,13 @@ func convertBase(args columns, i int, out column) error {
 		return setText(out, i, capitals(strconv.AppendInt(out.Bytes, int64(n), int(to)), len(out.Bytes)))
 	}
 	return setText(out, i, capitals(strconv.AppendUint(out.Bytes, n, int(to)), len(out.Bytes)))
+}
+
+func appendInBase(dst []byte, args columns, i int) ([]byte, error) {
+	n, base, least := args[0].Ints[i], args[1].Ints[i], intOr(args, 2, i, 0)
+	if n < 0 || base < 2 || base > 36 || least < 0 || least > 64 {
+		return nil, errors.New("to_base takes a number that is not negative, a base from 2 to 36, and up to 64 digits")
+	}
+	digits := strings.ToUpper(strconv.FormatInt(n, int(base)))
+	return append(append(dst, strings.Repeat("0", max(int(least)-len(digits), 0))...), digits...), nil
 }

@@ -66,7 +66,7 @@ func hashes() []*Scalar {
 				}),
 			}}},
 		murmurHash(),
-		{Name: "uuid", Aliases: []string{"gen_random_uuid"}, Usage: "uuid()",
+		{Name: "uuid", Aliases: []string{"gen_random_uuid", "uuidv4"}, Usage: "uuid()",
 			Help: "A version 4 UUID, made of random(), and so no secret.", Example: "length(uuid())", Result: "36",
 			Expansions: ByArity{0: `regexp_replace(md5(concat(random(), random(), random())), '(.{8})(.{4}).(.{3}).(.{3})', '\1-\2-4\3-8\4-')`}},
 	}

@@ -17,6 +17,8 @@ func patterns() []*Scalar {
 		{Name: "like", Usage: "s LIKE pattern [ESCAPE c]",
 			Help:    "Whether s fits a pattern, where % is any text and _ any one character.",
 			Example: "'hadoop' LIKE 'h_d%'", Result: "true", overloads: []overload{{signature, like(false)}}},
+		{Name: "like_escape", Usage: "like_escape(s, pattern, c)", Help: "The same, as a call.",
+			Example: "like_escape('5%', '5!%', '!')", Result: "true", Expansions: ByArity{3: "a LIKE b ESCAPE c"}},
 		{Name: "ilike", Usage: "s ILIKE pattern [ESCAPE c]", Help: "LIKE, ignoring case.",
 			Example: "'Hadoop' ILIKE 'HA%'", Result: "true", overloads: []overload{{signature, like(true)}}},
 	}

@@ -16,6 +16,7 @@ func maths() []*Scalar {
 		}
 	}
 	beyondOne := func(x float64) bool { return math.Abs(x) > 1 }
+	isZero := func(x float64) bool { return x == 0 }
 	test := func(name, help, result string, f func(float64) bool) *Scalar {
 		return &Scalar{Name: name, Usage: name + "(x)", Help: help,
 			Example: name + "(CAST('NaN' AS DOUBLE))", Result: result,
@@ -51,6 +52,23 @@ func maths() []*Scalar {
 		plain("sinh", "The hyperbolic sine.", "round(sinh(1), 3)", "1.175", math.Sinh),
 		plain("cosh", "The hyperbolic cosine.", "cosh(0)", "1.0", math.Cosh),
 		plain("tanh", "The hyperbolic tangent.", "tanh(100)", "1.0", math.Tanh),
+		plain("asinh", "The inverse of sinh.", "asinh(0)", "0.0", math.Asinh),
+		plain("acosh", "The inverse of cosh.", "acosh(1)", "0.0", math.Acosh),
+		{Name: "atanh", Usage: "atanh(x)", Help: "The inverse of tanh.", Example: "atanh(1)", Result: "inf",
+			overloads: ofDouble(math.Atanh, "inverse hyperbolic tangent", beyondOne)},
+		{Name: "cot", Usage: "cot(x)", Help: "The cotangent.", Example: "round(cot(pi() / 4), 3)", Result: "1.0",
+			overloads: ofDouble(func(x float64) float64 { return 1 / math.Tan(x) }, "cotangent", isZero)},
+		{Name: "gamma", Usage: "gamma(x)", Help: "The factorial of x - 1, for any x but 0.",
+			Example: "gamma(5)", Result: "24.0", overloads: ofDouble(math.Gamma, "gamma function", isZero)},
+		{Name: "lgamma", Usage: "lgamma(x)", Help: "The natural logarithm of its size.",
+			Example: "lgamma(2)", Result: "0.0", overloads: ofDouble(logGamma, "gamma function", isZero)},
+		{Name: "nextafter", Usage: "nextafter(x, y)", Help: "The DOUBLE that is next to x, towards y.",
+			Example: "nextafter(1, 2)", Result: "1.0000000000000002", overloads: ofDoubles(math.Nextafter)},
+		{Name: "fdiv", Usage: "fdiv(x, y)", Help: "The quotient, rounded down, as a DOUBLE.",
+			Example: "fdiv(-7, 3)", Result: "-3.0", Expansions: ByArity{2: "floor(CAST(a AS DOUBLE) / b)"}},
+		{Name: "fmod", Usage: "fmod(x, y)", Help: "What that leaves.",
+			Example: "fmod(-7, 3)", Result: "2.0", Expansions: ByArity{2: "a - b * fdiv(a, b)"}},
+		test("signbit", "Whether x has a minus sign, as -0.0 does.", "false", math.Signbit),
 		test("isnan", "Whether x is not a number.", "true", math.IsNaN),
 		test("isinf", "Whether x is an infinity.", "false", func(x float64) bool { return math.IsInf(x, 0) }),
 		test("isfinite", "Whether x is neither.", "false", func(x float64) bool {
@@ -58,9 +76,11 @@ func maths() []*Scalar {
 		}),
 		{Name: "pmod", Usage: "pmod(x, y)", Help: "The remainder, with the sign of y.",
 			Example: "pmod(-7, 3)", Result: "2", Expansions: ByArity{2: "(a % b + b) % b"}},
-		{Name: "gcd", Usage: "gcd(m, n)", Help: "The greatest common divisor.", Example: "gcd(-12, 18)", Result: "6",
+		{Name: "gcd", Aliases: []string{"greatest_common_divisor"}, Usage: "gcd(m, n)",
+			Help: "The greatest common divisor.", Example: "gcd(-12, 18)", Result: "6",
 			overloads: ofIntegers("gcd", gcd)},
-		{Name: "lcm", Usage: "lcm(m, n)", Help: "The least common multiple.", Example: "lcm(4, 6)", Result: "12",
+		{Name: "lcm", Aliases: []string{"least_common_multiple"}, Usage: "lcm(m, n)",
+			Help: "The least common multiple.", Example: "lcm(4, 6)", Result: "12",
 			Expansions: ByArity{2: "abs(a // greatest(gcd(a, b), 1) * b)"}},
 		{Name: "factorial", Usage: "factorial(n)", Help: "The product of the numbers up to n, which is at most 20.",
 			Example: "factorial(5)", Result: "120",
@@ -75,6 +95,11 @@ func maths() []*Scalar {
 				"drawn for each query unless it is given.",
 			Example: "random() BETWEEN 0 AND 1", Result: "true"},
 	}
+}
+
+func logGamma(x float64) float64 {
+	logarithm, _ := math.Lgamma(x)
+	return logarithm
 }
 
 func ofDoubles(f func(x, y float64) float64) []overload {

@@ -32,10 +32,11 @@ func regularExpressions() []*Scalar {
 			Help:    "Whether the pattern fits all of s. Also written s SIMILAR TO pattern.",
 			Example: "regexp_full_match('hadoop', 'ha')", Result: "false", overloads: test(`\A(?:`, `)\z`)},
 		{Name: "regexp_extract", Aliases: []string{"regexp_substr"},
-			Usage:   "regexp_extract(s, pattern [, group [, options]])",
-			Help:    "The first match, or a group of it; '' if there is none.",
+			Usage: "regexp_extract(s, pattern [, group [, options]])",
+			Help: "The first match, or a group of it; '' if there is none. " +
+				"With a constant array of names for the group, a struct of the first groups.",
 			Example: "regexp_extract('ref=a1&x', 'ref=([a-z0-9]+)', 1)", Result: "a1",
-			overloads: extracting(text, extractFirst)},
+			overloads: append(extracting(text, extractFirst), extractingFields())},
 		{Name: "regexp_extract_all", Usage: "regexp_extract_all(s, pattern [, group [, options]])",
 			Help: "Every match, or a group of each. " +
 				"Here and below, an empty match that touches the one before it is none.",

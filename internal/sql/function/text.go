@@ -44,6 +44,8 @@ func texts() []*Scalar {
 			Help: "The number of bytes of a BLOB, or of text in UTF-8.", TakesBytes: true,
 			Example: "octet_length('小米')", Result: "6", HiveInt: true,
 			overloads: []overload{{textOrBlob(integer), intOf(spanLength)}}},
+		{Name: "bit_length", Usage: "bit_length(s)", Help: "Eight for each of those bytes.",
+			Example: "bit_length('é')", Result: "16", Expansions: ByArity{1: "8 * octet_length(a)"}},
 		{Name: "lower", Aliases: []string{"lcase"}, Usage: "lower(s)", Help: "In lower case.",
 			Example: "lower('ÉCOLE')", Result: "école",
 			overloads: []overload{{takes(text, text), changeCase('A', unicode.ToLower)}}},

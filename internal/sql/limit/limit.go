@@ -53,6 +53,8 @@ const (
 	XPathSteps = 100_000_000
 	// EditCells bounds the product of the lengths that levenshtein compares.
 	EditCells = 1_000_000_000
+	// EditTableCells is the same for damerau_levenshtein, which keeps a cost for each.
+	EditTableCells = 25_000_000
 )
 
 // AddedBytes bounds the files that ADD gives to scripts, with their archives unpacked.

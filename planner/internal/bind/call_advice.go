@@ -31,8 +31,6 @@ var alternativesTo = map[string]string{
 	"approx_top_k":        "use GROUP BY with count(*), or SUMMARIZE",
 	"generate_subscripts": "use unnest(array) WITH ORDINALITY in FROM",
 	"json_tuple":          "it must stand alone in a select list, or in LATERAL VIEW",
-	"list_aggregate":      "use list_sum, list_max and their kin, or unnest the array",
-	"list_reduce":         "use list_sum, list_max and their kin, or unnest the array",
 	"make_time":           "keep a time of day as TEXT, or use make_timestamp",
 	"parse_url_tuple":     "it must stand alone in a select list, or in LATERAL VIEW",
 	"timezone":            "use from_utc_timestamp(t, zone) or to_utc_timestamp",

@@ -19,6 +19,12 @@ import (
 
 // specialSyntax binds the calls that have an argument which is no value: a lambda, a file, or an interval with months.
 func (c exprContext) specialSyntax(call *ast.Call, f *function.Scalar) (*expr.Expr, error) {
+	switch f.Name {
+	case string(expr.Reduce):
+		return c.reduce(call, f)
+	case function.ListAggregate:
+		return c.listAggregate(call, f)
+	}
 	if function.TakesLambda(f.Name) {
 		return c.withLambda(call, f)
 	}
@@ -57,6 +63,10 @@ func (c exprContext) specialCall(call *ast.Call, f *function.Scalar, args []*exp
 		return nil, unsupported(call.Pos, "to_char of a number", "use format, as in format('{:,.2f}', x)")
 	case f.Name == "index" && len(args) == 2 && args[0].Type.Kind == types.KindMap:
 		return c.lookUp(args[0], args[1])
+	case f.Name == "try" && len(args) == 1:
+		return expr.Simplify(&expr.Expr{Op: expr.Try, Type: args[0].Type, Args: args}), nil
+	case strings.HasSuffix(f.Name, "strptime") && len(args) == 2 && args[1].Op == expr.Literal && args[1].Value.List != nil:
+		return c.firstPatternThatFits(f, args[0], args[1].Value.List)
 	case f.Name == "mask_hash":
 		c.notes = append(c.notes, "mask_hash gives the MD5 that Hive 2 does; for that of Hive 3 or 4, use sha2(s, 256)")
 	case f.Name == "field" && len(args) > 1:
@@ -91,6 +101,25 @@ func (c exprContext) builtByBinder(f *function.Scalar, args []*expr.Expr) (*expr
 		return expr.Const(types.Value{Type: types.Timestamp, Int: c.now.UnixMicro()}), nil
 	}
 	return nil, nil
+}
+
+// firstPatternThatFits binds strptime or try_strptime of several patterns. Text that fits none is f's to deal with.
+func (c exprContext) firstPatternThatFits(f *function.Scalar, text *expr.Expr, patterns []types.Value) (*expr.Expr, error) {
+	if err := c.repeat(text, len(patterns)-1); err != nil {
+		return nil, err
+	}
+	tries := make([]*expr.Expr, len(patterns))
+	for i, pattern := range patterns {
+		parse, _ := function.Lookup("try_strptime")
+		if i == len(patterns)-1 {
+			parse = f
+		}
+		var err error
+		if tries[i], err = c.function(parse, []*expr.Expr{text, expr.Const(pattern)}); err != nil {
+			return nil, err
+		}
+	}
+	return coalesce(tries)
 }
 
 // inFile binds in_file(s, path) as s IN (FROM read_lines(path)), so that a long file is joined like any table.

@@ -28,7 +28,7 @@ func (c exprContext) withLambda(call *ast.Call, f *function.Scalar) (*expr.Expr,
 	if len(call.Args) == 2 {
 		lambda, _ = call.Args[1].(*ast.Lambda)
 	}
-	if lambda == nil {
+	if lambda == nil || len(lambda.Parameters) > 2 {
 		return nil, ast.Errorf(call.Pos, "%s is used as %s", call.Name, f.Usage)
 	}
 	array, err := c.array(&ast.Call{Pos: call.Pos, Name: call.Name, Args: call.Args[:1]})
@@ -50,10 +50,14 @@ func (c exprContext) withLambda(call *ast.Call, f *function.Scalar) (*expr.Expr,
 	return closeLambda(e, array, body, element, place), nil
 }
 
-// closeLambda returns a lambda's call for an array and a body, whose columns it renumbers as its own.
-func closeLambda(call expr.Expr, array, body, element, place *expr.Expr) *expr.Expr {
-	positions := map[int]int{element.Column: expr.ElementColumn, place.Column: expr.PlaceColumn}
-	call.Args = []*expr.Expr{array}
+// closeLambda returns a lambda's call for an array and a body, whose columns it renumbers as its own. The parameters are
+// the element and its place, and in a reduction the value so far; that call already has its initial value in Args.
+func closeLambda(call expr.Expr, array, body *expr.Expr, parameters ...*expr.Expr) *expr.Expr {
+	positions := map[int]int{}
+	for position, parameter := range parameters {
+		positions[parameter.Column] = position
+	}
+	call.Args = append([]*expr.Expr{array}, call.Args...)
 	body.EachColumn(func(ref *expr.Expr) {
 		if _, known := positions[ref.Column]; !known {
 			positions[ref.Column] = len(positions)
@@ -67,18 +71,23 @@ func closeLambda(call expr.Expr, array, body, element, place *expr.Expr) *expr.E
 // replaceInLambda is Replace for a lambda's call. It also replaces inside the body, which it first renumbers to the
 // query's own columns.
 func (b *binder) replaceInLambda(call *expr.Expr, with func(*expr.Expr) *expr.Expr) *expr.Expr {
-	element, place := b.ids.New(call.Args[0].Type.Elem(), ""), b.ids.New(types.BigInt, "")
-	columns := append([]*expr.Expr{expr.ElementColumn: element, expr.PlaceColumn: place}, call.Args[1:]...)
+	parameters := []*expr.Expr{b.ids.New(call.Args[0].Type.Elem(), ""), b.ids.New(types.BigInt, "")}
+	replaced, captured := *call, call.Args[1:]
+	replaced.Args = nil
+	if call.Op == expr.Reduce {
+		parameters = append(parameters, b.ids.New(call.Type, ""))
+		replaced.Args, captured = []*expr.Expr{captured[0].Replace(with)}, captured[1:]
+	}
 	body := call.Body.Replace(func(e *expr.Expr) *expr.Expr {
 		switch {
 		case e.Op != expr.Column:
 			return nil
-		case e.Column < expr.FirstCaptured:
-			return expr.Ref(columns[e.Column].Column, e.Type, e.Name)
+		case e.Column < len(parameters):
+			return expr.Ref(parameters[e.Column].Column, e.Type, e.Name)
 		}
-		return columns[e.Column]
+		return captured[e.Column-len(parameters)]
 	})
-	return closeLambda(*call, call.Args[0].Replace(with), body.Replace(with), element, place)
+	return closeLambda(replaced, call.Args[0].Replace(with), body.Replace(with), parameters...)
 }
 
 func (c exprContext) lambdaBody(lambda *ast.Lambda, element, place *expr.Expr) (body *expr.Expr, err error) {
