@@ -97,10 +97,11 @@ func (r *withRule) build(p *parser) []ast.CTE {
 	if r == nil {
 		return nil
 	}
-	if r.Recursive {
-		p.fail(at(r.Pos), "WITH RECURSIVE is not supported; join once for each level")
+	with := buildAll(p, r.CTEs)
+	for i := range with {
+		with[i].Recursive = r.Recursive
 	}
-	return buildAll(p, r.CTEs)
+	return with
 }
 
 type cteRule struct {

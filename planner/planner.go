@@ -32,7 +32,8 @@ type Answer = prerequisite.Answer
 type Scripts = bind.Scripts
 
 // Prerequisites returns the statements whose rows decide the columns of an item of FROM, in the order in which
-// to run them: the values of each PIVOT that lists none, and each DESCRIBE or SUMMARIZE that stands as a query.
+// to run them: the values of each PIVOT that lists none, each DESCRIBE or SUMMARIZE that stands as a query, and
+// each subquery in LIMIT, VALUES or the arguments of a table function.
 func Prerequisites(ctx context.Context, table ast.Table, catalog bind.Catalog) []prerequisite.Prerequisite {
 	return prerequisite.Find(ctx, table, catalog)
 }

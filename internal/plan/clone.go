@@ -17,6 +17,9 @@ func (j *Job) Clone() *Job {
 	clone.Inputs = cloneEach(j.Inputs, (*Input).clone)
 	clone.Reduce = cloneEach(j.Reduce, (*Op).clone)
 	clone.Decision = j.Decision.clone()
+	if j.Loop != nil {
+		clone.Loop = new(*j.Loop)
+	}
 	if j.Shuffle != nil {
 		clone.Shuffle = new(*j.Shuffle)
 		clone.Shuffle.Placed = slices.Clone(j.Shuffle.Placed)

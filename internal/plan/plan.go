@@ -65,6 +65,19 @@ type Job struct {
 
 	// Materialized is set if the job's output is stored, as it must be where several inputs read it.
 	Materialized bool `json:"materialized,omitempty"`
+
+	Loop *Loop `json:"loop,omitempty"`
+}
+
+// Loop makes a job the step of a recursive query. It runs again and again, with the jobs that lie between Working and
+// it. They read Working's own rows in the first round, and after that the rows that the round before added, until a
+// round adds none. The job's output is all of those rows.
+type Loop struct {
+	Name       string         `json:"name"`
+	Working    int            `json:"working"`
+	Columns    []types.Column `json:"columns"`
+	Distinct   bool           `json:"distinct,omitempty"` // a round adds only the rows that no earlier one has
+	MostRounds int64          `json:"most_rounds"`        // that add rows
 }
 
 // ReduceJoin returns the join of the job's two inputs, or nil if it has one input.
@@ -172,6 +185,9 @@ func (p *Plan) Renumber() {
 	visit = func(id int) int {
 		if ids[id] == 0 {
 			job := p.Job(id)
+			if job.Loop != nil {
+				job.Loop.Working = visit(job.Loop.Working)
+			}
 			job.EachInput(func(in *Input) {
 				if in.Job != 0 {
 					in.Job = visit(in.Job)

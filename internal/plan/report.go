@@ -20,6 +20,7 @@ type JobStats struct {
 	ShuffleBytes int64
 	SpilledBytes int64
 	ReducerRows  []int64
+	Rounds       int64    // of a loop, whose jobs' figures are the sums of them all
 	Changes      []string // to the plan, and anything unusual that the engine had to do
 	Details      []string // of how a cluster ran the tasks
 }

@@ -56,7 +56,7 @@ func (r *Result) explainWithin(width int) string {
 		return text
 	}
 	return text + "\n" + display.Wrap(
-		"Planning ran jobs that are not shown, to find the values of a PIVOT or the rows of a SUMMARIZE.", "", width)
+		"Planning ran jobs that are not shown, to find the values of a PIVOT, a SUMMARIZE or a constant subquery.", "", width)
 }
 
 // Summary is what the rows of SUMMARIZE were made from, and nil for any other statement.

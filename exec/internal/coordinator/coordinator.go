@@ -21,20 +21,29 @@ type coordinator struct {
 	plan   *plan.Plan // the run's own clone, which re-planning edits
 	report *plan.Report
 
+	*counters
+	spilled      map[*plan.Job]*atomic.Int64
+	materialized map[int]materializedRows // by the id of the job
+	round        *round                   // set in the coordinator of one round of a loop
+}
+
+// counters is what a run shares with the rounds of its loops.
+type counters struct {
 	broadcastBytes int64 // of the join tables that are in memory
-	spilled        map[*plan.Job]*atomic.Int64
-	materialized   map[*plan.Job]materializedRows
 	lastTaskID     int
+}
+
+func newReport() *plan.Report {
+	return &plan.Report{
+		Stats: map[*plan.Job]*plan.JobStats{}, InputRows: map[*plan.Input]int64{}, OpRows: map[*plan.Op]int64{},
+	}
 }
 
 // Run runs p, which it does not change, and reports what happened. There is a result for each of p.ResultJobs.
 func Run(ctx context.Context, p *plan.Plan, engine Engine, results ...Result) (*plan.Report, error) {
 	c := &coordinator{
-		ctx: ctx, engine: engine, plan: p.Clone(),
-		report: &plan.Report{
-			Stats: map[*plan.Job]*plan.JobStats{}, InputRows: map[*plan.Input]int64{}, OpRows: map[*plan.Op]int64{},
-		},
-		spilled: map[*plan.Job]*atomic.Int64{}, materialized: map[*plan.Job]materializedRows{},
+		ctx: ctx, engine: engine, plan: p.Clone(), report: newReport(), counters: new(counters),
+		spilled: map[*plan.Job]*atomic.Int64{}, materialized: map[int]materializedRows{},
 	}
 	if err := engine.SendFiles(ctx, p.AddedFiles()); err != nil {
 		return nil, err
@@ -209,17 +218,24 @@ func (c *coordinator) source(job *plan.Job, in *plan.Input) (*stream, error) {
 	return &stream{taskSets: []*taskSet{set}}, nil
 }
 
-// stored returns a stream of the rows of an ordered exchange.
+// stored returns a stream of the rows of an ordered exchange, which it closes once it has run.
 func (c *coordinator) stored(job *plan.Job, exchange Exchange) *stream {
+	s := c.streamOf(job, exchange.Partition(0))
+	s.release = []func(){exchange.Close}
+	return s
+}
+
+// streamOf returns a stream of some rows of an ordered exchange.
+func (c *coordinator) streamOf(job *plan.Job, all Rows) *stream {
 	const tasksPerThread = 4
 	set := &taskSet{job: job, tasks: tasksPerThread * c.plan.Resources.Tasks()}
 	set.inputs = func() (inputs []Input) {
 		var firstRow int64
-		for _, rows := range exchange.Partition(0).Divide(set.tasks) {
+		for _, rows := range all.Divide(set.tasks) {
 			inputs = append(inputs, Input{Stored: []Rows{rows}, FirstRow: firstRow})
 			firstRow += rows.Count()
 		}
 		return inputs
 	}
-	return &stream{taskSets: []*taskSet{set}, release: []func(){exchange.Close}}
+	return &stream{taskSets: []*taskSet{set}}
 }

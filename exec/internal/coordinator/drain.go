@@ -1,7 +1,6 @@
 package coordinator
 
 import (
-	"slices"
 	"time"
 
 	"mrq/exec/internal/commit"
@@ -83,11 +82,7 @@ func (c *coordinator) run(set *taskSet, out *sink) error {
 		Detail:  func(detail string) { c.stats(set.job).Details = append(c.stats(set.job).Details, detail) },
 	})
 	if shared.Scan != nil {
-		for _, notice := range format.Notices(shared.Scan.Table, skipped) {
-			if !slices.Contains(c.report.Notices, notice) {
-				c.report.Notices = append(c.report.Notices, notice)
-			}
-		}
+		c.report.Notices = withNew(c.report.Notices, format.Notices(shared.Scan.Table, skipped))
 	}
 	return err
 }

@@ -47,6 +47,8 @@ type Rows interface {
 	Bytes() int64
 	// Divide returns the rows, in order, in at most the given number of parts.
 	Divide(parts int) []Rows
+	// Last returns the rows that the last tasks committed to an ordered exchange, given how many those are.
+	Last(rows int64) Rows
 }
 
 // TaskSet is tasks that differ only in their input.

@@ -1,6 +1,8 @@
 package coordinator
 
 import (
+	"slices"
+
 	"mrq/exec/internal/task"
 	"mrq/internal/plan"
 	"mrq/internal/plan/balance"
@@ -11,9 +13,18 @@ import (
 func (c *coordinator) reduce(job *plan.Job, input func(i int) (*stream, error), unforeseen bool) (*stream, error) {
 	exchanges := make([]Exchange, len(job.Inputs))
 	for i := range exchanges {
-		s, err := input(i)
-		if err == nil {
-			exchanges[i], err = c.shuffle(job, i, s)
+		shuffle := func() (Exchange, error) {
+			s, err := input(i)
+			if err != nil {
+				return nil, err
+			}
+			return c.shuffle(job, i, s)
+		}
+		var err error
+		if c.round.keepsShuffle(job, i) {
+			exchanges[i], err = c.round.shuffleOnce(job, i, shuffle)
+		} else {
+			exchanges[i], err = shuffle()
 		}
 		if err != nil {
 			return nil, err
@@ -59,7 +70,7 @@ func (c *coordinator) finishReduce(job *plan.Job, s *stream, from int) (*stream,
 }
 
 func (c *coordinator) reducers(job *plan.Job, exchanges []Exchange) *stream {
-	set := &taskSet{job: job, tasks: job.Reducers, reduces: true, lastRead: true,
+	set := &taskSet{job: job, tasks: job.Reducers, reduces: true, lastRead: !slices.ContainsFunc(exchanges, isLent),
 		anyOrder: job.Shuffle.Routing == plan.ByHash}
 	set.inputs = func() (inputs []Input) {
 		loads := make([]int64, job.Reducers)

@@ -52,6 +52,10 @@ func (c *coordinator) extend(job *plan.Job, s *stream, ops []*plan.Op) (*addedSh
 // broadcast builds the table of a broadcast join. If the side has outgrown its budget, it instead returns the
 // shuffle of a shuffle join, which reads the rows that were collected.
 func (c *coordinator) broadcast(job *plan.Job, s *stream, op *plan.Op) (*addedShuffle, error) {
+	if kept := c.round.keptTable(op); kept != nil {
+		op.Join = kept
+		return nil, nil
+	}
 	join, resources := op.Join, c.plan.Resources
 	side, err := c.input(job, join.Broadcast)
 	if err != nil {
@@ -73,10 +77,22 @@ func (c *coordinator) broadcast(job *plan.Job, s *stream, op *plan.Op) (*addedSh
 		return c.shuffleInstead(op, c.stored(job, collected.exchange), float64(size), why), nil
 	}
 	defer collected.exchange.Close()
-	release, err := c.engine.Broadcast(c.ctx, join, rows)
-	c.broadcastBytes += size
-	s.release = append(s.release, release, func() { c.broadcastBytes -= size })
+	release, err := c.buildTable(join, rows)
+	if !c.round.keepTable(op, release) {
+		s.release = append(s.release, release)
+	}
 	return nil, err
+}
+
+// buildTable makes some rows the table of a broadcast join, until it is released.
+func (c *coordinator) buildTable(join *plan.Join, rows Rows) (release func(), _ error) {
+	size := operator.TableBytes(rows)
+	forget, err := c.engine.Broadcast(c.ctx, join, rows)
+	c.broadcastBytes += size
+	return func() {
+		forget()
+		c.broadcastBytes -= size
+	}, err
 }
 
 func (c *coordinator) shuffleInstead(op *plan.Op, side *stream, size float64, why string) *addedShuffle {

@@ -80,3 +80,5 @@ func (r rows) Divide(parts int) (divided []coordinator.Rows) {
 	}
 	return divided
 }
+
+func (r rows) Last(count int64) coordinator.Rows { return rows{r.Rows.Last(count)} }

@@ -76,6 +76,15 @@ func (r Rows) Divide(parts int) []Rows {
 	return divided
 }
 
+// Last returns the fewest runs at the end that have some number of rows.
+func (r Rows) Last(count int64) Rows {
+	first := len(r)
+	for ; count > 0; count -= r[first].count() {
+		first--
+	}
+	return r[first:]
+}
+
 // Read hands all the rows to consume, in the order in which they were committed.
 func (r Rows) Read(ctx context.Context, consume vector.Consumer) error {
 	cursor := r.Cursor()

@@ -30,5 +30,5 @@ func (e *Engine) Broadcast(ctx context.Context, join *plan.Join, side coordinato
 	}
 	e.serial++
 	e.tables[join] = wire.Table{ID: e.serial, Rows: side.Count()}
-	return func() {}, e.driver.Broadcast(ctx, e.serial, inline)
+	return func() { delete(e.tables, join) }, e.driver.Broadcast(ctx, e.serial, inline)
 }

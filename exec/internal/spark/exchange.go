@@ -113,3 +113,11 @@ func (r rows) Divide(parts int) []coordinator.Rows {
 	}
 	return divided
 }
+
+func (r rows) Last(count int64) coordinator.Rows {
+	first := len(r)
+	for ; count > 0; count -= r[first].Rows {
+		first--
+	}
+	return r[first:]
+}

@@ -50,6 +50,9 @@ func (e *Engine) stageOf(set *coordinator.TaskSet, out *exchange, bundles int) (
 		stage.Spec.Scan.Table = new(*scan.Table)
 		stage.Spec.Scan.Splits, stage.Spec.Scan.Table.Files = nil, nil // each bundle is sent its own
 	}
+	for _, table := range e.tables {
+		stage.LiveTables = append(stage.LiveTables, table.ID)
+	}
 	var tables []int
 	stage.Spec.Ops = nil
 	for i, op := range set.Shared.Ops {

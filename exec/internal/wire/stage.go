@@ -13,11 +13,13 @@ import (
 
 // Stage is all or part of a task set, which Spark runs as the map side of one shuffle.
 type Stage struct {
-	Sender    Build
-	Shuffle   int
-	Spec      task.Spec // what the tasks have in common; its scan has no files
-	Tables    []Table   // whose records follow, if they are wanted
-	StopAfter int64
+	Sender  Build
+	Shuffle int
+	Spec    task.Spec // what the tasks have in common; its scan has no files
+	Tables  []Table   // whose records follow, if they are wanted
+	// LiveTables has the ids of those, and of the tables that later stages will use. A worker forgets all others.
+	LiveTables []int
+	StopAfter  int64
 	// AddedFiles is those that come before the tables, if the tasks run a script.
 	AddedFiles []plan.AddedFile `json:",omitempty"`
 

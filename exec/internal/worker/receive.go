@@ -62,7 +62,7 @@ func (w *worker) receiveTables(ctx context.Context, frames io.Reader, cache *tab
 	for _, table := range w.stage.Tables {
 		ids = append(ids, table.ID)
 	}
-	for i, shared := range cache.keepOnly(ids) {
+	for i, shared := range cache.find(ids, w.stage.LiveTables) {
 		table := w.stage.Tables[i]
 		built, err := shared.ensure(ctx, func() error { return w.buildTable(ctx, frames, table, shared) })
 		if err == nil && !built {

@@ -21,14 +21,14 @@ type sharedTable struct {
 	bytes    int64
 }
 
-// keepOnly returns the tables with the given ids, which may still have to be built, and forgets all others.
-func (c *tableCache) keepOnly(ids []int) (tables []*sharedTable) {
+// find returns the tables with the given ids, which may still have to be built. It forgets those that are not live.
+func (c *tableCache) find(ids, live []int) (tables []*sharedTable) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.byID == nil {
 		c.byID = map[int]*sharedTable{}
 	}
-	maps.DeleteFunc(c.byID, func(id int, _ *sharedTable) bool { return !slices.Contains(ids, id) })
+	maps.DeleteFunc(c.byID, func(id int, _ *sharedTable) bool { return !slices.Contains(live, id) })
 	for _, id := range ids {
 		if c.byID[id] == nil {
 			c.byID[id] = &sharedTable{building: make(chan struct{}, 1)}

@@ -73,6 +73,12 @@ var tables = []table{
 		}
 		return strings.Join(line, " ")
 	}},
+	// Each edge joins two of 32 neighbouring nodes, as the links between one person's accounts might.
+	{"edges", []string{"a BIGINT", "b BIGINT"}, 1_000_000, false, func(g generator, _ int) string {
+		const neighbours = 32
+		a := g.IntN(g.scaled(1_000_000))
+		return fmt.Sprintf("%d\t%d", a, a-a%neighbours+g.IntN(neighbours))
+	}},
 }
 
 const users = 3_000_000

@@ -82,8 +82,11 @@ func (b bench) run(scale float64, only []string) error {
 			return err
 		}
 	}
-	chosen := slices.DeleteFunc(slices.Clone(queries),
-		func(q query) bool { return len(only) > 0 && !slices.Contains(only, q.name) })
+	chosen := queries
+	if len(only) > 0 {
+		chosen = slices.DeleteFunc(slices.Concat(queries, namedQueries),
+			func(q query) bool { return !slices.Contains(only, q.name) })
+	}
 	if err := buildMrq(b.mrq); err != nil {
 		return err
 	}

@@ -40,15 +40,25 @@ var queries = []query{
 		sum(bytes) OVER (PARTITION BY site ORDER BY event_id ROWS 500 PRECEDING) AS recent FROM events) t
 		GROUP BY site ORDER BY site`,
 		[]string{"window_strategy=whole", tight}},
+	{"hot_median", `SELECT site, median(bytes) AS middle FROM events GROUP BY site ORDER BY site`, []string{tight}},
+	{"rollup", `SELECT status, year(ts) AS y, count(DISTINCT visitor) AS visitors, sum(bytes) AS bytes
+		FROM events GROUP BY ROLLUP (status, year(ts)) ORDER BY status, y`, nil},
+}
+
+// namedQueries run only when they are asked for by name.
+var namedQueries = []query{
 	{"sessions", `SELECT site, count(DISTINCT visit) AS visits, max(visit) AS last_visit
 		FROM (SELECT site, sum(opens) OVER (PARTITION BY site ORDER BY event_id ROWS UNBOUNDED PRECEDING) AS visit
 			FROM (SELECT site, event_id, CASE
 					WHEN ts <= lag(ts) OVER (PARTITION BY site ORDER BY event_id) + INTERVAL 8 SECOND THEN 0 ELSE 1
 				END AS opens FROM events) marked) numbered
 		GROUP BY site ORDER BY site`, nil},
-	{"hot_median", `SELECT site, median(bytes) AS middle FROM events GROUP BY site ORDER BY site`, []string{tight}},
-	{"rollup", `SELECT status, year(ts) AS y, count(DISTINCT visitor) AS visitors, sum(bytes) AS bytes
-		FROM events GROUP BY ROLLUP (status, year(ts)) ORDER BY status, y`, nil},
+	{"components", `SELECT members, count(*) AS components FROM (
+		WITH RECURSIVE links AS (SELECT a, b FROM edges UNION ALL SELECT b, a FROM edges),
+		reach(node, origin) AS (SELECT a, a FROM links
+			UNION SELECT b, origin FROM reach JOIN links ON a = node WHERE origin < b)
+		SELECT count(*) AS members FROM (SELECT min(origin) AS component FROM reach GROUP BY node) c GROUP BY component) m
+		GROUP BY members ORDER BY members`, []string{tight}},
 }
 
 // shortQuery is over in milliseconds at any scale, so it shows what an optimisation does to the start of a process.

@@ -22,7 +22,8 @@ import (
 
 var slowYARN = flag.Bool("slow-yarn", false, "run the tests of YARN that each start an application of their own")
 
-const onYARN = " spark_master=yarn spark.yarn.queue=reports memory_limit=256MB spark.executor.memory=512m "
+const onYARN = " spark_master=yarn spark.yarn.queue=reports memory_limit=256MB spark.executor.memory=512m " +
+	"spark.hadoop.fs.defaultFS=hdfs://127.0.0.1:28020 " // as on a real cluster
 
 var applicationID = regexp.MustCompile(`application_\d+_\d+`)
 

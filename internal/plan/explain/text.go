@@ -213,6 +213,9 @@ func (p *printer) job(job *plan.Job) {
 	}
 	p.phase = "reduce"
 	p.ops("", job.Reduce)
+	if job.Loop != nil {
+		p.loop(job.Loop, stats)
+	}
 	for _, target := range p.report.Targets {
 		if target.Job == job.ID {
 			p.phase = "write"
@@ -228,6 +231,18 @@ func (p *printer) job(job *plan.Job) {
 			p.phase = "changed"
 			p.note(change)
 		}
+	}
+}
+
+func (p *printer) loop(loop *plan.Loop, stats *plan.JobStats) {
+	p.phase = "loop"
+	if loop.Distinct {
+		p.note(fmt.Sprintf("drop the rows that %s has already", loop.Name))
+	}
+	p.note(fmt.Sprintf("add the rows to %s, and run again with them in place of job %d's, until there are none",
+		loop.Name, loop.Working))
+	if stats != nil {
+		p.note("it ran " + figure.Count(float64(stats.Rounds), true, "round") + ", and the figures are their sums")
 	}
 }
 

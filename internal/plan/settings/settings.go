@@ -34,12 +34,13 @@ type Settings struct {
 	Metastore         string
 	StoredScripts     Switch
 
-	Engine        Engine
-	SparkMaster   string
-	SparkWorker   string
-	SparkLog      string
-	SparkWait     int64             // seconds
-	SparkSettings map[string]string // replaced, never changed, so that copies of the settings can share it
+	Engine         Engine
+	SparkMaster    string
+	SparkWorker    string
+	SparkLog       string
+	RecursionLimit int64
+	SparkWait      int64             // seconds
+	SparkSettings  map[string]string // replaced, never changed, so that copies of the settings can share it
 }
 
 // Dialect is the kind of SQL that statements are read as.
@@ -81,10 +82,12 @@ const (
 	maxThreads = 10_000
 
 	// sparkPrefix begins the names of Spark's own settings, which are passed on as they are.
-	sparkPrefix       = "spark."
-	defaultSparkWait  = 30
-	longestSparkWait  = 86_400
-	defaultTaskMemory = humanize.GByte
+	sparkPrefix           = "spark."
+	defaultRecursionLimit = 100_000
+	mostRecursionLimit    = 10_000_000
+	defaultSparkWait      = 30
+	longestSparkWait      = 86_400
+	defaultTaskMemory     = humanize.GByte
 )
 
 // All lists every setting.
@@ -115,6 +118,8 @@ var All = []Setting{
 		}},
 	{"split_size", "The input of one map task. By default it follows the size of the table.",
 		size(func(s *Settings) *int64 { return &s.SplitSize }, 1)},
+	{"recursion_limit", "The most rounds of a recursive query that may add rows. By default 100,000.",
+		count(func(s *Settings) *int64 { return &s.RecursionLimit }, mostRecursionLimit)},
 	{"dialect", "standard or hive, which has Hive's strings, casts, NULL order, subscripts and functions.",
 		access{
 			oneOf(func(s *Settings) *Dialect { return &s.Dialect }, Standard, Hive).set,
@@ -228,6 +233,9 @@ func (s *Settings) WarehouseFolder() string {
 	}
 	return os.Getenv("MRQ_WAREHOUSE")
 }
+
+// MostRounds is the value of recursion_limit.
+func (s *Settings) MostRounds() int64 { return cmp.Or(s.RecursionLimit, defaultRecursionLimit) }
 
 // SparkTimeout is the value of spark_wait.
 func (s *Settings) SparkTimeout() time.Duration {

@@ -25,6 +25,8 @@ type Query struct {
 type CTE struct {
 	Alias Alias
 	Query *Query
+	// Recursive lets the last query of its UNION read it.
+	Recursive bool
 }
 
 // Order is one key of an ordering. ORDER BY ALL is a single key that is a *Star.

@@ -6,7 +6,7 @@
 // for each group of files:
 //
 //	bind, scope, budget  the entry points; the columns that a name can find; the limits on a statement's size
-//	query_*              WITH and views, set operations, VALUES, PIVOT, UNPIVOT, DESCRIBE and SUMMARIZE
+//	query_*              WITH, recursion and views, set operations, VALUES, PIVOT, UNPIVOT, DESCRIBE and SUMMARIZE
 //	select*              one SELECT: its list, *, COLUMNS, TRANSFORM, GROUP BY, ORDER BY and hints
 //	from*                tables, files, samples, joins, unnest and series
 //	expr*                columns, operators, CASE, IN, rows, intervals and lambdas

@@ -230,6 +230,9 @@ func (b *binder) inheritedOrder(n logical.Node) []logical.SortKey {
 	case *logical.Named, *logical.Filter, *logical.Limit:
 		return b.inheritedOrder(*n.Inputs()[0])
 	case *logical.SharedRows:
+		if n.Shared.Fixed != nil {
+			return nil
+		}
 		keys := slices.Clone(b.inheritedOrder(n.Shared.Root))
 		for i, key := range keys {
 			if logical.Index(n.From, key.Col.Column) < 0 {

@@ -25,13 +25,14 @@ type environment struct {
 
 // namedQuery is a WITH query or a view. It is bound when first used, and then shared by its readers.
 type namedQuery struct {
-	alias   ast.Alias
-	query   *ast.Query
-	sees    environment
-	isView  bool
-	binding bool
-	shared  *logical.Shared
-	bound   relation
+	alias      ast.Alias
+	query      *ast.Query
+	sees       environment
+	isView     bool
+	mayRecurse bool
+	binding    bool
+	shared     *logical.Shared
+	bound      relation
 }
 
 // within binds a query in another environment.
@@ -66,7 +67,7 @@ func (b *binder) declare(with []ast.CTE) error {
 // withQuery returns the same WITH query to all the queries of a statement that declare it. One that may refer to an
 // enclosing query is not shared, since it has another meaning each time that it is declared.
 func (b *binder) withQuery(cte ast.CTE) *namedQuery {
-	n := &namedQuery{alias: cte.Alias, query: cte.Query, sees: b.environment}
+	n := &namedQuery{alias: cte.Alias, query: cte.Query, sees: b.environment, mayRecurse: cte.Recursive}
 	if b.sharedWiths == nil || len(b.outer) > 0 {
 		return n
 	}
@@ -109,11 +110,8 @@ func (b *binder) readNamed(n *namedQuery, pos ast.Pos) (r relation, err error) {
 	}
 	if n.shared == nil {
 		n.binding = true
-		n.bound, err = b.within(n.sees, n.query)
+		n.bound, err = b.definition(n)
 		n.binding = false
-		if err == nil {
-			n.bound, err = b.renamed(n.bound, n.alias)
-		}
 		// A view's text is in another script, so its errors are shown where it is used.
 		if placed, ok := errors.AsType[*ast.Error](err); ok && n.isView {
 			err = &ast.Error{
@@ -127,6 +125,21 @@ func (b *binder) readNamed(n *namedQuery, pos ast.Pos) (r relation, err error) {
 		n.shared = &logical.Shared{Root: n.bound.node}
 	}
 	return b.readShared(n.shared, n.bound), nil
+}
+
+// definition binds a WITH query or a view, and gives its columns their names.
+func (b *binder) definition(n *namedQuery) (r relation, err error) {
+	isLoop := false
+	if n.mayRecurse {
+		r, isLoop, err = b.recursion(n)
+	}
+	if err == nil && !isLoop {
+		r, err = b.within(n.sees, n.query)
+	}
+	if err != nil {
+		return r, err
+	}
+	return b.renamed(r, n.alias)
 }
 
 func (b *binder) readShared(shared *logical.Shared, r relation) relation {

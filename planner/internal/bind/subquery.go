@@ -64,7 +64,7 @@ func (c exprContext) subquery(s *ast.Subquery, onlyTruth bool) (*expr.Expr, erro
 		return c.anyElement(s)
 	}
 	if c.pending == nil {
-		return nil, unsupported(s.Pos, "a subquery in "+c.clause, "")
+		return c.answered(s)
 	}
 	r, err := c.within(c.enclosing(), s.Query)
 	if err != nil {
@@ -188,4 +188,16 @@ func (c exprContext) exists(r relation, test rowTest) (*expr.Expr, error) {
 	}
 	*c.pending = append(*c.pending, sub)
 	return sub.Mark, c.step()
+}
+
+// answered returns the value of a subquery that has no rows to be joined to, and so was run before binding.
+func (c exprContext) answered(s *ast.Subquery) (*expr.Expr, error) {
+	switch answer, ok := c.catalog.Answer(s); {
+	case !ok:
+		return nil, unsupported(s.Pos, "a subquery in "+c.clause, "")
+	case answer.Err != nil:
+		return nil, answer.Err
+	default:
+		return expr.Const(answer.Rows[0][0]), nil
+	}
 }

@@ -72,6 +72,22 @@ func (e *Estimator) Of(n logical.Node) (*Relation, error) {
 	return r, e.ctx.Err()
 }
 
+// ofLoop guesses at a loop's working table or result. The seed says little of either, and a plan that is made for many
+// rows serves a few as well.
+func (e *Estimator) ofLoop(shared *logical.Shared) (*Relation, error) {
+	const fewestRows = 100_000
+	if shared.Loop != nil {
+		shared = shared.Loop.Working
+	}
+	seed, err := e.Of(shared.Root)
+	if err != nil {
+		return nil, err
+	}
+	guess := literal(&logical.Values{Rows: [][]types.Value{{}}})
+	guess.Rows, guess.Exact = max(seed.Rows, fewestRows), false
+	return guess, nil
+}
+
 func (e *Estimator) derive(n logical.Node, inputs []*Relation) (*Relation, error) {
 	switch n := n.(type) {
 	case *logical.Scan:
@@ -97,6 +113,9 @@ func (e *Estimator) derive(n logical.Node, inputs []*Relation) (*Relation, error
 	case *logical.Expand:
 		return inputs[0].expand(n), nil
 	case *logical.SharedRows:
+		if n.Shared.Fixed != nil {
+			return e.ofLoop(n.Shared)
+		}
 		shared, err := e.Of(n.Shared.Root)
 		if err != nil {
 			return nil, err

@@ -90,6 +90,9 @@ func (s *survey) visit(n logical.Node) {
 		if !s.seen[n.Shared] {
 			s.seen[n.Shared] = true
 			s.visit(n.Shared.Root)
+			if loop := n.Shared.Loop; loop != nil {
+				s.visit(&logical.SharedRows{Shared: loop.Working}) // which the step may no longer read
+			}
 		}
 	}
 	for _, input := range n.Inputs() {

@@ -36,17 +36,57 @@ func (e *Expand) Output() []*expr.Expr { return slices.Concat(e.In.Output(), e.A
 type Shared struct {
 	Root   Node
 	Needed Set // by its readers, once their columns have been pruned
+
+	// Fixed is set in the two plans of a loop, to their columns in order. Those keep every row and column, whoever
+	// reads them.
+	Fixed []*expr.Expr
+	Loop  *Loop // set if Root is the step of a loop
+	// IsWorking marks the working table of a loop. It has the rows of Root in the first round, and after that the rows
+	// that the round before added.
+	IsWorking bool
+}
+
+// Loop makes a shared plan recursive. Its rows are those of Working, and then those of each round of its step, until a
+// round adds none.
+type Loop struct {
+	Name     string
+	Working  *Shared
+	Distinct bool // a round adds only the rows that no earlier one has
+}
+
+// Varies reports whether n is inside a loop, and may give other rows in each round.
+func Varies(n Node) bool {
+	working := 0
+	for _, shared := range SharedPlans(n) {
+		switch {
+		case shared.IsWorking:
+			working++
+		case shared.Loop != nil:
+			working--
+		}
+	}
+	return working > 0
 }
 
 // SharedPlans lists the shared plans that are read under root, each after the shared plans that it reads itself.
 func SharedPlans(root Node) (plans []*Shared) {
 	seen := map[*Shared]bool{}
 	var visit func(n Node)
+	var enter func(shared *Shared)
+	enter = func(shared *Shared) {
+		if seen[shared] {
+			return
+		}
+		seen[shared] = true
+		if shared.Loop != nil {
+			enter(shared.Loop.Working)
+		}
+		visit(shared.Root)
+		plans = append(plans, shared)
+	}
 	visit = func(n Node) {
-		if rows, ok := n.(*SharedRows); ok && !seen[rows.Shared] {
-			seen[rows.Shared] = true
-			visit(rows.Shared.Root)
-			plans = append(plans, rows.Shared)
+		if rows, ok := n.(*SharedRows); ok {
+			enter(rows.Shared)
 		}
 		for _, input := range n.Inputs() {
 			visit(*input)

@@ -67,7 +67,7 @@ func (a *aggregateCase) describe() {
 	a.decision.HotKeys = hotKeys(a.keys, 0)
 	if len(n.Keys) > 0 {
 		a.decision.Subject = "Aggregate by " + expr.List(logical.Cols(n.Keys))
-		groups := figure.Count(a.keys.Distinct, p.rows.Exact, "group")
+		groups := figure.Count(a.keys.Distinct, p.rows.Exact && !a.keys.Unknown, "group")
 		a.addReason("%s in %s", groups, figure.Rows(p.rows.Rows, p.rows.Exact))
 	}
 }

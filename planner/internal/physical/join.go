@@ -37,6 +37,7 @@ type joinSide struct {
 	keyCols []*expr.Expr
 	keys    estimate.Keys
 	width   float64
+	varies  bool // from one round of a loop to the next
 }
 
 func (s joinSide) name() string {
@@ -60,7 +61,7 @@ func (l *lowerer) join(n *logical.Join, inputs [2]*pipe, need logical.Set, resul
 		side := joinSide{pipe: p, has: logical.Used(p.cols...), keys: p.rows.Keys(split.Keys[i])}
 		computed := l.compute(p, need.With(split.Residual).Keep(p.cols), slices.Concat(split.Keys[i], search.operands[i]))
 		side.keyCols, searched[i] = slices.Clip(computed[:len(split.Keys[i])]), p.positions(computed[len(split.Keys[i]):])
-		side.width = p.rows.Width(p.cols...)
+		side.width, side.varies = p.rows.Width(p.cols...), l.hasLoop && logical.Varies(n.Sides[i])
 		j.sides[i], j.spec.Sides[i], j.spec.Keys[i] = side, columnsOf(p.cols), p.positions(side.keyCols)
 	}
 	search.addTo(j.spec, searched)

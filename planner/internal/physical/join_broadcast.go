@@ -38,6 +38,10 @@ func (j *joinCase) broadcast() option {
 	// Every worker waits for the whole table to arrive and be built, however many there are.
 	build, probe := j.tableCosts(side)
 	cost := j.transferCost(table.rows.Rows*table.width) + build + j.phase(1).mapTime(probe+j.result.Rows*stateRowCost)
+	if streamed.varies && !table.varies {
+		j.addReason("it is the same in every round, so its table is built once")
+		cost = j.phase(1).mapTime(probe + j.result.Rows*stateRowCost)
+	}
 	return option{strategy: plan.BroadcastJoin, cost: cost, onlyIfForced: size > limit && j.hasEquality(),
 		build: func() *pipe { return j.onMapSide(side) }}
 }
@@ -83,7 +87,9 @@ func (j *joinCase) broadcastSide(limit float64) int {
 		return 0
 	case j.spec.Kind.ReportsMatches(0) || right.hint == plan.BroadcastJoin:
 		return 1
-	case left.hint == plan.BroadcastJoin,
+	case left.hint != plan.BroadcastJoin && left.varies && !right.varies:
+		return 1
+	case left.hint == plan.BroadcastJoin, right.varies && !left.varies,
 		left.tableBytes() < right.tableBytes() && right.tableBytes() > min(negligibleBytes, limit):
 		return 0
 	}

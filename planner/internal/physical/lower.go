@@ -23,6 +23,7 @@ type lowerer struct {
 	estimator    *estimate.Estimator
 	ids          *logical.IDs
 	materialized map[*logical.Shared]materialized
+	hasLoop      bool
 }
 
 // Lower makes the physical plan of q.

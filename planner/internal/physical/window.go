@@ -45,7 +45,7 @@ func (l *lowerer) window(n *logical.Window, p *pipe, need logical.Set, result *e
 	rows := figure.Rows(p.rows.Rows, p.rows.Exact)
 	if len(n.Partition) > 0 {
 		w.decision.Subject = "Window by " + expr.List(n.Partition)
-		w.addReason("%s in %s", figure.Count(w.keys.Distinct, p.rows.Exact, "partition"), rows)
+		w.addReason("%s in %s", figure.Count(w.keys.Distinct, p.rows.Exact && !w.keys.Unknown, "partition"), rows)
 	} else {
 		w.addReason("one partition of %s", rows)
 	}

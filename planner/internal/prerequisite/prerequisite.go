@@ -1,5 +1,6 @@
-// Package prerequisite finds the statements that have to run before a query can be bound, because the columns of
-// the query depend on their rows: the values of a PIVOT that lists none, and DESCRIBE or SUMMARIZE in FROM.
+// Package prerequisite finds the statements that have to run before a query can be bound, because its plan
+// depends on their rows: the values of a PIVOT that lists none, DESCRIBE or SUMMARIZE in FROM, and a subquery that
+// stands where a constant must.
 package prerequisite
 
 import (
@@ -15,7 +16,7 @@ import (
 
 // Prerequisite is a statement whose rows are needed to bind one node of a query.
 type Prerequisite struct {
-	// Node is the *ast.Report, or the expression of the PIVOT's axis.
+	// Node is the *ast.Report, the *ast.Subquery, or the expression of the PIVOT's axis.
 	Node ast.Node
 	// Statement is an *ast.Query, *ast.Describe or *ast.Summarize. It includes the WITH queries that Node can see.
 	Statement ast.Statement
@@ -76,6 +77,7 @@ type scope struct {
 	with     *withQuery // the innermost, or nil
 	hive     bool
 	database string
+	inLoop   bool // a name may be that of a recursive query, which means nothing outside it
 }
 
 type withQuery struct {
@@ -102,6 +104,7 @@ func (f *finder) query(q *ast.Query, s scope) {
 	}
 	f.body(q.Body, s)
 	f.exprs(s, q.DistributeBy...)
+	f.constants(s, q.Limit, q.Offset)
 	for _, key := range slices.Concat(q.OrderBy, q.SortBy) {
 		f.exprs(s, key.Expr)
 	}
@@ -116,6 +119,10 @@ func (f *finder) body(body ast.Body, s scope) {
 	case *ast.SetOperation:
 		for _, input := range body.Inputs {
 			f.body(input, s)
+		}
+	case *ast.Values:
+		for _, row := range body.Rows {
+			f.constants(s, row...)
 		}
 	case *ast.Unpivot:
 		f.table(body.From, s)
@@ -167,6 +174,8 @@ func (f *finder) table(t ast.Table, s scope) {
 		if !t.Path {
 			f.named(t.Name, s)
 		}
+	case *ast.TableFunction:
+		f.constants(s, t.Args...)
 	case *ast.Derived:
 		f.query(t.Query, s)
 	case *ast.Join:
@@ -184,7 +193,9 @@ func (f *finder) table(t ast.Table, s scope) {
 func (f *finder) named(name string, s scope) {
 	for w := s.with; w != nil; w = w.sees.with {
 		if strings.EqualFold(w.Alias.Name.Text, name) {
-			f.query(w.Query, w.sees)
+			sees := w.sees
+			sees.inLoop = sees.inLoop || w.Recursive
+			f.query(w.Query, sees)
 			return
 		}
 	}
@@ -207,6 +218,21 @@ func (f *finder) exprs(s scope, exprs ...ast.Expr) {
 				f.query(subquery.Query, s)
 			}
 			return true
+		})
+	}
+}
+
+// constants finds the subqueries of expressions that can see no column. Each becomes a value.
+func (f *finder) constants(s scope, exprs ...ast.Expr) {
+	for _, e := range exprs {
+		ast.Walk(e, func(e ast.Expr) bool {
+			subquery, ok := e.(*ast.Subquery)
+			if !ok || subquery.Array != nil || s.inLoop {
+				return true
+			}
+			value := &ast.Select{Pos: subquery.Pos, Items: []ast.Item{{Expr: subquery}}}
+			f.found = append(f.found, Prerequisite{subquery, s.standalone(&ast.Query{Pos: subquery.Pos, Body: value})})
+			return false
 		})
 	}
 }

@@ -32,6 +32,7 @@ var rules = []rule{
 	{"group_partitions", costing, groupPartitions},
 	{"mark_distinct", costing, markDistinct},
 	{"rank_groups", costing, rankGroups},
+	{"hoist_invariants", costing, hoistInvariants},
 }
 
 type rule struct {

@@ -26,6 +26,9 @@ func addRuntimeFilters(q *logical.Query, env *environment) error {
 	if env.settings.JoinStrategy != "" {
 		return nil // a run-time filter is a broadcast join, which may not be the strategy that was forced
 	}
+	if logical.Varies(q.Root) {
+		return nil // a filter by one round's keys would have the rest computed again in each
+	}
 	limit := min(env.resources.BroadcastLimit, env.resources.BroadcastMemory())
 	mostKeys := float64(limit) / 4 / budget.TableBytes(1, 8)
 	p := &filterPlacer{q.IDs, env.estimator, mostKeys, map[*logical.Join]bool{}}

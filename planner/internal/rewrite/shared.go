@@ -6,7 +6,7 @@ import "mrq/planner/internal/logical"
 func inlineShared(q *logical.Query, _ *environment) error {
 	plans, readers := logical.SharedPlans(q.Root), readersIn(q)
 	for _, shared := range plans {
-		if only := readers[shared]; len(only) == 1 {
+		if only := readers[shared]; len(only) == 1 && shared.Fixed == nil {
 			*only[0].slot = &logical.Project{Over: logical.Over{In: shared.Root}, Defs: only[0].rows().Defs()}
 		}
 	}

@@ -16,7 +16,7 @@ const largestSharedFilter = 5000
 // A condition that can fail is left out, as it would now meet rows that its reader had dropped before testing it. So
 // is a random one, which would be drawn twice.
 func filterShared(q *logical.Query, env *environment) error {
-	if env.shared == nil {
+	if env.shared == nil || env.shared.Fixed != nil {
 		return nil
 	}
 	var wanted []*expr.Expr
