@@ -30,7 +30,7 @@ const (
 func newSelector(spec *plan.Select, next vector.Consumer) (s *selector, err error) {
 	s = &selector{next: next, step: firstStep}
 	for i, e := range spec.Exprs {
-		if e.Op != expr.Column && !e.Type.HasFixedWidth() {
+		if e.Op != expr.Column && e.Op != expr.Literal && !e.Type.HasFixedWidth() {
 			s.longColumns = append(s.longColumns, i)
 		}
 	}

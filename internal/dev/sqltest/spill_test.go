@@ -161,8 +161,9 @@ func TestOneGroupThatKeepsItsValuesSpills(t *testing.T) {
 	const rows = "FROM (SELECT CASE WHEN i % 9 = 0 THEN i % 700 WHEN i % 2 = 0 THEN -1 END AS k, " +
 		"nullif(i * 7919 % 100003, 5) AS n FROM range(400000) t(i)) "
 	for _, query := range []string{"SELECT " + calls + rows, "SELECT k, " + calls + rows + "GROUP BY k ORDER BY k"} {
-		want, _ := execute(t, stockedFolder(t).plan(t, "", query))
-		for _, strategy := range []string{"direct", "combiner", "salted"} {
+		want, _ := execute(t, stockedFolder(t).plan(t, "aggregate_strategy=direct", query))
+		// Without the limit, long states are merged in memory.
+		for _, strategy := range []string{"direct", "combiner", "salted", "combiner memory_limit=1GB", "salted memory_limit=1GB"} {
 			got, _ := execute(t, stockedFolder(t).plan(t, "memory_limit=4MB reducers=2 aggregate_strategy="+strategy, query))
 			if fault := rowsFault(lines(got), lines(want), false); fault != "" {
 				t.Errorf("%s, %s: %s", strategy, query, fault)

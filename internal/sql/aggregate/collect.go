@@ -17,6 +17,8 @@ type collection struct {
 	joins     bool // the values become one text, so a group that is too long is refused before it is all held
 	// finish appends the answer for one group, whose rows are sorted by the keys.
 	finish func(c *collector, rows []int32, out *vector.Vector) error
+	// ofValues takes its place where the order of the rows doesn't matter. It may change the values.
+	ofValues func(c *collector, values *ranking, out *vector.Vector)
 	// extend, if it is set, adds such rows to the answer that ends out: see Signature.Extend.
 	extend func(c *collector, rows []int32, out *vector.Vector) error
 	// prune, if it is set, returns those of such rows that can be in the answer, whatever rows are still to come.
@@ -63,6 +65,9 @@ type collector struct {
 	byGroup []int32 // the rows, by group and then as they came; out of date if there are fewer than in groupOf
 	known   []types.Value
 	kept    int // the rows that the last pruning left
+	// apart has the numbers that came for a group in long states, if only its values matter. They need no groupOf, and
+	// are ranked where they lie.
+	apart map[int32]*vector.Vector
 
 	picked  []int32
 	scratch *vector.Vector
@@ -71,11 +76,16 @@ type collector struct {
 func (c *collector) Reset() {
 	c.fixedStates.Reset()
 	c.rows.Reset()
+	clear(c.apart)
 	c.groupOf, c.byGroup, c.kept = c.groupOf[:0], c.byGroup[:0], 0
 }
 
 func (c *collector) Footprint() int64 {
-	return c.fixedStates.Footprint() + c.rows.Footprint() + 4*int64(cap(c.groupOf)+len(c.groupOf))
+	size := c.fixedStates.Footprint() + c.rows.Footprint() + 4*int64(cap(c.groupOf)+len(c.groupOf))
+	for _, values := range c.apart {
+		size += values.Footprint()
+	}
+	return size
 }
 
 func (c *collector) values() *vector.Vector { return c.rows.Cols[0] }
@@ -171,9 +181,12 @@ func (c *collector) Merge(groups []int32, state []*vector.Vector) {
 		if state[0].Spans[i].Len() == 0 {
 			continue
 		}
+		c.noteConstants(state[len(c.rows.Cols):], i)
+		if c.setApart(g, state[0].Elems(), state[0].Spans[i]) {
+			continue
+		}
 		c.link(g, state[0].Spans[i].Len())
 		c.measure(g, state[0].Elems(), state[0].Spans[i].Start(), state[0].Spans[i].End())
-		c.noteConstants(state[len(c.rows.Cols):], i)
 		for k, column := range c.rows.Cols {
 			column.Append(state[k].Elems(), state[k].Spans[i].Start(), state[k].Spans[i].End())
 		}
@@ -224,6 +237,7 @@ var errTooMany = fmt.Errorf("a group has more than the limit of %d values or byt
 
 func (c *collector) State(groups []int32, out []*vector.Vector) {
 	arrays, constants := out[:len(c.rows.Cols)], out[len(c.rows.Cols):]
+	c.takeBackApart()
 	resize(arrays, len(groups))
 	c.picked = c.picked[:0]
 	for i, g := range groups {
@@ -252,16 +266,13 @@ func (c *collector) State(groups []int32, out []*vector.Vector) {
 func (c *collector) Result(groups []int32, out *vector.Vector) error {
 	out.Reset()
 	for _, g := range groups {
-		if err := c.finish(c, c.answering(g), out); err != nil {
+		if c.ofValues != nil {
+			c.ofValues(c, c.ranked(g), out)
+		} else if err := c.finish(c, c.answering(g), out); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (c *collector) sortByValue(rows []int32) {
-	v := c.values()
-	slices.SortFunc(rows, func(i, j int32) int { return vector.Compare(v, int(i), v, int(j)) })
 }
 
 func appendNull(out *vector.Vector) error {

@@ -9,7 +9,7 @@ import (
 )
 
 func resolveDeviation(args []types.Type) (Signature, bool) {
-	signature := collection{finish: appendDeviation}.signature([]types.Type{types.Double}, types.Double)
+	signature := collection{ofValues: appendDeviation}.signature([]types.Type{types.Double}, types.Double)
 	signature.OfRanked = func(values Ranked, _ []*vector.Vector, _ int, out *vector.Vector) {
 		if values.Len() == 0 {
 			out.AppendNull()
@@ -26,17 +26,16 @@ func resolveDeviation(args []types.Type) (Signature, bool) {
 	return signature, len(args) == 1 && isNumber(args[0])
 }
 
-func appendDeviation(c *collector, rows []int32, out *vector.Vector) error {
-	if len(rows) == 0 {
-		return appendNull(out)
+func appendDeviation(_ *collector, values *ranking, out *vector.Vector) {
+	if values.Len() == 0 {
+		out.AppendNull()
+		return
 	}
-	values := c.ranked(rows)
 	median := quantile(values, whole/2, true).Float
 	for i, x := range values.values.Floats {
 		values.values.Floats[i] = math.Abs(x - median)
 	}
 	out.AppendValue(quantile(newRanking(values.values), whole/2, true))
-	return nil
 }
 
 // distances ranks how far some values lie from their median, and looks at few of them to do so.

@@ -9,14 +9,14 @@ import (
 	"mrq/internal/data/vector"
 )
 
-// frequencies sorts a group's values, and yields where each run of equal ones begins, with its length.
-func (c *collector) frequencies(rows []int32) (*vector.Vector, iter.Seq2[int, int]) {
-	sorted := c.ranked(rows).values
+// frequencies sorts the values, and yields where each run of equal ones begins, with its length.
+func (r *ranking) frequencies() iter.Seq2[int, int] {
+	sorted := r.values
 	slices.Sort(sorted.Ints)
 	slices.SortFunc(sorted.Floats, vector.CompareFloats)
-	return sorted, func(yield func(start, length int) bool) {
-		for start, end := 0, 0; start < len(rows); start = end {
-			for end < len(rows) && vector.Compare(sorted, start, sorted, end) == 0 {
+	return func(yield func(start, length int) bool) {
+		for start, end := 0, 0; start < r.Len(); start = end {
+			for end < r.Len() && vector.Compare(sorted, start, sorted, end) == 0 {
 				end++
 			}
 			if !yield(start, end-start) {
@@ -30,7 +30,7 @@ func resolveMode(args []types.Type) (Signature, bool) {
 	if len(args) != 1 {
 		return Signature{}, false
 	}
-	signature := collection{finish: appendMode}.signature(args, args[0])
+	signature := collection{ofValues: appendMode}.signature(args, args[0])
 	signature.OfRanked = func(values Ranked, _ []*vector.Vector, _ int, out *vector.Vector) {
 		if values.Len() == 0 {
 			out.AppendNull()
@@ -41,26 +41,25 @@ func resolveMode(args []types.Type) (Signature, bool) {
 	return signature, true
 }
 
-func appendMode(c *collector, rows []int32, out *vector.Vector) error {
-	if len(rows) == 0 {
-		return appendNull(out)
+func appendMode(_ *collector, values *ranking, out *vector.Vector) {
+	if values.Len() == 0 {
+		out.AppendNull()
+		return
 	}
-	sorted, runs := c.frequencies(rows)
 	best, longest := 0, 0
-	for start, length := range runs {
+	for start, length := range values.frequencies() {
 		if length > longest {
 			best, longest = start, length
 		}
 	}
-	out.Append(sorted, best, best+1)
-	return nil
+	out.Append(values.values, best, best+1)
 }
 
 func resolveEntropy(args []types.Type) (Signature, bool) {
 	if len(args) != 1 {
 		return Signature{}, false
 	}
-	signature := collection{finish: appendEntropy}.signature(args, types.Double)
+	signature := collection{ofValues: appendEntropy}.signature(args, types.Double)
 	signature.OfRanked = func(values Ranked, _ []*vector.Vector, _ int, out *vector.Vector) {
 		var bits float64
 		for repeats := range values.Repeats() {
@@ -71,16 +70,12 @@ func resolveEntropy(args []types.Type) (Signature, bool) {
 	return signature, true
 }
 
-func appendEntropy(c *collector, rows []int32, out *vector.Vector) error {
+func appendEntropy(_ *collector, values *ranking, out *vector.Vector) {
 	var bits float64
-	if len(rows) > 0 {
-		_, runs := c.frequencies(rows)
-		for _, length := range runs {
-			bits += information(length, len(rows))
-		}
+	for _, length := range values.frequencies() {
+		bits += information(length, values.Len())
 	}
 	out.AppendValue(types.FloatValue(bits))
-	return nil
 }
 
 // information is what a value that has some of the rows adds to their entropy.

@@ -46,16 +46,16 @@ func ofRanks(
 	params []types.Type, result types.Type, answer func(values byRank, constant types.Value) types.Value,
 ) Signature {
 	constants := len(params) - 1
-	signature := collection{constants: constants, finish: func(c *collector, rows []int32, out *vector.Vector) error {
+	signature := collection{constants: constants, ofValues: func(c *collector, values *ranking, out *vector.Vector) {
 		var constant types.Value
 		switch {
-		case len(rows) == 0:
-			return appendNull(out)
+		case values.Len() == 0:
+			out.AppendNull()
+			return
 		case constants > 0:
 			constant = c.known[0]
 		}
-		out.AppendValue(answer(c.ranked(rows), constant))
-		return nil
+		out.AppendValue(answer(values, constant))
 	}}.signature(params, result)
 	signature.OfRanked = func(values Ranked, args []*vector.Vector, row int, out *vector.Vector) {
 		var constant types.Value

@@ -17,14 +17,6 @@ type ranking struct {
 	placed  int       // the rank that was last put in its place, which divides the others
 }
 
-func (c *collector) ranked(rows []int32) *ranking {
-	if layout := c.values().Type.Layout(); layout != types.Ints && layout != types.Floats {
-		c.sortByValue(rows)
-	}
-	c.scratch.Gather(c.values(), rows)
-	return newRanking(c.scratch)
-}
-
 func newRanking(values *vector.Vector) *ranking {
 	numbers := values.Floats
 	for i := len(numbers) - 1; i >= 0; i-- {
