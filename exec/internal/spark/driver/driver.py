@@ -57,8 +57,6 @@ DEFAULTS = {
     "spark.serializer.objectStreamReset": "1",
     # A free executor takes the tasks whose blocks it has first, but no place is worth waiting for.
     "spark.locality.wait": "0",
-    # A record passes to and from Python in one piece.
-    "spark.buffer.size": str(PIPE_BYTES),
 }
 LOCAL_DEFAULTS = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
 
