@@ -19,7 +19,7 @@ func TestTabCompletesEachKindOfWord(t *testing.T) {
 	p := sitAt(t, withFiles(t, "orders.csv", orders, "six.sql", "SELECT 6 AS six"))
 	// A tab with more keys behind it counts as pasted, so each is sent alone and waited for.
 	for _, steps := range [][]string{
-		{"sel\t", "select", " greate\t", "greatest(", "amo\t", "amount", ", 21) fr\t", "from", " ord\t", "orders", ";\r", " 22 │"},
+		{"sel\t", "select", " coale\t", "coalesce(", "amo\t", "amount", ", 21) fr\t", "from", " ord\t", "orders", ";\r", " 22 │"},
 		{"FROM 'or\t", "'orders.csv'", " WHERE unit\t", "`unit price`", " = 4;\r", "1 row"},
 		{"SET join_s\t", "join_strategy", " = sk\t", "skew", "; SHOW join_strategy;\r", "│ skew"},
 		{".rea\t", ".read", " si\t", "six.sql", "\r", "│   6 │"},
