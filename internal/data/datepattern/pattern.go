@@ -17,7 +17,7 @@ type Pattern struct {
 	prefix   bool  // reading starts from 1970 and not 1900, and ignores text after the pattern
 	java     bool  // blanks may come before a field, and zones have names
 	lenient  bool  // a field past its range carries into the next, as 30 February does into March
-	dayBy    field // the field that places the day: day, dayOfYear, javaWeek, weekOfMonth or weekdayInMonth
+	dayBy    field // the field that places the day: day, dayOfYear, isoWeek, javaWeek, weekOfMonth or weekdayInMonth
 	century  int64 // a year of two digits is in the hundred years from this DATE
 	byHalves bool  // the hour is read from the 12-hour clock
 }
@@ -53,6 +53,8 @@ const (
 	second
 	fraction
 	isoWeekday
+	isoWeek
+	isoYear
 	javaWeek
 	javaWeekYear
 	weekOfMonth
@@ -66,8 +68,6 @@ const (
 	// The rest can be written but not read.
 	quarter
 	weekday
-	isoWeek
-	isoYear
 	sundayWeek
 	mondayWeek
 )
@@ -115,9 +115,12 @@ func newPattern(monthAdvice string) *Pattern {
 	return &Pattern{monthAdvice: monthAdvice, dayBy: day, century: startOf1969}
 }
 
-// placingDays lets the day of the year, if the pattern has it, overrule the month and its day.
+// placingDays lets an ISO week or the day of the year, if the pattern has one, overrule the month and its day.
 func (p *Pattern) placingDays() *Pattern {
-	if p.has(dayOfYear) {
+	switch {
+	case p.has(isoWeek):
+		p.dayBy = isoWeek
+	case p.has(dayOfYear):
 		p.dayBy = dayOfYear
 	}
 	return p
@@ -125,10 +128,15 @@ func (p *Pattern) placingDays() *Pattern {
 
 // CheckReadable reports a field from which no time can be worked out.
 func (p *Pattern) CheckReadable() error {
-	if slices.ContainsFunc(p.items,
-		func(it item) bool { return it.field >= quarter || !p.java && it.field == isoWeekday }) {
-		return errors.New("reading a time by its quarter, week or week's year is not supported; " +
-			"use the year, month and day, as in yyyy-MM-dd or %Y-%m-%d")
+	if slices.ContainsFunc(p.items, func(it item) bool { return it.field >= quarter }) {
+		return errors.New("a time cannot be read by its quarter, %U, %W or %w; " +
+			"use the year, month and day, as in %Y-%m-%d, or the ISO week, as in %G-%V-%u")
+	}
+	mentionsISOWeek := p.has(isoWeek, isoYear) || !p.java && p.has(isoWeekday)
+	onlyByISOWeek := p.has(isoWeek) && p.has(isoYear) && !p.has(year, shortYear, month, monthName, day, dayOfYear)
+	if mentionsISOWeek && !onlyByISOWeek {
+		return errors.New("an ISO week is read with its own year, and no other year, month or date; " +
+			"write it as in %G-%V-%u or IYYY-IW-ID")
 	}
 	if p.has(javaWeekYear) && !p.has(javaWeek) {
 		return errors.New("the letter Y is the year of a week, and needs w; write the calendar's year as in yyyy-MM-dd")
@@ -139,7 +147,7 @@ func (p *Pattern) CheckReadable() error {
 // CheckMonth reports a pattern that has minutes where a month must have been meant. By such a
 // pattern, every date would be read as one of January.
 func (p *Pattern) CheckMonth() error {
-	if !p.has(minute) || p.has(month, monthName, dayOfYear, javaWeek) {
+	if !p.has(minute) || p.has(month, monthName, dayOfYear, isoWeek, javaWeek) {
 		return nil
 	}
 	hasYear, hasDay := p.has(year, shortYear), p.has(day)

@@ -2,6 +2,7 @@ package datepattern
 
 import (
 	"bytes"
+	"cmp"
 	"time"
 )
 
@@ -15,7 +16,8 @@ type reading struct {
 
 var mostDigits = [quarter]int{
 	year: 4, shortYear: 2, month: 2, day: 2, dayOfYear: 3, hour: 2, clockHour: 2, hourFromOne: 2, clockHourFromZero: 2,
-	minute: 2, second: 2, fraction: 9, isoWeekday: 1, javaWeek: 2, javaWeekYear: 4, weekOfMonth: 1, weekdayInMonth: 1,
+	minute: 2, second: 2, fraction: 9, isoWeekday: 1, isoWeek: 2, isoYear: 4, javaWeek: 2, javaWeekYear: 4,
+	weekOfMonth: 1, weekdayInMonth: 1,
 }
 
 var monthNames, dayNames = func() (months, days []string) {
@@ -37,6 +39,9 @@ func (p *Pattern) Parse(text []byte) (micros int64, ok bool) {
 	r.values = [quarter]int{year: 1900, month: 1, day: 1, weekdayInMonth: 1, meridiem: -1}
 	if p.prefix {
 		r.values[year] = 1970
+	}
+	if p.dayBy == isoWeek {
+		r.values[isoWeekday] = int(time.Monday)
 	}
 	if !p.java {
 		text = bytes.TrimSpace(text)
@@ -70,6 +75,7 @@ func (p *Pattern) cutItem(r *reading, it *item, text []byte) (rest []byte, ok bo
 		r.values[month]++
 	case dayName:
 		r.values[isoWeekday], rest, ok = cutName(text, dayNames)
+		r.values[isoWeekday] = cmp.Or(r.values[isoWeekday], isoSunday)
 	case meridiem:
 		r.values[meridiem], rest, ok = cutName(text, meridiems)
 	case era:
@@ -93,7 +99,7 @@ func (p *Pattern) cutField(r *reading, it *item, text []byte) (rest []byte, ok b
 	n, rest, ok := cutNumber(text, most)
 	digits := len(text) - len(rest)
 	switch it.field {
-	case year, shortYear, javaWeekYear:
+	case year, shortYear, isoYear, javaWeekYear:
 		r.values[year] = n
 		r.shortYear = it.width <= 2 && digits == 2 && p.java || it.field == shortYear && digits <= 2 && !p.lenient
 	case fraction:

@@ -6,7 +6,10 @@ import (
 	"mrq/internal/data/lexical"
 )
 
-const secondsPerDay = 86400
+const (
+	secondsPerDay = 86400
+	isoSunday     = 7
+)
 
 // resolve makes a time of the fields that have been read.
 func (p *Pattern) resolve(r *reading) (micros int64, ok bool) {
@@ -59,6 +62,11 @@ func (p *Pattern) dayIn(year int, r *reading) (days int64, exists bool) {
 		}
 		return firstOf(year, v[month]) + int64(v[day]) - 1, false
 	}
+	if p.dayBy == isoWeek {
+		days = firstISOMonday(year) + int64(v[isoWeek]-1)*7 + int64(v[isoWeekday]-1)
+		inYear := firstISOMonday(year) <= days && days < firstISOMonday(year+1)
+		return days, inYear && 1 <= v[isoWeekday] && v[isoWeekday] <= isoSunday
+	}
 	// The day is counted from the start of a year or of a month, and must fall before its end.
 	start, end, weekday := firstOf(year, 1), firstOf(year+1, 1), int64(v[isoWeekday]%7)
 	if p.dayBy == weekOfMonth || p.dayBy == weekdayInMonth {
@@ -80,6 +88,12 @@ func (p *Pattern) dayIn(year int, r *reading) (days int64, exists bool) {
 // firstOf is the DATE on which a month starts. A month past its range carries into the year.
 func firstOf(year, month int) int64 {
 	return time.Date(year, time.Month(month), 1, 0, 0, 0, 0, time.UTC).Unix() / secondsPerDay
+}
+
+// firstISOMonday is the DATE on which the first ISO week of a year starts. That week has the 4th of January.
+func firstISOMonday(year int) int64 {
+	fourth := firstOf(year, 1) + 3
+	return fourth - (weekdayOf(fourth)+6)%7
 }
 
 // weekdayOf counts from 0 for Sunday.

@@ -12,7 +12,10 @@ import (
 func arrayOperations() []*Scalar {
 	text, integer, integers := types.Text, types.BigInt, types.ArrayOf(types.BigInt)
 	series := func(inclusive bool) []overload {
-		return []overload{{optional(1, integers, integer, integer, integer), counting(inclusive)}}
+		return []overload{
+			{optional(1, integers, integer, integer, integer), counting(inclusive)},
+			{takes(types.ArrayOf(types.Timestamp), types.Timestamp, types.Timestamp, types.Interval), counting(inclusive)},
+		}
 	}
 	return []*Scalar{
 		{Name: "list_contains", Aliases: []string{"array_contains", "list_has", "array_has"},
@@ -125,7 +128,7 @@ func arrayOperations() []*Scalar {
 				return params, text, ok
 			}, sized(joinedLength, textOf(joinElements))}}},
 		{Name: "range", Usage: "range([from,] to [, step])",
-			Help:    "The integers from 0, or from, up to but not including to.",
+			Help:    "The integers from 0, or from, up to but not including to. Given two times and an interval, the times.",
 			Example: "range(1, 7, 2)", Result: "[1, 3, 5]", overloads: series(false)},
 		{Name: "generate_series", Usage: "generate_series([from,] to [, step])", Help: "The same, including to.",
 			Example: "generate_series(3, 1, -1)", Result: "[3, 2, 1]", overloads: series(true)},

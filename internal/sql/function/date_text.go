@@ -46,6 +46,7 @@ func dateTexts() []*Scalar {
 			}},
 		{Name: "strptime", Usage: "strptime(s, pattern)",
 			Help: "The TIMESTAMP that text spells, by those codes. An offset is converted to UTC. " +
+				"A week is read by %G-%V, and starts on Monday. " +
 				"Of a constant array of patterns, the first that fits is used.",
 			Example: "strptime('31/May/2025:08:30 +0800', '%d/%b/%Y:%H:%M %z')", Result: "2025-05-31 00:30:00",
 			overloads: []overload{{takes(timestamp, text, text), parsing(withMonth(datepattern.C), true)}}},

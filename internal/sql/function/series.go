@@ -7,7 +7,7 @@ import (
 	"mrq/internal/data/vector"
 )
 
-// Series is the integers that range or generate_series gives.
+// Series is the integers that range or generate_series gives. For a series of times, they are microseconds.
 type Series struct {
 	From, Step int64
 	Count      int64 // capped at the largest BIGINT

@@ -156,6 +156,6 @@ func (c exprContext) countTo(n int64) (r relation, err error) {
 }
 
 func (b *binder) elements(in logical.Node, array *expr.Expr) relation {
-	def := logical.Def{Col: b.ids.New(types.BigInt, "n"), Expr: array}
+	def := logical.Def{Col: b.ids.New(array.Type.Elem(), "n"), Expr: array}
 	return relation{&logical.Explode{Over: logical.Over{In: in}, Arrays: []logical.Def{def}}, []*expr.Expr{def.Col}}
 }
