@@ -54,7 +54,6 @@ var unsupportedClauses = map[string]string{
 	"REPEATABLE": "a sample takes no seed; for the same rows each time, filter on hash(key) % 100",
 	"COLLATE":    "COLLATE is not supported; text compares by code point, and lower() ignores case",
 	"INTO":       "SELECT ... INTO is not supported; use CREATE TABLE ... AS or COPY",
-	"GROUPS":     "GROUPS frames are not supported; use a RANGE frame over dense_rank()",
 	"EXCLUDE":    "EXCLUDE is supported only after *",
 }
 

@@ -50,13 +50,13 @@ func (r windowRule) build(p *parser) *ast.Window {
 
 type frameRule struct {
 	Pos    lexer.Position
-	Range  bool        `parser:"('ROWS' | @'RANGE')"`
+	Unit   string      `parser:"@('ROWS' | 'RANGE' | 'GROUPS')"`
 	Bounds []boundRule `parser:"('BETWEEN' @@ 'AND' @@ | @@)"`
 }
 
 func (r frameRule) build(p *parser) *ast.Frame {
 	bounds := append(buildAll(p, r.Bounds), ast.Bound{Kind: ast.CurrentRow})
-	frame := &ast.Frame{Pos: at(r.Pos), Range: r.Range, Start: bounds[0], End: bounds[1]}
+	frame := &ast.Frame{Pos: at(r.Pos), Unit: ast.FrameUnit(r.Unit), Start: bounds[0], End: bounds[1]}
 	if frame.Start.Kind > frame.End.Kind || frame.Start.Kind == ast.UnboundedFollowing ||
 		frame.End.Kind == ast.UnboundedPreceding {
 		p.fail(frame.Pos, "this frame ends before it starts")

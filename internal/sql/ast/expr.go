@@ -176,12 +176,22 @@ type Window struct {
 	Frame       *Frame
 }
 
-// Frame is ROWS or RANGE. The parser has checked that End is of no earlier kind than Start.
+// Frame is the rows around the current one that a window reads. The parser has checked that End is of no earlier kind than Start.
 type Frame struct {
 	Pos
-	Range      bool
+	Unit       FrameUnit
 	Start, End Bound
 }
+
+// FrameUnit is what the offsets of a frame count.
+type FrameUnit string
+
+// The units of a frame, as they are written.
+const (
+	ByRows   FrameUnit = "ROWS"
+	ByRange  FrameUnit = "RANGE"
+	ByGroups FrameUnit = "GROUPS"
+)
 
 // Bound is one end of a frame. Only Preceding and Following have an Offset.
 type Bound struct {

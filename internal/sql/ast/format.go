@@ -270,8 +270,7 @@ func (f *formatter) window(w *Window) {
 	f.orderBy(w.OrderBy)
 	if frame := w.Frame; frame != nil {
 		f.textIf(f.Len() > start, " ")
-		f.textIf(frame.Range, "RANGE BETWEEN ")
-		f.textIf(!frame.Range, "ROWS BETWEEN ")
+		f.text(string(frame.Unit) + " BETWEEN ")
 		f.between("", frame.Start.Offset, " ")
 		f.text(boundNames[frame.Start.Kind], " AND ")
 		f.between("", frame.End.Offset, " ")

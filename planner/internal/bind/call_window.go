@@ -61,7 +61,8 @@ func (c exprContext) window(call *ast.Call) (*expr.Expr, error) {
 	if node.Order, err = c.dialectKeys(node.Order); err != nil {
 		return nil, err
 	}
-	framed, err := c.frame(over)
+	before := len(c.block.windows)
+	framed, err := c.frame(over, node)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +70,6 @@ func (c exprContext) window(call *ast.Call) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	before := len(c.block.windows)
 	value = c.block.addWindow(node, calls, value)
 	if len(c.block.windows) > before {
 		err = c.step()

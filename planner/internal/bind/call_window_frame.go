@@ -11,25 +11,28 @@ import (
 )
 
 // frame returns a call with only its frame set. By default that is all the rows up to the last peer.
-func (c exprContext) frame(over *ast.Window) (w logical.WindowCall, err error) {
+// A GROUPS frame with an offset changes the order of node.
+func (c exprContext) frame(over *ast.Window, node *logical.Window) (w logical.WindowCall, err error) {
 	w.Spec.Frame = [2]plan.Bound{{Kind: plan.Unbounded}, {Kind: plan.ByPeers}}
 	if over.Frame == nil {
 		return w, nil
+	}
+	if over.Frame.Unit == ast.ByGroups && (over.Frame.Start.Offset != nil || over.Frame.End.Offset != nil) {
+		node.Order = []logical.SortKey{{Col: c.groupNumber(node)}}
 	}
 	for side, written := range []ast.Bound{over.Frame.Start, over.Frame.End} {
 		bound := &w.Spec.Frame[side]
 		switch {
 		case written.Kind == ast.UnboundedPreceding || written.Kind == ast.UnboundedFollowing:
 			bound.Kind = plan.Unbounded
-		case !over.Frame.Range:
+		case over.Frame.Unit == ast.ByRows:
 			bound.Kind = plan.ByRows
-			bound.Rows, err = c.count(written.Offset, "the offset of a frame", 0)
-			bound.Rows = min(bound.Rows, maxRowOffset)
-			if written.Kind == ast.Preceding {
-				bound.Rows = -bound.Rows
-			}
+			bound.Rows, err = c.countedOffset(written)
 		case written.Kind == ast.CurrentRow:
 			bound.Kind = plan.ByPeers
+		case over.Frame.Unit == ast.ByGroups:
+			bound.Kind = plan.ByValue
+			w.Bounds[side], err = c.groupLimit(node.Order[0].Col, written)
 		case (written.Kind == ast.Preceding) == (side == 0) && c.hiveOrderType(over) == types.Text &&
 			!c.isConstantInterval(written.Offset):
 			// To Hive, any two texts that differ are further apart than every offset.
@@ -43,6 +46,36 @@ func (c exprContext) frame(over *ast.Window) (w logical.WindowCall, err error) {
 		}
 	}
 	return w, nil
+}
+
+// countedOffset is how many rows or groups a bound lies after the current one.
+func (c exprContext) countedOffset(bound ast.Bound) (int64, error) {
+	n, err := c.count(bound.Offset, "the offset of a frame", 0)
+	n = min(n, maxRowOffset)
+	if bound.Kind == ast.Preceding {
+		n = -n
+	}
+	return n, err
+}
+
+// groupNumber numbers the groups of peers in a window's order. A GROUPS frame is a RANGE of those numbers, so it is
+// split and spilled as that is.
+func (c exprContext) groupNumber(node *logical.Window) *expr.Expr {
+	rank := logical.WindowCall{Col: c.ids.New(types.BigInt, "dense_rank()")}
+	rank.Spec.Name, rank.Spec.N = plan.DenseRank, 1
+	rank.Spec.Frame = [2]plan.Bound{{Kind: plan.Unbounded}, {Kind: plan.Unbounded}}
+	ranked := &logical.Window{Partition: slices.Clone(node.Partition), Order: node.Order}
+	return c.block.addWindow(ranked, []logical.WindowCall{rank}, rank.Col)
+}
+
+// groupLimit returns the number of a row's group, and that number moved by the bound's offset.
+func (c exprContext) groupLimit(number *expr.Expr, bound ast.Bound) ([]*expr.Expr, error) {
+	offset, err := c.countedOffset(bound)
+	if err != nil {
+		return nil, err
+	}
+	moved, err := c.expand("GROUPS", "a + b", []*expr.Expr{number, integer(offset)})
+	return []*expr.Expr{number, moved}, err
 }
 
 // hiveOrderType returns the type of a window's only key in Hive's dialect, and otherwise the type of NULL.
