@@ -53,7 +53,7 @@ func TestYARN(t *testing.T) {
 	}
 	check := func(t *testing.T, job, options string) {
 		t.Helper()
-		out := folder.URL(t.Name() + job + ".csv")
+		out := folder.URL(strings.ReplaceAll(t.Name(), "/", "-") + job + ".csv")
 		query := fmt.Sprintf(yarnJobs[job], folder.URL("in"))
 		run(t, r.Session, fmt.Sprintf("COPY (SELECT *, 1 AS part FROM (%s)) TO '%s' (%s)", query, out, options))
 		wantRows(t, run(t, local, "SELECT * EXCLUDE (part) FROM '"+out+"'"), run(t, local, fmt.Sprintf(yarnJobs[job], warehouse)))
@@ -66,12 +66,17 @@ func TestYARN(t *testing.T) {
 		hadoop, _ := exec.LookPath("hadoop")
 		killDataNode := fmt.Sprintf("((n == 2)) && HADOOP_CONF_DIR=%q SPARK_HOME=/ MRQ_HADOOP_JARS=/ %q kill datanode1\n",
 			os.Getenv("HADOOP_CONF_DIR"), hadoop)
+		r.hook(t, "")
+		t.Run("none", func(t *testing.T) { check(t, "window", "partition_by part") })
+		usual := r.workers()
+
 		defer hdfstest.Hadoop(t, "start", "datanode1")
 		r.hook(t, killDataNode+killExecutor)
 		check(t, "window", "partition_by part")
-		// A pilot is no stage of its own here, so the rows wait, are routed, are sorted and are written.
-		if r.workers() < 10 {
-			t.Errorf("%d workers ran, want 8, a retry and a map task again", r.workers())
+		// How many finished tasks run again depends on which executor held their output, but the killed one always does.
+		t.Logf("%d workers ran without the faults, and %d with them", usual, r.workers())
+		if r.workers() <= usual {
+			t.Error("no task ran again, so no container was killed")
 		}
 		r.hook(t, "")
 		check(t, "join", "overwrite")
