@@ -46,8 +46,8 @@ func (p *pipeline) choose(offered []string) []string {
 	return p.nodes
 }
 
-// failed looks for the cause, since the library doesn't say which DataNode it was.
-func (p *pipeline) failed() {
+// failed looks for the cause, since the library doesn't say which DataNode it was. It reports whether all are dead.
+func (p *pipeline) failed() bool {
 	dead := 0
 	for _, address := range p.nodes {
 		conn, err := dialDataNode(context.Background(), "tcp", address) // which excludes it if it is dead
@@ -61,6 +61,7 @@ func (p *pipeline) failed() {
 	if dead == 0 {
 		p.guesses++
 	}
+	return dead > 0 && dead == len(p.nodes)
 }
 
 // succeeded spares later blocks the search.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"syscall"
 	"time"
 
 	"github.com/colinmarc/hdfs/v2"
@@ -25,6 +26,9 @@ type sender struct {
 
 const (
 	sendTries = 8
+	// deadOffers is how often the NameNode is asked again when it offers only dead DataNodes. It picks at random, so
+	// with one copy and half of them dead, a write then fails by chance less than once in a billion.
+	deadOffers = 30
 	sendBytes = 256 << 10
 	// settleTime is how long the NameNode may take to hear from the DataNodes about a block.
 	settleTime = time.Minute
@@ -33,27 +37,30 @@ const (
 // send adds a block to the file, which has start bytes.
 func (s *sender) send(ctx context.Context, block *spool, start int64) error {
 	var nodes pipeline
-	for try := 1; ; try++ {
+	for try, offer := 1, 1; ; {
 		file, err := s.open(ctx, start)
 		if err == nil {
 			err = s.sendOnce(ctx, file, block, &nodes)
 		}
 		isBroken := hdfs.IsErrWritePipelineFailed(err)
+		allDead := isBroken && nodes.failed()
 		switch {
 		case err == nil:
 			nodes.succeeded()
 			return nil
 		case errors.Is(err, fs.ErrNotExist):
 			return errDeleted
+		case allDead && offer < deadOffers && errors.Is(err, syscall.ECONNREFUSED):
+			offer++
 		case isBroken && try == sendTries:
 			return unavailable("no DataNode would take a block: %s", briefly(errors.Unwrap(err)))
-		case isBroken:
-			nodes.failed()
-		case try == sendTries || !isUnreachable(err) && !isNotReady(err):
+		case try == sendTries || !isBroken && !isUnreachable(err) && !isNotReady(err):
 			return s.cluster.explain(err)
+		default:
+			try++
 		}
 		s.isUnsettled = true
-		if err := pause(ctx, 2+try); err != nil {
+		if err := pause(ctx, 1+try); err != nil {
 			return err
 		}
 	}
