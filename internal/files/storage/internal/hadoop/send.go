@@ -29,7 +29,7 @@ const (
 	// deadOffers is how often the NameNode is asked again when it offers only dead DataNodes. It picks at random, so
 	// with one copy and half of them dead, a write then fails by chance less than once in a billion.
 	deadOffers = 30
-	sendBytes = 256 << 10
+	sendBytes  = 256 << 10
 	// settleTime is how long the NameNode may take to hear from the DataNodes about a block.
 	settleTime = time.Minute
 )
