@@ -12,6 +12,10 @@ import (
 // aggregateParts is how many parts a full aggregate's groups are divided into.
 const aggregateParts = 32
 
+// copiesOfSpilledValues is how often a group's values are held while they spill: as they were collected, as a state,
+// staged in the writer, and sorted there. Other states spill a batch at a time, but these are a single row.
+const copiesOfSpilledValues = 4
+
 // aggregator groups in a reducer, and gives each key once. When it is full it spills its states into partitions,
 // each of which another aggregator merges at the end.
 type aggregator struct {
@@ -33,7 +37,11 @@ func newAggregator(env Env, spec *plan.Aggregate, columns []types.Type, next vec
 
 func (a *aggregator) Push(b *vector.Batch) error {
 	a.groups.add(b)
-	if a.depth < deepestSpill && a.groups.exceeds(a.env.Memory, a.keepsValues) {
+	limit := a.env.Memory
+	if a.keepsValues {
+		limit /= copiesOfSpilledValues
+	}
+	if a.depth < deepestSpill && a.groups.exceeds(limit, a.keepsValues) {
 		return a.spill()
 	}
 	return nil

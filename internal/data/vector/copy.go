@@ -245,6 +245,9 @@ func (v *Vector) adopt(src *Vector, count int) {
 
 // adoptChildren is adopt for nested values. It copies each run of adjacent spans at once.
 func (v *Vector) adoptChildren(src *Vector, spans []Span) {
+	for c, child := range v.Children {
+		child.reserve(src.Children[c], spans)
+	}
 	at, from, to := v.Children[0].Len(), 0, 0
 	copyRun := func() {
 		for c, child := range v.Children {
@@ -265,6 +268,34 @@ func (v *Vector) adoptChildren(src *Vector, spans []Span) {
 	}
 	copyRun()
 }
+
+// reserve makes room for some spans of the rows of src. Grown a span at a time, a new vector could take twice the
+// memory that its rows are counted as.
+func (v *Vector) reserve(src *Vector, spans []Span) {
+	rows, bytes := 0, 0
+	for _, s := range spans {
+		rows += s.Len()
+	}
+	switch v.Type.Layout() {
+	case types.Ints:
+		v.Ints = withRoom(v.Ints, rows)
+	case types.Floats:
+		v.Floats = withRoom(v.Floats, rows)
+	case types.Wides:
+		v.Wides = withRoom(v.Wides, rows)
+	case types.Lists:
+		v.Spans = withRoom(v.Spans, rows)
+	case types.Bytes:
+		for _, s := range spans {
+			for _, text := range src.Spans[min(s.Start(), len(src.Spans)):][:s.Len()] {
+				bytes += text.Len()
+			}
+		}
+		v.Spans, v.Bytes = withRoom(v.Spans, rows), withRoom(v.Bytes, bytes+shortText)
+	}
+}
+
+func withRoom[T any](s []T, n int) []T { return Extended(s, n)[:len(s)] }
 
 // AppendValue adds one row.
 func (v *Vector) AppendValue(value types.Value) {

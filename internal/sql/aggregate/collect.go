@@ -65,9 +65,8 @@ type collector struct {
 	byGroup []int32 // the rows, by group and then as they came; out of date if there are fewer than in groupOf
 	known   []types.Value
 	kept    int // the rows that the last pruning left
-	// apart has the numbers that came for a group in long states, if only its values matter. They need no groupOf, and
-	// are ranked where they lie.
-	apart map[int32]*vector.Vector
+	// apart has the numbers that came for a group in long states, if only its values matter.
+	apart map[int32]*apartValues
 
 	picked  []int32
 	scratch *vector.Vector
@@ -82,8 +81,8 @@ func (c *collector) Reset() {
 
 func (c *collector) Footprint() int64 {
 	size := c.fixedStates.Footprint() + c.rows.Footprint() + 4*int64(cap(c.groupOf)+len(c.groupOf))
-	for _, values := range c.apart {
-		size += values.Footprint()
+	for _, apart := range c.apart {
+		size += apart.values.Footprint()
 	}
 	return size
 }
@@ -237,8 +236,21 @@ var errTooMany = fmt.Errorf("a group has more than the limit of %d values or byt
 
 func (c *collector) State(groups []int32, out []*vector.Vector) {
 	arrays, constants := out[:len(c.rows.Cols)], out[len(c.rows.Cols):]
-	c.takeBackApart()
 	resize(arrays, len(groups))
+	if len(c.apart) > 0 {
+		c.stateWithApart(groups, arrays[0])
+	} else {
+		c.stateOfRows(groups, arrays)
+	}
+	for k, constant := range constants {
+		constant.Reset()
+		for range groups {
+			constant.AppendValue(c.known[k])
+		}
+	}
+}
+
+func (c *collector) stateOfRows(groups []int32, arrays []*vector.Vector) {
 	c.picked = c.picked[:0]
 	for i, g := range groups {
 		if c.of[g].length > vector.MaxLength {
@@ -254,12 +266,6 @@ func (c *collector) State(groups []int32, out []*vector.Vector) {
 	for k, array := range arrays {
 		copy(array.Spans, arrays[0].Spans)
 		array.Elems().Gather(c.rows.Cols[k], c.picked)
-	}
-	for k, constant := range constants {
-		constant.Reset()
-		for range groups {
-			constant.AppendValue(c.known[k])
-		}
 	}
 }
 

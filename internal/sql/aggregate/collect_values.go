@@ -5,6 +5,7 @@ import (
 
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
+	"mrq/internal/report/fault"
 )
 
 // This file has the part of a collector for the aggregates that need only a group's values, in no order.
@@ -17,37 +18,63 @@ func (c *collector) hasNumbers() bool {
 	return layout == types.Ints || layout == types.Floats
 }
 
+// apartValues are numbers of one group that need no groupOf, and are ranked where they lie.
+type apartValues struct {
+	values *vector.Vector
+	copied int // how many of the group's ordinary rows are among them too
+}
+
 // setApart takes in the values of a long state, and reports whether it did.
 func (c *collector) setApart(group int32, values *vector.Vector, state vector.Span) bool {
 	if state.Len() < fewestApart || c.ofValues == nil || !c.hasNumbers() {
 		return false
 	}
 	if c.apart == nil {
-		c.apart = map[int32]*vector.Vector{}
+		c.apart = map[int32]*apartValues{}
 	}
 	if c.apart[group] == nil {
-		c.apart[group] = vector.New(values.Type)
+		c.apart[group] = &apartValues{values: vector.New(values.Type)}
 	}
-	c.apart[group].Append(values, state.Start(), state.End())
+	c.apart[group].values.Append(values, state.Start(), state.End())
 	return true
 }
 
-// takeBackApart makes ordinary rows of the values that were set apart.
-func (c *collector) takeBackApart() {
-	for group, values := range c.apart {
-		c.link(group, values.Len())
-		c.values().Append(values, 0, values.Len())
+// allApart returns every value of a group that has some apart, or else nil.
+func (c *collector) allApart(group int32) *vector.Vector {
+	apart := c.apart[group]
+	if apart == nil {
+		return nil
 	}
-	clear(c.apart)
+	rows := c.rowsOf(group)
+	apart.values.AppendRows(c.values(), rows[apart.copied:])
+	apart.copied = len(rows)
+	return apart.values
 }
 
-// ranked returns the values of a group. A group that has some apart can be asked for only once.
+// stateWithApart fills the one array of the groups' states.
+func (c *collector) stateWithApart(groups []int32, array *vector.Vector) {
+	elements := array.Elems()
+	elements.Reset()
+	for i, g := range groups {
+		start := elements.Len()
+		if values := c.allApart(g); values != nil {
+			elements.Append(values, 0, values.Len())
+		} else {
+			elements.AppendRows(c.values(), c.rowsOf(g))
+		}
+		if elements.Len()-start > vector.MaxLength {
+			panic(fault.Refusal{Reason: errTooMany})
+		}
+		array.Spans[i] = vector.NewSpan(start, elements.Len()-start)
+	}
+}
+
+// ranked returns the values of a group.
 func (c *collector) ranked(group int32) *ranking {
-	rows, v := c.rowsOf(group), c.values()
-	if values := c.apart[group]; values != nil {
-		values.AppendRows(v, rows)
+	if values := c.allApart(group); values != nil {
 		return newRanking(values)
 	}
+	rows, v := c.rowsOf(group), c.values()
 	if !c.hasNumbers() {
 		slices.SortFunc(rows, func(i, j int32) int { return vector.Compare(v, int(i), v, int(j)) })
 	}
