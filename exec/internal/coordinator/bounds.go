@@ -3,6 +3,7 @@ package coordinator
 import (
 	"bytes"
 	"slices"
+	"sync"
 
 	"mrq/exec/internal/task"
 	"mrq/internal/plan"
@@ -85,18 +86,18 @@ func (s *stream) tasks() (tasks int) {
 	return tasks
 }
 
-// suitsPilot reports whether a stream is large, can run twice, and has parts that are like the whole: the first rows of
-// every split, or some of the reducers of a hash shuffle.
+// suitsPilot reports whether a stream is large, and can run twice. A script may do more than give rows, so it can't.
 func (c *coordinator) suitsPilot(s *stream) bool {
 	if !c.plan.Resources.Cluster {
 		return false
 	}
 	var size int64
 	for _, set := range s.taskSets {
-		runsScript := slices.ContainsFunc(set.ops, func(op *plan.Op) bool { return op.Transform != nil })
-		isHashed := set.reduces && set.anyOrder && set.tasks >= pilotParts/2
-		if runsScript || set.sideOutput != nil || set.scan() == nil && !isHashed {
+		if slices.ContainsFunc(set.ops, func(op *plan.Op) bool { return op.Transform != nil }) {
 			return false
+		}
+		if set.followsUp {
+			continue
 		}
 		for _, in := range set.inputs() {
 			size += set.bytes(in)
@@ -110,37 +111,59 @@ func (c *coordinator) suitsPilot(s *stream) bool {
 func (c *coordinator) pilotBounds(job *plan.Job, s *stream) ([][]byte, error) {
 	numbersEach, tasks := int64(rowNumbers/(s.tasks()+1)), int64(0)
 	var samples []*task.KeySample
-	for _, set := range s.taskSets {
-		inputs := slices.Clone(set.inputs())
-		for i := range inputs {
-			inputs[i].FirstRow = tasks * numbersEach
-			tasks++
+	for i, set := range s.taskSets {
+		set.numberRows(tasks*numbersEach, numbersEach)
+		tasks += int64(set.tasks)
+		if set.followsUp {
+			continue // its rows don't exist yet, and are those of only a few keys
 		}
-		set.inputs = func() []Input { return inputs }
-		sampler := c.newSampler(job, s)
-		if err := c.drain(&stream{taskSets: []*taskSet{pilotOf(set, inputs)}}, sampler); err != nil {
+		sampler, pilot := c.newSampler(job, s), pilotOf(set)
+		ahead := &stream{taskSets: []*taskSet{pilot}, release: []func(){sampler.exchange.Close}}
+		if set.sideOut != nil {
+			pilot.sideOut = c.newExchange(s.taskSets[i+1].job)
+			ahead.release = append(ahead.release, pilot.sideOut.Close)
+		}
+		if err := c.drain(ahead, sampler); err != nil {
 			return nil, err
 		}
-		sampler.exchange.Close()
 		samples = append(samples, sampler.samples...)
 	}
 	return task.ChooseBounds(c.ctx, samples, job.Reducers)
 }
 
-// pilotOf returns the part of a task set that runs ahead.
-func pilotOf(set *taskSet, inputs []Input) *taskSet {
+// numberRows has each task number its rows from a place of its own.
+func (set *taskSet) numberRows(first, each int64) {
+	unnumbered := set.inputs
+	set.inputs = sync.OnceValue(func() []Input {
+		inputs := slices.Clone(unnumbered())
+		for i := range inputs {
+			inputs[i].FirstRow = first + int64(i)*each
+		}
+		return inputs
+	})
+}
+
+// pilotOf returns the part of a task set that runs ahead, which must be like the whole: the first rows of every split,
+// some of the reducers of a hash shuffle, or kept rows at even steps. Other reducers have no such part, and all run.
+func pilotOf(set *taskSet) *taskSet {
 	sum := func(inputs []Input) (size float64) {
 		for _, in := range inputs {
 			size += float64(set.size(in))
 		}
 		return max(size, 1)
 	}
-	pilot, whole := *set, sum(inputs)
+	pilot, inputs := *set, set.inputs()
+	whole := sum(inputs)
 	pilot.pilot, pilot.lastRead = &task.Pilot{}, false
 	if set.scan() == nil {
-		some := inputs[:(len(inputs)+pilotParts-1)/pilotParts]
-		scale := whole / sum(some)
-		pilot.inputs = func() []Input { return some }
+		scale := 1.0
+		if set.anyOrder && set.tasks >= pilotParts/2 {
+			some := inputs[:(len(inputs)+pilotParts-1)/pilotParts]
+			pilot.inputs = func() []Input { return some }
+			scale = whole / sum(some)
+		} else if set.source == nil && !set.reduces {
+			pilot.stride, scale = pilotParts, pilotParts
+		}
 		pilot.scale = func(Input, *task.Report) float64 { return scale }
 		return &pilot
 	}

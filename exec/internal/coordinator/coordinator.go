@@ -120,6 +120,7 @@ type taskSet struct {
 	sideOut    Exchange
 
 	reduces, anyOrder, lastRead bool
+	followsUp                   bool // it reads the side output of the task set before it
 
 	pilot *task.Pilot
 	scale func(Input, *task.Report) float64 // of a pilot: how many rows each of a task's stands for

@@ -108,6 +108,7 @@ func (c *coordinator) addFollowUp(s *stream, job, followUp *plan.Job) {
 
 	second := c.reducers(followUp, []Exchange{sideOut})
 	second.add(followUp.Reduce[:followUp.FollowUpOps]...)
+	second.taskSets[0].followsUp = true
 	inputs := second.taskSets[0].inputs
 	second.taskSets[0].inputs = func() []Input {
 		c.countShuffled(followUp, sideOut)

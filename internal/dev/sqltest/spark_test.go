@@ -142,6 +142,23 @@ func testPilotsOnSpark(t *testing.T, fresh sessionOn) {
 			t.Errorf("%s was not shuffled once: %s", query, said)
 		}
 	}
+	for query, each := range map[string]struct {
+		settings string
+		pilots   int
+	}{
+		"SELECT id, sum(amount) OVER (ORDER BY day, id) AS s FROM sales ORDER BY s DESC, id":                             {"window_strategy=split", 2},
+		"WITH w AS (SELECT id, amount + 1 AS a FROM sales) SELECT * FROM w UNION ALL SELECT id, -a FROM w ORDER BY 2, 1": {"", 2},
+		"SELECT id, kind FROM sales LEFT JOIN products USING (pid) ORDER BY kind, id":                                    {"join_strategy=skew", 1},
+	} {
+		s := fresh(t, settings+each.settings)
+		if run(t, s, query) != run(t, warehouseSession(t, ""), query) {
+			t.Errorf("%s gave other rows on Spark", query)
+		}
+		said := analyze(t, s, query).changes()
+		if strings.Count(said, "a pilot") != each.pilots || strings.Contains(said, "again") {
+			t.Errorf("%s was not shuffled once: %s", query, said)
+		}
+	}
 
 	// The first rows of each file are unlike the rest, and some of their quoted lines look like rows.
 	t.Chdir(t.TempDir())
