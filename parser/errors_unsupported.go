@@ -1,13 +1,17 @@
 package parser
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/alecthomas/participle/v2/lexer"
+)
 
 const (
 	writeAnew      = "mrq never changes a file in place, so write the rows you want with COPY (SELECT ...) TO 'file'"
 	noTransactions = "each statement stands alone, and its output appears whole or not at all"
 	noUsers        = "access is that of the files themselves"
 	noAttaching    = "mrq opens no other database, so name a file in FROM or use CREATE EXTERNAL TABLE"
-	noFunctions    = "only built-in functions can be called"
+	noFunctions    = "only built-in functions and macros can be called"
 	noProcedures   = "put the statements in a script and run it with mrq -f"
 )
 
@@ -24,28 +28,32 @@ var unsupportedStatements = map[string]string{
 
 // unsupportedObjects gives the nearest thing that works to what CREATE cannot make.
 var unsupportedObjects = map[string]string{
-	"MACRO": "write CREATE TEMPORARY MACRO name(x INT) expression", "FUNCTION": noFunctions, "PROCEDURE": noProcedures,
+	"FUNCTION": noFunctions, "PROCEDURE": noProcedures,
 	"INDEX": "a filter skips the partitions and row groups that it can", "SEQUENCE": "use row_number()",
 }
 
-// refuseOtherObjects fails at a CREATE of one of the unsupportedObjects.
-func (p *parser) refuseOtherObjects() {
+// objectKind returns the word that says what a CREATE or a DROP is of.
+func (p *parser) objectKind() lexer.Token {
 	kind := 1
 	for slices.Contains([]string{"OR", "REPLACE", "TEMP", "TEMPORARY", "UNIQUE"}, p.ahead(kind).Value) {
 		kind++
 	}
-	if token := p.ahead(kind); unsupportedObjects[token.Value] != "" {
+	return p.ahead(kind)
+}
+
+// refuseOtherObjects fails at a CREATE of one of the unsupportedObjects.
+func (p *parser) refuseOtherObjects() {
+	if token := p.objectKind(); unsupportedObjects[token.Value] != "" {
 		p.fail(at(token.Pos), "CREATE %s is not supported; %s", token.Value, unsupportedObjects[token.Value])
 	}
 }
 
-const noZones = "a TIMESTAMP has no zone, and an offset is converted to UTC"
+const onlyTimestampsHaveZones = "use a TIME, or a TIMESTAMPTZ"
 
 // unsupportedTypes gives the nearest thing that works to a type.
 var unsupportedTypes = map[string]string{
-	"TIMESTAMPTZ": noZones,
-	"UNIONTYPE":   "declare a STRUCT with a field for each alternative",
-	"TIME":        "keep a time of day as TEXT, which strftime(t, '%H:%M:%S') gives",
+	"TIMETZ":    onlyTimestampsHaveZones,
+	"UNIONTYPE": "declare a STRUCT with a field for each alternative",
 }
 
 // unsupportedClauses gives the refusal for a word that the grammar stops at.
@@ -54,15 +62,10 @@ var unsupportedClauses = map[string]string{
 	"REPEATABLE": "a sample takes no seed; for the same rows each time, filter on hash(key) % 100",
 	"COLLATE":    "COLLATE is not supported; text compares by code point, and lower() ignores case",
 	"INTO":       "SELECT ... INTO is not supported; use CREATE TABLE ... AS or COPY",
-	"EXCLUDE":    "EXCLUDE is supported only after *",
+	"EXCLUDE":    "EXCLUDE is supported only after *, or a frame",
 }
-
-const noFrameExclusion = "EXCLUDE in a frame is not supported; use two frames, one on each side of the row"
 
 // unsupportedPairs gives the refusal for the word that the grammar stops at and the next.
 var unsupportedPairs = map[[2]string]string{
-	{"WITH", "TIES"}:       "WITH TIES is not supported; use QUALIFY rank() OVER (ORDER BY ...) <= n",
-	{"EXCLUDE", "CURRENT"}: noFrameExclusion,
-	{"EXCLUDE", "GROUP"}:   noFrameExclusion,
-	{"EXCLUDE", "TIES"}:    noFrameExclusion,
+	{"WITH", "TIES"}: "WITH TIES is not supported; use QUALIFY rank() OVER (ORDER BY ...) <= n",
 }

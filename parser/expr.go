@@ -1,6 +1,8 @@
 package parser
 
 import (
+	"cmp"
+
 	"mrq/internal/sql/ast"
 	"mrq/internal/sql/limit"
 	"mrq/parser/internal/scan"
@@ -22,6 +24,7 @@ var infixCalls = map[string]struct {
 	level    ast.Precedence
 }{
 	"^": {"power", ast.LevelPower}, "**": {"power", ast.LevelPower},
+	"^@": {"starts_with", ast.LevelOther},
 	"->": {"json_extract", ast.LevelOther}, "->>": {"json_extract_string", ast.LevelOther},
 	"~": {"regexp_full_match", ast.LevelOther}, "!~": {"regexp_full_match", ast.LevelOther},
 }
@@ -155,7 +158,9 @@ func (p *parser) operator(left ast.Expr, level ast.Precedence) ast.Expr {
 	if token.Value == "^" && p.source.Hive {
 		return call(pos, "xor", left, right)
 	}
-	return negateIf(token.Value == "!~", pos, call(pos, infixCalls[token.Value].function, left, right))
+	spelled := call(pos, infixCalls[token.Value].function, left, right)
+	spelled.Operator = token.Value
+	return negateIf(token.Value == "!~", pos, spelled)
 }
 
 // connective reads a whole run of ANDs, or of ORs, into one flat node.
@@ -175,7 +180,8 @@ func (p *parser) postfix(left ast.Expr) ast.Expr {
 	pos := at(p.peek().Pos)
 	switch {
 	case p.accept("::"):
-		return p.castTo(pos, left, false)
+		array, ok := left.(*ast.Operation)
+		return p.cast(pos, left, typeReader{parser: p, maySubscript: !ok || array.Op != ast.Array}.whole(), false)
 	case p.ahead(2).Value == "(" && p.accept("."):
 		return p.method(left)
 	case p.accept("."):
@@ -183,35 +189,38 @@ func (p *parser) postfix(left ast.Expr) ast.Expr {
 	case !p.accept("["):
 		return p.atTimeZone(pos, left)
 	}
-	var first, last ast.Expr = integer(pos, 1), integer(pos, -1)
-	if !p.sees(":") {
+	var first, last, step ast.Expr
+	if !p.sees(":") && !p.sees("::") {
 		first = p.expression()
 		if p.accept("]") {
 			return operation(pos, ast.Subscript, left, first)
 		}
 	}
-	if p.accept(":") && !p.sees("]") {
+	if p.accept(":") && !p.sees("]") && !p.sees(":") {
 		last = p.expression()
 	}
+	if (p.accept(":") || p.accept("::")) && !p.sees("]") {
+		step = p.expression()
+	}
 	p.expect("]")
+	if step != nil { // which, going backwards, starts from the last element
+		sign := call(pos, "sign", step)
+		return call(pos, "list_slice", left, cmp.Or[ast.Expr](first, sign), cmp.Or[ast.Expr](last, operation(pos, ast.Negate, sign)), step)
+	}
+	first, last = cmp.Or[ast.Expr](first, integer(pos, 1)), cmp.Or[ast.Expr](last, integer(pos, -1))
 	if p.source.Hive { // where array_slice takes a length
 		return call(pos, "list_slice", left, first, last)
 	}
 	return call(pos, "array_slice", left, first, last)
 }
 
-// atTimeZone reads two AT TIME ZONE clauses. A TIMESTAMP has no zone, so one alone could mean either direction.
 func (p *parser) atTimeZone(pos ast.Pos, time ast.Expr) ast.Expr {
-	for _, function := range []string{"to_utc_timestamp", "from_utc_timestamp"} {
-		if !p.accept("AT", "TIME", "ZONE") {
-			p.fail(pos,
-				"a TIMESTAMP has no zone, so say both: t AT TIME ZONE 'UTC' AT TIME ZONE 'Asia/Tokyo' goes from the "+
-					"first to the second")
-		}
-		time = call(pos, function, time, p.climb(ast.LevelPostfix+1))
-		p.height++
-	}
-	return time
+	p.expect("AT")
+	p.expect("TIME")
+	p.expect("ZONE")
+	spelled := call(pos, "timezone", p.climb(ast.LevelPostfix+1), time)
+	spelled.Operator = "AT TIME ZONE"
+	return spelled
 }
 
 func operation(pos ast.Pos, op ast.Op, args ...ast.Expr) *ast.Operation {

@@ -43,6 +43,8 @@ func (p *parser) call() ast.Expr {
 		p.positionArguments(c)
 	case "SUBSTRING", "SUBSTR":
 		p.substringArguments(c)
+	case "OVERLAY":
+		p.overlayArguments(c)
 	case "TRIM":
 		p.trimArguments(c)
 	default:
@@ -87,7 +89,7 @@ func (p *parser) arguments(c *ast.Call) {
 	if c.Distinct = p.accept("DISTINCT"); !c.Distinct {
 		p.accept("ALL")
 	}
-	c.Args = []ast.Expr{p.argument()}
+	c.Args = []ast.Expr{p.maybeNamed(p.argument)}
 	if p.accept(",") {
 		p.argumentsAfter(c)
 	}
@@ -155,6 +157,19 @@ func (p *parser) substringArguments(c *ast.Call) {
 	} else if p.sees("FOR") {
 		c.Args = append(c.Args, integer(c.Pos, 1))
 	}
+	if p.accept("FOR") {
+		c.Args = append(c.Args, p.expression())
+	}
+}
+
+// overlayArguments reads a plain list, or: text PLACING text FROM start [FOR length].
+func (p *parser) overlayArguments(c *ast.Call) {
+	if c.Args = p.expressions(); !p.accept("PLACING") {
+		return
+	}
+	c.Args = append(c.Args, p.expression())
+	p.expect("FROM")
+	c.Args = append(c.Args, p.expression())
 	if p.accept("FOR") {
 		c.Args = append(c.Args, p.expression())
 	}

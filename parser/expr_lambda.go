@@ -20,7 +20,7 @@ func (p *parser) argumentsAfter(c *ast.Call) {
 		if p.seesLambda() && function.TakesLambda(c.Name) {
 			c.Args = append(c.Args, p.lambda())
 		} else {
-			c.Args = append(c.Args, p.argument())
+			c.Args = append(c.Args, p.maybeNamed(p.argument))
 		}
 	}
 }

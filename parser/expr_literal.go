@@ -94,11 +94,23 @@ func (p *parser) stringLiteral() *ast.Literal {
 // typedLiteral reads the likes of DATE '2025-01-31'.
 func (p *parser) typedLiteral() ast.Expr {
 	pos := at(p.peek().Pos)
-	t := p.typeName().Type
-	text := p.stringLiteral()
+	declared := p.typeName()
+	t, text := declared.Type, p.stringLiteral()
+	if declared.subtype != "" {
+		return p.cast(pos, text, declared, false)
+	}
 	value, ok := types.Parse(t, []byte(text.Value.Text))
 	if !ok {
 		p.fail(text.Pos, "%s is not a valid %s", display.Head(text.Value.SQL(), widestToken), t)
 	}
+	if t == types.TimestampTZ { // whose value may depend on the session's zone
+		return &ast.Cast{Pos: pos, Value: text, Type: t}
+	}
 	return &ast.Literal{Pos: pos, Value: value}
+}
+
+// seesLiteralWithZone finds TIMESTAMP WITH TIME ZONE '...', and the same WITHOUT.
+func (p *parser) seesLiteralWithZone() bool {
+	return (p.sees("TIMESTAMP", "WITH", "TIME", "ZONE") || p.sees("TIMESTAMP", "WITHOUT", "TIME", "ZONE")) &&
+		p.ahead(4).Type == scan.String
 }

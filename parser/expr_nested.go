@@ -57,6 +57,17 @@ func (p *parser) mapLiteral(pos ast.Pos) ast.Expr {
 	return call(pos, "map", operation(pos, ast.Array, keys...), operation(pos, ast.Array, values...))
 }
 
+// maybeNamed reads an argument, which may begin with name := or name =>.
+func (p *parser) maybeNamed(value func() ast.Expr) ast.Expr {
+	if arrow := p.ahead(1).Value; arrow != ":=" && arrow != "=>" {
+		return value()
+	}
+	pos := at(p.peek().Pos)
+	name := textLiteral(pos, p.fieldName())
+	p.next()
+	return operation(pos, ast.Named, name, value())
+}
+
 // takeNamedArguments lists the functions whose arguments, from a position on, are written name := value.
 // The parser makes one struct of those.
 var takeNamedArguments = map[string]int{"struct_pack": 0, "struct_insert": 1, "struct_update": 1, "unnest": 1}

@@ -90,7 +90,7 @@ func (p *parser) named() ast.Expr {
 		return p.charsetLiteral()
 	case after.Value == "(":
 		return p.call()
-	case after.Type == scan.String && isTypeName(token.Value):
+	case after.Type == scan.String && isTypeName(token.Value), p.seesLiteralWithZone():
 		return p.typedLiteral()
 	case p.accept("CURRENT_DATE"), p.accept("CURRENT_TIMESTAMP"):
 		return call(pos, strings.ToLower(token.Value))

@@ -40,7 +40,7 @@ var expressionTests = []struct{ sql, want string }{
 	{"INTERVAL (n + 1) days - '2 hours'::interval", "INTERVAL (n + 1) DAY - INTERVAL 2 HOUR"},
 	{"[x + 1 FOR x IN a IF x > 0]", "list_transform(list_filter(a, x -> x > 0), x -> x + 1)"},
 	{"a.list_filter(lambda x, i: x -> $$k's$$)", "list_filter(a, (x, i) -> json_extract(x, 'k''s'))"},
-	{"t AT TIME ZONE 'UTC' AT TIME ZONE z", "from_utc_timestamp(to_utc_timestamp(t, 'UTC'), z)"},
+	{"t AT TIME ZONE 'UTC' AT TIME ZONE z", "timezone(z, timezone('UTC', t))"},
 	{"interval - 1 + date + year + t.order", ""},
 	{"EXTRACT(YEAR FROM d)", "date_part('year', d)"},
 	{"SUBSTRING(s FROM 2 FOR 3) || substring(s FOR 1)", "substring(s, 2, 3) || substring(s, 1, 1)"},

@@ -1,6 +1,8 @@
 package parser
 
 import (
+	"strings"
+
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"mrq/internal/sql/ast"
@@ -49,14 +51,16 @@ func (r windowRule) build(p *parser) *ast.Window {
 }
 
 type frameRule struct {
-	Pos    lexer.Position
-	Unit   string      `parser:"@('ROWS' | 'RANGE' | 'GROUPS')"`
-	Bounds []boundRule `parser:"('BETWEEN' @@ 'AND' @@ | @@)"`
+	Pos     lexer.Position
+	Unit    string      `parser:"@('ROWS' | 'RANGE' | 'GROUPS')"`
+	Bounds  []boundRule `parser:"('BETWEEN' @@ 'AND' @@ | @@)"`
+	Exclude []string    `parser:"('EXCLUDE' (@'CURRENT' @'ROW' | @'GROUP' | @'TIES' | 'NO' 'OTHERS'))?"`
 }
 
 func (r frameRule) build(p *parser) *ast.Frame {
 	bounds := append(buildAll(p, r.Bounds), ast.Bound{Kind: ast.CurrentRow})
-	frame := &ast.Frame{Pos: at(r.Pos), Unit: ast.FrameUnit(r.Unit), Start: bounds[0], End: bounds[1]}
+	frame := &ast.Frame{Pos: at(r.Pos), Unit: ast.FrameUnit(r.Unit), Start: bounds[0], End: bounds[1],
+		Exclude: ast.Exclusion(strings.Join(r.Exclude, " "))}
 	if frame.Start.Kind > frame.End.Kind || frame.Start.Kind == ast.UnboundedFollowing ||
 		frame.End.Kind == ast.UnboundedPreceding {
 		p.fail(frame.Pos, "this frame ends before it starts")

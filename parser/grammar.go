@@ -38,6 +38,8 @@ func match[R any](p *parser) (none R) {
 			}, "TABLE", "PIVOT", "UNPIVOT", "DESCRIBE", "SUMMARIZE"),
 			production(p, func() scriptList { return match[transformRule](p) }, "TRANSFORM", "MAP", "REDUCE"),
 			production(p, func() axisOperand { return p.climb(ast.LevelMatch + 1) }),
+			production(p, func() tableArgument { return p.maybeNamed(p.expression) }),
+			productionIf(p, p.seesReader, func() readerCall { return match[readerRule](p) }),
 			production(p, func() valueRows { return p.rows() }),
 			production(p, func() typeName { return p.typeName() }),
 			production(p, func() columnList { return p.columnList() }, "("),
@@ -57,14 +59,17 @@ func match[R any](p *parser) (none R) {
 // production lets grammars fill a field of the interface type T by calling parse. If it is given
 // words, it matches only where one of them is next.
 func production[T any](p *parser, parse func() T, words ...string) participle.Option {
+	return productionIf(p, func() bool { return words == nil || slices.Contains(words, p.peek().Value) }, parse)
+}
+
+func productionIf[T any](p *parser, applies func() bool, parse func() T) participle.Option {
 	return participle.ParseTypeWith(func(branch *lexer.PeekingLexer) (none T, _ error) {
-		if words != nil && !slices.Contains(words, branch.Peek().Value) {
+		defer func(trunk *lexer.PeekingLexer) { p.cursor = trunk }(p.cursor)
+		p.cursor = branch
+		if !applies() {
 			return none, participle.NextMatch
 		}
-		trunk := p.cursor
-		p.cursor = branch
 		node := parse()
-		p.cursor = trunk
 		return node, p.err
 	})
 }

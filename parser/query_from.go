@@ -113,15 +113,51 @@ type sourceRule struct {
 	Joined *tablesRule    `parser:"| '(' @@ ')'"`
 	Path   *stringRule    `parser:"| @@"`
 	Values *valuesRule    `parser:"| @@"`
+	Reader readerCall     `parser:"| @@"`
 	Name   *dottedRule    `parser:"| @@"`
 	Called bool           `parser:"  ( @'('"`
 	Args   []argumentRule `parser:"    (')' | @@ (',' @@)* ')') )?"`
 }
 
+// tableArgument is an expression that may have a name, and readerCall a readerRule.
+type (
+	tableArgument interface{ ast.Expr }
+	readerCall    interface{ build(*parser) ast.Table }
+)
+
 type argumentRule struct {
+	Values *valuesRule   `parser:"  (?= 'VALUES' '(') @@"`
+	Expr   tableArgument `parser:"| @@"`
+}
+
+// readerRule is a call of a function that reads files, whose options are words and lists and not expressions.
+type readerRule struct {
+	Pos  lexer.Position
+	Name nameRule             `parser:"@@"`
+	Args []readerArgumentRule `parser:"'(' (')' | @@ (',' @@)* ')')"`
+}
+
+type readerArgumentRule struct {
 	Option *optionRule `parser:"  (?= (Word | Keyword | Reserved | Quoted) ('=' | ':=' | '=>')) @@"`
-	Values *valuesRule `parser:"| (?= 'VALUES' '(') @@"`
 	Expr   ast.Expr    `parser:"| @@"`
+}
+
+func (r readerRule) build(p *parser) ast.Table {
+	function := &ast.TableFunction{Pos: at(r.Pos), Name: strings.ToLower(r.Name.build(p).Text)}
+	for _, arg := range r.Args {
+		if arg.Option != nil {
+			function.Options = append(function.Options, arg.Option.build(p))
+		} else {
+			function.Args = append(function.Args, arg.Expr)
+		}
+	}
+	return function
+}
+
+// seesReader finds the call of a function that reads files, or of one that is named like them.
+func (p *parser) seesReader() bool {
+	name := p.peek().Value
+	return p.ahead(1).Value == "(" && (strings.HasPrefix(name, "READ_") || name == "PARQUET_SCAN")
 }
 
 func (r sourceRule) build(p *parser) ast.Table {
@@ -135,6 +171,8 @@ func (r sourceRule) build(p *parser) ast.Table {
 		return p.noteTable(&ast.TableName{Pos: pos, Name: r.Path.build(p), Path: true, WithFileName: p.mentionsFileName()})
 	case r.Values != nil:
 		return derived(r.Values.build(p))
+	case r.Reader != nil:
+		return r.Reader.build(p)
 	case !r.Called:
 		return p.noteTable(&ast.TableName{Pos: pos, Name: r.Name.build(p).Text, WithFileName: p.mentionsFileName()})
 	}
@@ -145,8 +183,6 @@ func (r sourceRule) build(p *parser) ast.Table {
 			return derived(arg.Values.build(p))
 		case arg.Values != nil:
 			p.fail(at(arg.Values.Pos), "syntax error: VALUES is no argument; it goes in brackets of its own")
-		case arg.Option != nil:
-			function.Options = append(function.Options, arg.Option.build(p))
 		default:
 			function.Args = append(function.Args, arg.Expr)
 		}

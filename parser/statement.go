@@ -55,10 +55,8 @@ func (p *parser) statement() ast.Statement {
 		return p.describeStatement()
 	case "SHOW":
 		return p.showStatement()
-	case "SET":
-		return read[assignmentRule](p)
-	case "RESET":
-		return read[resetRule](p)
+	case "SET", "RESET":
+		return p.setStatement()
 	case "USE":
 		return read[useRule](p)
 	case "CREATE":

@@ -5,60 +5,90 @@ import (
 
 	"github.com/alecthomas/participle/v2/lexer"
 
+	"mrq/internal/data/types"
 	"mrq/internal/sql/ast"
 )
 
-// macroStatement reads CREATE or DROP TEMPORARY MACRO. It returns nil for any other statement.
+// macroStatement reads CREATE or DROP of a macro. It returns nil for any other statement.
 func (p *parser) macroStatement() ast.Statement {
-	switch {
-	case p.sees("CREATE", "TEMPORARY", "MACRO"):
+	// Hive's functions are Java classes, which are refused by name.
+	kind := p.objectKind().Value
+	switch isMacro := kind == "MACRO" || kind == "FUNCTION" && !p.source.Hive; {
+	case isMacro && p.sees("CREATE") && p.hasParameters():
 		return read[createMacroRule](p)
-	case p.sees("DROP", "TEMPORARY", "MACRO"):
+	case isMacro && p.sees("DROP"):
 		return read[dropMacroRule](p)
 	}
 	return nil
 }
 
+func (p *parser) hasParameters() bool {
+	for i := 1; !p.ahead(i).EOF() && p.ahead(i).Value != "AS"; i++ {
+		if p.ahead(i).Value == "(" {
+			return true
+		}
+	}
+	return p.objectKind().Value == "MACRO"
+}
+
 type createMacroRule struct {
-	Pos        lexer.Position
-	Name       nameRule        `parser:"'CREATE' 'TEMPORARY' 'MACRO' @@"`
-	Parameters []parameterRule `parser:"'(' (')' | @@ (',' @@)* ')')"`
-	Body       ast.Expr        `parser:"@@"`
+	Pos         lexer.Position
+	Replace     bool            `parser:"'CREATE' (@'OR' 'REPLACE')?"`
+	Temporary   bool            `parser:"@('TEMPORARY' | 'TEMP')? ('MACRO' | 'FUNCTION')"`
+	IfNotExists bool            `parser:"((?= 'IF' 'NOT') @'IF' 'NOT' 'EXISTS')?"`
+	Name        nameRule        `parser:"@@"`
+	Forms       []macroFormRule `parser:"@@ (',' @@)*"`
 }
 
 func (r createMacroRule) build(p *parser) ast.Statement {
-	macro := ast.Macro{
-		Name: lowered(r.Name.build(p)), Parameters: buildAll(p, r.Parameters), Body: r.Body, Hive: p.source.Hive,
+	create := &ast.CreateMacro{Pos: at(r.Pos), Replace: r.Replace, IfNotExists: r.IfNotExists, Temporary: r.Temporary,
+		Macro: ast.Macro{Name: lowered(r.Name.build(p)), Forms: buildAll(p, r.Forms), Hive: p.source.Hive}}
+	if !r.Forms[0].As {
+		create.Replace, create.Macro.Calls = true, map[string]*ast.Macro{}
 	}
 	p.refusePlaceholders("a macro")
+	return create
+}
+
+type macroFormRule struct {
+	Parameters []parameterRule `parser:"'(' (')' | @@ (',' @@)* ')')"`
+	As         bool            `parser:"@'AS'?"`
+	Query      nestedQuery     `parser:"( 'TABLE' @@"`
+	Body       ast.Expr        `parser:"| @@ )"`
+}
+
+func (r macroFormRule) build(p *parser) ast.MacroForm {
+	form := ast.MacroForm{Parameters: buildAll(p, r.Parameters), Body: r.Body}
+	form.Query, _ = r.Query.(*ast.Query)
 	named := map[string]bool{}
-	for _, parameter := range macro.Parameters {
-		name := lowered(parameter.Name)
-		if named[name.Text] {
+	for i, parameter := range form.Parameters {
+		switch name := lowered(parameter.Name); {
+		case named[name.Text]:
 			p.fail(name.Pos, "the macro has two parameters named %s", name.Text)
+		case !r.As && parameter.Type == types.Null:
+			p.fail(name.Pos, "parameter %s needs a type, such as STRING or BIGINT", parameter.Name.Text)
+		case i > 0 && parameter.Otherwise == nil && form.Parameters[i-1].Otherwise != nil:
+			p.fail(name.Pos, "parameter %s needs a default, since the one before it has one", name.Text)
 		}
-		named[name.Text] = true
+		named[strings.ToLower(parameter.Name.Text)] = true
 	}
-	return &ast.CreateMacro{Pos: at(r.Pos), Macro: macro}
+	return form
 }
 
 type parameterRule struct {
-	Name nameRule `parser:"@@"`
-	Type typeName `parser:"((?! ',' | ')') @@)?"`
+	Name      nameRule `parser:"@@"`
+	Type      typeName `parser:"((?! ',' | ')' | ':=' | '=>') @@)?"`
+	Otherwise ast.Expr `parser:"((':=' | '=>') @@)?"`
 }
 
-func (r parameterRule) build(p *parser) ast.ColumnDef {
-	name := r.Name.build(p)
-	t, ok := r.Type.(declaredType)
-	if !ok {
-		p.fail(name.Pos, "parameter %s needs a type, such as STRING or BIGINT", name.Text)
-	}
-	return ast.ColumnDef{Name: name, Type: t.Type, Width: t.width}
+func (r parameterRule) build(p *parser) ast.Parameter {
+	t, _ := r.Type.(declaredType)
+	return ast.Parameter{ColumnDef: ast.ColumnDef{Name: r.Name.build(p), Type: t.Type, Width: t.width}, Otherwise: r.Otherwise}
 }
 
 type dropMacroRule struct {
 	Pos      lexer.Position
-	IfExists bool     `parser:"'DROP' 'TEMPORARY' 'MACRO' ((?= 'IF' 'EXISTS') @'IF' 'EXISTS')?"`
+	IfExists bool     `parser:"'DROP' ('TEMPORARY' | 'TEMP')? ('MACRO' | 'FUNCTION') 'TABLE'? ((?= 'IF' 'EXISTS') @'IF' 'EXISTS')?"`
 	Name     nameRule `parser:"@@"`
 }
 

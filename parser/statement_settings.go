@@ -51,6 +51,42 @@ func show(pos ast.Pos, what ast.Name) *ast.Show {
 
 func showSettings(pos ast.Pos) *ast.Show { return show(pos, ast.Name{Pos: pos, Text: "settings"}) }
 
+func (p *parser) setStatement() ast.Statement {
+	switch {
+	case p.ahead(1).Value == "VARIABLE" && scan.IsName(p.ahead(2)) && p.ahead(2).Value != "TO":
+		return read[variableRule](p)
+	case p.sees("SET", "TIME", "ZONE"):
+		return read[timeZoneRule](p)
+	case p.sees("SET"):
+		return read[assignmentRule](p)
+	}
+	return read[resetRule](p)
+}
+
+type variableRule struct {
+	Pos   lexer.Position
+	Name  nameRule `parser:"( 'SET' 'VARIABLE' @@ ('=' | 'TO')"`
+	Value ast.Expr `parser:"  @@"`
+	Reset nameRule `parser:"| 'RESET' 'VARIABLE' @@ )"`
+}
+
+func (r variableRule) build(p *parser) ast.Statement {
+	name := r.Name
+	if r.Value == nil {
+		name = r.Reset
+	}
+	return &ast.SetVariable{Pos: at(r.Pos), Name: lowered(name.build(p)), Value: r.Value}
+}
+
+type timeZoneRule struct {
+	Pos  lexer.Position
+	Zone atomRule `parser:"'SET' 'TIME' 'ZONE' @@"`
+}
+
+func (r timeZoneRule) build(p *parser) ast.Statement {
+	return &ast.Set{Pos: at(r.Pos), Name: ast.Name{Pos: at(r.Pos), Text: "timezone"}, Value: r.Zone.build(p)}
+}
+
 // assignmentRule takes the rest of the statement as the value, so 128MB and /tmp/spill need no quotes.
 type assignmentRule struct {
 	Pos     lexer.Position

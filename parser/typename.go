@@ -19,7 +19,9 @@ type typeName interface{ Layout() types.Layout }
 // declaredType is a type as it was written.
 type declaredType struct {
 	types.Type
-	width types.Width
+	width   types.Width
+	subtype string // see ast.Cast
+	length  int
 }
 
 func isTypeName(word string) bool {
@@ -29,8 +31,10 @@ func isTypeName(word string) bool {
 
 // typeName reads a type, in the spelling of either dialect: T[] or ARRAY<T>, MAP(K, V) or MAP<K, V>, and
 // STRUCT(a T) or STRUCT<a: T>.
-func (p *parser) typeName() declaredType {
-	r := typeReader{parser: p}
+func (p *parser) typeName() declaredType { return typeReader{parser: p}.whole() }
+
+func (r typeReader) whole() declaredType {
+	p := r.parser
 	pos := at(p.peek().Pos)
 	t := r.anyType(0)
 	if r.halfClosed {
@@ -46,6 +50,8 @@ func (p *parser) typeName() declaredType {
 type typeReader struct {
 	*parser
 	halfClosed bool // a >> has been read, of which only the first half has closed a bracket
+	// maySubscript is set where a subscript may follow the type, as in x::JSON[0].
+	maySubscript bool
 }
 
 func (r *typeReader) anyType(depth int) (t declaredType) {
@@ -54,7 +60,7 @@ func (r *typeReader) anyType(depth int) (t declaredType) {
 		r.fail(at(r.peek().Pos), "%v", limit.ErrTooDeep)
 	case r.accept("ARRAY", "<"):
 		t = r.anyType(depth + 1)
-		t.Type = types.ArrayOf(t.Type)
+		t = declaredType{Type: types.ArrayOf(t.Type), width: t.width}
 		r.close(">")
 	case r.accept("MAP", "<"):
 		t = r.mapType(depth, ">")
@@ -67,10 +73,24 @@ func (r *typeReader) anyType(depth int) (t declaredType) {
 	default:
 		t = r.scalarType()
 	}
-	for !r.halfClosed && t.Depth() <= limit.TypeDepth && r.accept("[", "]") {
-		t.Type = types.ArrayOf(t.Type)
+	for !r.halfClosed && t.Depth() <= limit.TypeDepth {
+		length, isArray := r.arrayBrackets(t, depth)
+		if !isArray {
+			break
+		}
+		t = declaredType{Type: types.ArrayOf(t.Type), width: t.width, length: length}
 	}
 	return t
+}
+
+// arrayBrackets reads the [] or the [n] that makes an array of t, unless it is a subscript.
+func (r *typeReader) arrayBrackets(t declaredType, depth int) (length int, ok bool) {
+	length, _ = strconv.Atoi(r.ahead(1).Value)
+	isSubscript := r.maySubscript && depth == 0 && !t.HasFixedWidth() && t.length == 0
+	if isSubscript || length < 1 || !r.sees("[", r.ahead(1).Value, "]") {
+		return 0, r.accept("[", "]")
+	}
+	return length, r.accept("[", r.ahead(1).Value, "]")
 }
 
 func (r *typeReader) close(bracket string) {
@@ -89,7 +109,7 @@ func (r *typeReader) mapType(depth int, bracket string) declaredType {
 	r.expect(",")
 	value := r.anyType(depth + 1)
 	r.close(bracket)
-	return declaredType{types.MapOf(key.Type, value.Type), types.WidthOfChildren(key.width, value.width)}
+	return declaredType{Type: types.MapOf(key.Type, value.Type), width: types.WidthOfChildren(key.width, value.width)}
 }
 
 func (r *typeReader) structType(depth int, bracket string) declaredType {
@@ -110,7 +130,7 @@ func (r *typeReader) structType(depth int, bracket string) declaredType {
 	if err := types.CheckFields(fields); err != nil {
 		r.fail(pos, "%v", err)
 	}
-	return declaredType{types.StructOf(fields...), types.WidthOfChildren(widths...)}
+	return declaredType{Type: types.StructOf(fields...), width: types.WidthOfChildren(widths...)}
 }
 
 // quotedType reads the type that a string spells.
@@ -143,11 +163,13 @@ func (p *parser) scalarType() declaredType {
 		p.next()
 	}
 	args := p.typeArguments()
-	if token.Value == "TIMESTAMP" {
+	if token.Value == "TIMESTAMP" || token.Value == "TIME" {
 		p.accept("WITHOUT", "TIME", "ZONE")
 	}
-	if p.sees("WITH", "TIME", "ZONE") {
-		p.fail(at(p.peek().Pos), "WITH TIME ZONE is not supported; %s", noZones)
+	if token.Value == "TIMESTAMP" && (p.accept("WITH", "TIME", "ZONE") || p.accept("WITH", "LOCAL", "TIME", "ZONE")) {
+		name = "TIMESTAMPTZ"
+	} else if p.sees("WITH", "TIME", "ZONE") {
+		p.fail(at(p.peek().Pos), "%s WITH TIME ZONE is not supported; %s", token.Value, onlyTimestampsHaveZones)
 	} else if instead := unsupportedTypes[token.Value]; instead != "" {
 		p.fail(at(token.Pos), "the type %s is not supported; %s", token.Value, instead)
 	}
@@ -167,11 +189,15 @@ func (p *parser) namedType(token lexer.Token, name string, args []int) declaredT
 	if t == types.Double && width.Bits == 32 && p.source.Hive {
 		t = types.Float
 	}
-	return declaredType{t, width}
+	declared := declaredType{Type: t, width: width}
+	if _, ok := types.Subtypes[name]; ok {
+		declared.subtype = name
+	}
+	return declared
 }
 
 func (p *parser) typeArguments() (args []int) {
-	if !p.accept("(") {
+	if p.accept("(", ")") || !p.accept("(") {
 		return nil
 	}
 	for more := true; more; more = p.accept(",") {
@@ -192,12 +218,12 @@ func (p *parser) castTo(pos ast.Pos, value ast.Expr, try bool) ast.Expr {
 }
 
 func (p *parser) cast(pos ast.Pos, value ast.Expr, to declaredType, try bool) ast.Expr {
-	if text, ok := value.(*ast.Literal); ok && text.Value.Type == types.Text && to.Type == types.Interval {
-		if parts := intervalParts(text); parts != nil { // which, unlike a value, may have months
+	if text, ok := value.(*ast.Literal); ok && text.Value.Type == types.Text && to.IsInterval() {
+		if parts := intervalParts(text); parts != nil { // which, unlike a value, tells hours from days
 			return &ast.Interval{Pos: pos, Parts: parts}
 		}
 	}
-	cast := &ast.Cast{Pos: pos, Value: value, Type: to.Type, Try: try}
+	cast := &ast.Cast{Pos: pos, Value: value, Type: to.Type, Try: try, Subtype: to.subtype, Length: to.length}
 	if p.source.Hive {
 		cast.Width = to.width
 	}

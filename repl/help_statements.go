@@ -18,7 +18,7 @@ var statements = []statementHelp{
 	{"ASOF [LEFT] JOIN table ON a.key = b.key AND a.time >= b.time",
 		"Joins each row with the nearest one that meets the inequality."},
 	{"CAST (value AS TYPE)", "Also written value::TYPE. TRY_CAST gives NULL where CAST fails. The types are BOOLEAN, " +
-		"BIGINT, DOUBLE, DECIMAL(p, s), TEXT, DATE, TIMESTAMP, INTERVAL, and arrays such as TEXT[]."},
+		"BIGINT, DOUBLE, DECIMAL(p, s), TEXT, DATE, TIME, TIMESTAMP, TIMESTAMPTZ, INTERVAL, and arrays such as TEXT[]."},
 	{"read_csv ('path' | ['path', ...] [, option = value, ...])", "A table with options; so are read_lines, " +
 		"read_json, read_parquet and read_orc. Some options: delimiter = ';', header = false, skip = 2, null = 'NA', " +
 		"encoding = 'gbk', date_format = '%d/%m/%Y', types = {zip: TEXT}, on_error = 'skip'."},
@@ -47,7 +47,8 @@ var statements = []statementHelp{
 		"Moves files into a table, or with LOCAL copies them."},
 	{"TRUNCATE TABLE name [PARTITION (key = value, ...)]", "Deletes the rows of a table that is not EXTERNAL."},
 	{"USE database", "Makes a database the current one. CREATE DATABASE, DROP DATABASE and SHOW DATABASES go with it."},
-	{"CREATE TEMPORARY MACRO name(parameter TYPE, ...) expression", "Defines a scalar function until mrq exits."},
+	{"CREATE MACRO name(parameter [:= default], ...) AS expression | TABLE query", "Defines a function until mrq exits."},
+	{"SET VARIABLE name = expression", "Computes a value once, for getvariable('name')."},
 	{"COPY (query) TO 'path' [(options)]", "Writes a file, in the format and compression of its extension."},
 	{"SET name = value", "Changes a setting. .help settings lists them."},
 	{"RESET name", "Restores a setting's default."},

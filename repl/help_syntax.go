@@ -41,9 +41,9 @@ var syntax = []syntaxHelp{
 		"'abc' ~ 'a.*'", "true"},
 	{"interval", "INTERVAL n unit, INTERVAL 'text'", "A length of time, to add to a date or a timestamp.",
 		"DATE '2025-01-31' + INTERVAL 90 MINUTE", "2025-01-31 01:30:00"},
-	{"timezone zone at", "t AT TIME ZONE 'from' AT TIME ZONE 'to'",
-		"Goes from one zone's clock to another's. A TIMESTAMP has no zone of its own, and an offset in the input is " +
-			"converted to UTC. See also from_utc_timestamp and to_utc_timestamp.",
+	{"timezone zone at timestamptz", "t AT TIME ZONE 'zone'",
+		"What a zone's clocks show at a TIMESTAMPTZ, or when they show a TIMESTAMP. A file's times are a TIMESTAMP in " +
+			"UTC, which takes two of these. SET timezone chooses the zone in which a TIMESTAMPTZ is shown.",
 		"TIMESTAMP '2025-01-01' AT TIME ZONE 'UTC' AT TIME ZONE 'Asia/Tokyo'", "2025-01-01 09:00:00"},
 }
 

@@ -35,6 +35,8 @@ const mostCarriedValues = 4096
 func (w *Window) WhyWhole() string {
 	for _, call := range w.Calls {
 		switch {
+		case call.IsIrregular():
+			return "a frame has EXCLUDE, or an offset varies by row"
 		case call.Frame[0].Kind != Unbounded && call.Frame[1].Kind != Unbounded && call.IsBounded():
 		case call.KeepsValues() && (call.Frame[0].Kind == Unbounded || call.Frame[1].Kind == Unbounded):
 			return "an aggregate needs every value of a frame that is UNBOUNDED"
@@ -71,8 +73,26 @@ type WindowCall struct {
 	Distinct    bool         `json:"distinct,omitempty"`
 	IgnoreNulls bool         `json:"ignore_nulls,omitempty"`
 	// Filtered makes last_value count only the rows whose last argument, which is never NULL, is true.
-	Filtered bool     `json:"filtered,omitempty"`
-	Frame    [2]Bound `json:"frame"` // its first row and its last
+	Filtered bool      `json:"filtered,omitempty"`
+	Frame    [2]Bound  `json:"frame"` // its first row and its last
+	Exclude  Exclusion `json:"exclude,omitempty"`
+	// CountVaries has N multiplied by the last argument, which may differ for each row.
+	CountVaries bool `json:"count_varies,omitempty"`
+}
+
+// Exclusion is the rows that are taken out of a frame.
+type Exclusion string
+
+// The exclusions.
+const (
+	ExcludeRow   Exclusion = "CURRENT ROW"
+	ExcludeGroup Exclusion = "GROUP" // the row and its peers
+	ExcludeTies  Exclusion = "TIES"  // its peers, but not itself
+)
+
+// IsIrregular reports whether the rows that a call reads are not one range that only moves forwards.
+func (c WindowCall) IsIrregular() bool {
+	return c.Exclude != "" || c.CountVaries || c.Frame[0].Varies || c.Frame[1].Varies
 }
 
 // IsRanking reports whether the call needs only a row's place.
@@ -131,7 +151,9 @@ const (
 type Bound struct {
 	Kind BoundKind `json:"kind"`
 	Rows int64     `json:"rows,omitempty"`
-	// Columns is, for ByValue, the order's key and each row's limit, in one type.
+	// Varies is set if the offset may differ for each row.
+	Varies bool `json:"varies,omitempty"`
+	// Columns is, for ByValue, the order's key and each row's limit, in one type; and for ByRows that varies, the rows.
 	Columns []int `json:"columns,omitempty"`
 }
 

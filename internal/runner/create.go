@@ -307,7 +307,7 @@ func checkForHive(table *catalog.Table) error {
 		return errors.New("a table in a metastore is described by ROW FORMAT and STORED AS, and has no OPTIONS" + instead)
 	}
 	for _, column := range table.Files.Columns {
-		if column.Type.Contains(types.KindJSON) || column.Type.Contains(types.KindInterval) {
+		if column.Type.Contains(types.KindJSON) || column.Type.IsUnknownToHive() {
 			return fmt.Errorf("column %s is %s, which Hive can't store; cast it to TEXT", column.Name,
 				column.Type.WithArticle())
 		}

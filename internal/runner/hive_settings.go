@@ -35,6 +35,7 @@ var counterparts = map[string]counterpart{
 	"hive.auto.convert.join.noconditionaltask.size": {name: "broadcast_limit"},
 	"mapreduce.input.fileinputformat.split.maxsize": {name: "split_size"},
 	"mapred.max.split.size":                         {name: "split_size"},
+	"hive.local.time.zone":                          {name: "timezone"},
 }
 
 // allowedValues has the settings of Hive's with values that would change an answer, and that mrq can't follow. Each
@@ -46,7 +47,6 @@ var allowedValues = map[string][]string{
 	"hive.script.serde":                {"org.apache.hadoop.hive.serde2.lazy.lazysimpleserde"},
 	"hive.script.recordreader":         {"org.apache.hadoop.hive.ql.exec.textrecordreader"},
 	"hive.script.recordwriter":         {"org.apache.hadoop.hive.ql.exec.textrecordwriter"},
-	"hive.local.time.zone":             {"utc", "gmt", "local"},
 
 	quotedNamesSetting: {"column", "none"},
 	"hive.compat":      {"0.12"},
@@ -196,7 +196,7 @@ func (s *Runner) set(name, value, written string) error {
 }
 
 func (s *Runner) setCounterpart(c counterpart, value string) error {
-	if value == "-1" {
+	if value == "-1" || strings.EqualFold(value, "local") {
 		value = "auto"
 	}
 	if c.forces == "" {

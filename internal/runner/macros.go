@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"maps"
 
 	"mrq/internal/sql/ast"
 	"mrq/planner"
@@ -13,18 +14,29 @@ type macros map[string]*ast.Macro
 // Macro returns the macro that has a name, or nil.
 func (c *resolver) Macro(name string) *ast.Macro { return c.runner.macros[name] }
 
-// createMacro defines a macro, in place of any other of its name, if its body can be bound.
+// createMacro defines a macro, if its body can be bound.
 func (s *Runner) createMacro(ctx context.Context, statement *ast.CreateMacro) error {
 	macro := statement.Macro
-	macro.Calls = map[string]*ast.Macro{}
-	ast.Walk(macro.Body, func(e ast.Expr) bool {
-		if call, ok := e.(*ast.Call); ok && s.macros[call.Name] != nil {
-			macro.Calls[call.Name] = s.macros[call.Name]
-		}
-		return true
-	})
+	if s.macros[macro.Name.Text] != nil && statement.IfNotExists {
+		return nil
+	}
+	if s.macros[macro.Name.Text] != nil && !statement.Replace {
+		return ast.Errorf(macro.Name.Pos, "macro %s already exists; CREATE OR REPLACE changes it", macro.Name.Text)
+	}
+	if macro.Calls != nil {
+		macro.Calls = maps.Clone(macro.Calls)
+		ast.Walk(macro.Forms[0].Body, func(e ast.Expr) bool {
+			if call, ok := e.(*ast.Call); ok && s.macros[call.Name] != nil {
+				macro.Calls[call.Name] = s.macros[call.Name]
+			}
+			return true
+		})
+	}
 	if err := planner.CheckMacro(ctx, &macro, s.newResolver()); err != nil {
 		return err
+	}
+	if !statement.Temporary && (s.settings.WarehouseFolder() != "" || s.settings.Metastore != "") {
+		s.notify("macro " + macro.Name.Text + " lasts until mrq exits, and is not kept in the catalog")
 	}
 	if s.macros == nil {
 		s.macros = macros{}

@@ -122,6 +122,9 @@ func (c *resolver) Declared(ctx context.Context, name, home string) (ok bool, vi
 
 func (c *resolver) CurrentDatabase() string { return c.runner.catalog.Current() }
 
+// TimeZone returns the value of timezone.
+func (c *resolver) TimeZone() string { return c.runner.settings.Zone() }
+
 // definitions keeps the tree of each function's definition that has been used.
 var definitions sync.Map
 

@@ -11,6 +11,7 @@ import (
 
 	"mrq/exec"
 	"mrq/internal/catalog"
+	"mrq/internal/data/types"
 	"mrq/internal/files/scratch"
 	"mrq/internal/plan/settings"
 	"mrq/parser"
@@ -31,6 +32,7 @@ type Runner struct {
 	told      map[doubt]bool
 	scripts   scripts
 	macros    macros
+	values    map[string]types.Value // of SET VARIABLE, by name in lower case
 
 	busy, closed bool
 
@@ -40,7 +42,8 @@ type Runner struct {
 
 // New returns a Runner with no tables and the default settings.
 func New() *Runner {
-	s := &Runner{catalog: catalog.New(recordParser{}), variables: map[string]string{}, told: map[doubt]bool{}}
+	s := &Runner{catalog: catalog.New(recordParser{}), variables: map[string]string{}, told: map[doubt]bool{},
+		values: map[string]types.Value{}}
 	s.OnNotice(nil)
 	return s
 }
@@ -60,6 +63,7 @@ func (s *Runner) Reset() error {
 	s.catalog, s.attached, s.settings = catalog.New(recordParser{}), attachment{}, settings.Settings{}
 	clear(s.variables)
 	clear(s.macros)
+	clear(s.values)
 	s.scripts.resources = nil
 	return errors.Join(err, s.removeScratch())
 }

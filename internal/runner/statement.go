@@ -225,6 +225,8 @@ func (s *Runner) prepare(ctx context.Context, tree ast.Statement) (*Result, erro
 		return s.dfs(ctx, tree)
 	case *ast.CreateMacro:
 		return &Result{}, s.createMacro(ctx, tree)
+	case *ast.SetVariable:
+		return &Result{}, s.setVariable(ctx, tree)
 	case *ast.DropMacro:
 		return &Result{}, s.dropMacro(tree)
 	case *ast.Ignored:

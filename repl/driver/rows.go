@@ -77,6 +77,8 @@ func driverValue(v types.Value) driver.Value {
 		return time.Unix(v.Int*secondsInDay, 0).UTC()
 	case kind == types.KindTimestamp:
 		return time.UnixMicro(v.Int).UTC()
+	case kind == types.KindTimestampTZ:
+		return time.UnixMicro(v.Int).In(v.Type.Zone())
 	case kind == types.KindBlob:
 		return []byte(v.Text)
 	case kind == types.KindArray:

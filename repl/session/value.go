@@ -57,8 +57,14 @@ func native(v types.Value) any {
 		return time.Unix(v.Int*secondsInDay, 0).UTC()
 	case types.KindTimestamp:
 		return time.UnixMicro(v.Int).UTC()
-	case types.KindInterval:
-		if d := time.Duration(v.Int) * time.Microsecond; d.Microseconds() == v.Int {
+	case types.KindTimestampTZ:
+		return time.UnixMicro(v.Int).In(v.Type.Zone())
+	case types.KindInterval, types.KindCalendarInterval:
+		n := lexical.Interval{Micros: v.Int}
+		if v.Type == types.CalendarInterval {
+			n, _ = lexical.UnpackInterval(v.Wide)
+		}
+		if d := time.Duration(n.Micros) * time.Microsecond; d.Microseconds() == n.Micros && n.Months == 0 {
 			return d
 		}
 		return v.String()
@@ -85,7 +91,7 @@ func scannedAs(to sql.Scanner, v types.Value) any {
 	case *sql.NullString, *sql.Null[string], *sql.Null[[]byte]:
 		wantsText = true
 	}
-	if !v.Null && (v.Type.Kind == types.KindDecimal || v.Type.Kind == types.KindInterval && wantsText) {
+	if !v.Null && (v.Type.Kind == types.KindDecimal || v.Type.IsInterval() && wantsText) {
 		return v.String()
 	}
 	return native(v)

@@ -229,7 +229,7 @@ func (p *prober) flush(b *vector.Batch, own, other []int32, complete int32) erro
 	}
 	if p.residual != nil && len(own) > 0 {
 		pairs := p.tested.gather(p.sides(b), bySide(p.side, own, other))
-		pairs.Place = hashing.Remix(pairs.Place, b.Place)
+		pairs.Place, pairs.Interrupt = hashing.Remix(pairs.Place, b.Place), b.Interrupt
 		passed, err := p.residual.Select(pairs)
 		if err != nil {
 			return err

@@ -49,7 +49,7 @@ func (s *selector) Push(b *vector.Batch) error {
 	}
 	for from := 0; from < b.Rows; from += s.piece.Rows {
 		s.piece.View(b, from, min(from+s.step, b.Rows))
-		s.piece.Place = b.Place + uint64(from)
+		s.piece.Place, s.piece.Interrupt = b.Place+uint64(from), b.Interrupt
 		if err := s.evaluate(&s.piece); err != nil {
 			return err
 		}

@@ -152,8 +152,9 @@ func appendValue(dst []byte, v *vector.Vector, i int) []byte {
 	case types.Floats:
 		return binary.BigEndian.AppendUint64(dst, orderedBits(v.Floats[i]))
 	case types.Wides:
-		dst = binary.BigEndian.AppendUint64(dst, uint64(v.Wides[i].Hi)^signBit)
-		return binary.BigEndian.AppendUint64(dst, v.Wides[i].Lo)
+		n := v.Type.Comparable(v.Wides[i])
+		dst = binary.BigEndian.AppendUint64(dst, uint64(n.Hi)^signBit)
+		return binary.BigEndian.AppendUint64(dst, n.Lo)
 	case types.Bytes:
 		// Adding one to each byte frees zero to end the text. The two largest bytes, which UTF-8 never has,
 		// share the key 0xFF, and a second byte tells them apart.

@@ -138,12 +138,13 @@ func (t *task) operatorEnv(op int) operator.Env {
 // once a batch.
 func (t *task) counted(step int, next vector.Consumer) vector.Consumer {
 	var placed vector.Batch
+	interrupt := t.ctx.Err
 	first := hashing.Remix(uint64(t.spec.ID), uint64(step))
 	return rebatch.Cut(t.ctx, first, func(b *vector.Batch) error {
 		if err := t.ctx.Err(); err != nil || b.Rows == 0 {
 			return err
 		}
-		placed = vector.Batch{Cols: b.Cols, Rows: b.Rows, Place: first + uint64(t.report.Rows[step])}
+		placed = vector.Batch{Cols: b.Cols, Rows: b.Rows, Place: first + uint64(t.report.Rows[step]), Interrupt: interrupt}
 		t.report.Rows[step] += int64(b.Rows)
 		return next(&placed)
 	})

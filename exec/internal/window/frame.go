@@ -77,14 +77,17 @@ func (f *framer) search(side, row int, p *place, limits *vector.Vector, i int) (
 		if err != nil {
 			return 0, err
 		}
-		keys := b.Cols[f.bounds[side].Columns[0]]
-		order := vector.Compare(keys, j, limits, i)
-		if keys.IsNull(j) && f.order[0].NullsFirst || !keys.IsNull(j) && f.order[0].Desc {
-			order = -order
-		}
-		if order >= side {
+		if compareToLimit(f.order[0], b.Cols[f.bounds[side].Columns[0]], j, limits, i) >= side {
 			break
 		}
 	}
 	return row, nil
+}
+
+// compareToLimit tells whether a key sorts before a limit that is not NULL, with it or after it.
+func compareToLimit(order plan.SortKey, keys *vector.Vector, row int, limits *vector.Vector, i int) int {
+	if keys.IsNull(row) && order.NullsFirst || !keys.IsNull(row) && order.Desc {
+		return -vector.Compare(keys, row, limits, i)
+	}
+	return vector.Compare(keys, row, limits, i)
 }

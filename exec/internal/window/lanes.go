@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
 	"mrq/internal/plan"
 )
@@ -31,10 +30,10 @@ type lane struct {
 	rows      []int32  // of the batch at hand
 }
 
-// timeLimits returns the columns with the limits of a frame, if those are of a TIMESTAMP.
+// timeLimits returns the columns with the limits of a frame, if those are times.
 func timeLimits(op *plan.Op, call plan.WindowCall) (columns []int) {
 	for _, bound := range call.Frame {
-		if bound.Kind == plan.ByValue && op.Columns[bound.Columns[1]].Type == types.Timestamp {
+		if bound.Kind == plan.ByValue && op.Columns[bound.Columns[1]].Type.HasDate() {
 			columns = append(columns, bound.Columns[1])
 		}
 	}

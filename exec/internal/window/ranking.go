@@ -1,6 +1,8 @@
 package window
 
 import (
+	"errors"
+
 	"mrq/internal/data/vector"
 	"mrq/internal/plan"
 )
@@ -15,6 +17,9 @@ func ranking(call plan.WindowCall) function {
 	case plan.DenseRank:
 		return numbering(func(p *place) int { return p.peerGroup })
 	case plan.Ntile:
+		if call.CountVaries {
+			return varyingTiles(call.Args[0])
+		}
 		return numbering(func(p *place) int { return tile(p.row-p.partition.start, p.partition.len(), int(call.N)) })
 	case plan.PercentRank:
 		return sharing(func(p *place) (int, int) { return p.peers.start - p.partition.start, p.partition.len() - 1 })
@@ -38,6 +43,23 @@ func sharing(share func(*place) (part, whole int)) function {
 		for i := range places {
 			part, whole := share(&places[i])
 			out.Floats[i] = float64(part) / float64(max(whole, 1))
+		}
+		return nil
+	}
+}
+
+func varyingTiles(column int) function {
+	return func(places []place, b *vector.Batch, out *vector.Vector) error {
+		out.Resize(len(places))
+		for i, p := range places {
+			switch tiles := b.Cols[column]; {
+			case tiles.IsNull(i):
+				out.SetNull(i)
+			case tiles.Ints[i] < 1:
+				return errors.New("ntile needs a count of at least 1")
+			default:
+				out.Ints[i] = int64(tile(p.row-p.partition.start, p.partition.len(), int(tiles.Ints[i])))
+			}
 		}
 		return nil
 	}

@@ -2,7 +2,7 @@
 //
 // The rows are stored, in memory or on disk, and only a few bits of each are held: see index. Every row that a
 // function looks at, such as the end of a frame, only ever moves forward; so each has its own cursor over the stored
-// rows, and a partition larger than memory is no special case.
+// rows, and a partition larger than memory is no special case. The frames that don't are the exception: see heldPartitions.
 //
 // A partition may also be split over several tasks: see Piece.
 package window
@@ -138,6 +138,9 @@ func (e *evaluation) function(c int) (_ function, err error) {
 	call := e.op.Window.Calls[c]
 	if call.IsRanking() {
 		return ranking(call), nil
+	}
+	if call.IsIrregular() {
+		return newHeldPartitions(e, c).evaluate, nil
 	}
 	var carried [2]*vector.Batch
 	for side, beyond := range e.beyond {

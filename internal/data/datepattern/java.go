@@ -73,7 +73,7 @@ func javaItem(letter byte, f field, count int) item {
 	case letter == 'z' && count > 3:
 		return item{field: f, text: "Coordinated Universal Time"}
 	case f == offset:
-		return item{field: f, text: map[byte]string{'Z': "+0000", 'X': "Z", 'z': "UTC"}[letter]}
+		return item{field: f, width: count, text: map[byte]string{'Z': "+0000", 'X': "Z", 'z': "UTC"}[letter]}
 	}
 	if f == monthName || f == dayName {
 		if count > 3 {

@@ -64,6 +64,7 @@ const (
 	meridiem
 	era
 	offset
+	zoneID
 
 	// The rest can be written but not read.
 	quarter
@@ -82,6 +83,7 @@ var cCodes = map[byte]item{
 	'a': {field: dayName, width: 3}, 'A': {field: dayName}, 'p': {field: meridiem}, 'z': {field: offset, text: "+00"},
 	'w': {field: weekday}, 'u': {field: isoWeekday}, 'V': {field: isoWeek, width: 2}, 'G': {field: isoYear, width: 4},
 	'U': {field: sundayWeek, width: 2}, 'W': {field: mondayWeek, width: 2}, '%': {text: "%"},
+	'Z': {field: zoneID},
 }
 
 var cShorthands = strings.NewReplacer("%%", "%%", "%c", "%Y-%m-%d %H:%M:%S", "%x", "%Y-%m-%d", "%F", "%Y-%m-%d", "%X",
@@ -125,6 +127,9 @@ func (p *Pattern) placingDays() *Pattern {
 	}
 	return p
 }
+
+// HasZone reports whether the pattern has an offset or a zone, so that what it reads is a time in UTC.
+func (p *Pattern) HasZone() bool { return p.has(offset, zoneID) }
 
 // CheckReadable reports a field from which no time can be worked out.
 func (p *Pattern) CheckReadable() error {

@@ -85,6 +85,8 @@ func (p *Pattern) cutItem(r *reading, it *item, text []byte) (rest []byte, ok bo
 		if p.java && !ok {
 			r.zone, rest, ok = cutZoneName(text)
 		}
+	case zoneID:
+		r.zone, rest, ok = cutZoneID(text)
 	default:
 		return p.cutField(r, it, text)
 	}

@@ -4,14 +4,18 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"mrq/internal/data/lexical"
 )
 
-// Append spells a time in UTC.
+// Append spells a time. One that has no zone is in time.UTC itself.
 func (p *Pattern) Append(dst []byte, t time.Time) []byte {
 	for _, it := range p.items {
 		switch it.field {
-		case literal, offset, era:
+		case literal, era:
 			dst = append(dst, it.text...)
+		case offset, zoneID:
+			dst = it.appendZone(dst, t)
 		case monthName:
 			dst = it.appendName(dst, t.Month().String())
 		case dayName:
@@ -112,4 +116,24 @@ func (it item) weekNumber(t time.Time) int {
 		return saturday.Year() % 100
 	}
 	return saturday.Year()
+}
+
+// appendZone spells the zone of a time. The item's text, which is how it spells UTC, tells its style.
+func (it item) appendZone(dst []byte, t time.Time) []byte {
+	name, seconds := t.Zone()
+	switch {
+	case t.Location() == time.UTC, seconds == 0 && it.text == "Z":
+		return append(dst, it.text...)
+	case it.text == "+00":
+		return lexical.AppendOffset(dst, seconds)
+	case it.text == "UTC":
+		return append(dst, name...)
+	case it.text == "Z" && it.width == 1:
+		return t.AppendFormat(dst, "-07")
+	case it.text == "Z" && it.width > 2:
+		return t.AppendFormat(dst, "-07:00")
+	case it.text == "Z", it.text == "+0000":
+		return t.AppendFormat(dst, "-0700")
+	}
+	return append(dst, t.Location().String()...)
 }

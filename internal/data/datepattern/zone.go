@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 	_ "time/tzdata" // so that every machine of a cluster has the zones
+	"unicode"
 )
 
 // shortZones has the three-letter ids that Java and ICU keep for some zones. EST, MST and HST are zones of their own.
@@ -93,7 +94,7 @@ type zoneName struct {
 	name   []byte
 	zone   func() (*time.Location, error)
 	saving int64 // the seconds ahead of the zone's standard time
-	// byDate is set for a summer time that the zone has given up, whose offset the date must tell.
+	// byDate is set for an id, and for a summer time that the zone has given up, whose offset the date must tell.
 	byDate bool
 }
 
@@ -139,6 +140,15 @@ func cutZoneName(text []byte) (_ *zoneName, rest []byte, ok bool) {
 		}
 	}
 	return nil, text, false
+}
+
+// cutZoneID reads an id that Zone knows.
+func cutZoneID(text []byte) (_ *zoneName, rest []byte, ok bool) {
+	rest = bytes.TrimLeftFunc(text, func(r rune) bool {
+		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("/_+-:", r)
+	})
+	zone, err := Zone(string(text[:len(text)-len(rest)]))
+	return &zoneName{zone: func() (*time.Location, error) { return zone, nil }, byDate: true}, rest, err == nil
 }
 
 // offsetNear returns the seconds ahead of UTC that the name stood for at about a time, in seconds since 1970.

@@ -112,7 +112,8 @@ func addValue(hash uint64, v *vector.Vector, i int) uint64 {
 		}
 		return add(hash, 0)
 	case types.Wides:
-		return add(add(hash, v.Wides[i].Lo), uint64(v.Wides[i].Hi))
+		n := v.Type.Comparable(v.Wides[i])
+		return add(add(hash, n.Lo), uint64(n.Hi))
 	case types.Bytes:
 		text := v.Text(i)
 		if len(text) > vector.WordText {

@@ -127,12 +127,15 @@ func (c *cursor) zone() int64 {
 		sign = 1
 		c.expect('+')
 	}
-	hours, minutes := c.number(2, 2), 0
+	hours, minutes, seconds := c.number(2, 2), 0, 0
 	if c.accept(':') || len(c.rest) > 0 {
 		minutes = c.number(2, 2)
 	}
-	c.bad = c.bad || hours > 23 || minutes > 59
-	return sign * int64(hours*3600+minutes*60) * MicrosPerSecond
+	if c.accept(':') { // as in the local mean times of the nineteenth century
+		seconds = c.number(2, 2)
+	}
+	c.bad = c.bad || hours > 23 || minutes > 59 || seconds > 59
+	return sign * int64(hours*3600+minutes*60+seconds) * MicrosPerSecond
 }
 
 // ParseDate reads year-month-day or year/month/day, and nothing after it.
@@ -152,6 +155,57 @@ func ParseTimestamp(s []byte) (int64, bool) {
 func ParseDateOf(text []byte) (days int64, ok bool) {
 	clock, _, ok := parseClockAndOffset(text)
 	return DayOf(clock), ok
+}
+
+// ParseTime reads a time of day, up to 24:00:00, or that of a timestamp. An offset does not move it.
+func ParseTime(text []byte) (micros int64, ok bool) {
+	c := cursor{rest: trim(text)}
+	if string(c.rest) == "24:00" || string(c.rest) == "24:00:00" {
+		return MicrosPerDay, true
+	}
+	micros = c.clock()
+	c.zone()
+	if !c.bad && len(c.rest) == 0 {
+		return micros, true
+	}
+	clock, _, ok := parseClockAndOffset(text)
+	return TimeOfDay(clock), ok && len(trim(text)) > len("2025-01-31")
+}
+
+// TimeOfDay returns the TIME of a TIMESTAMP.
+func TimeOfDay(micros int64) int64 { return micros - DayOf(micros)*MicrosPerDay }
+
+// CutClock reads a date and perhaps a time of day, and returns what follows them, which may be an offset or a zone.
+func CutClock(text []byte) (clock int64, rest []byte, ok bool) {
+	c := cursor{rest: trim(text)}
+	clock = c.date() * MicrosPerDay
+	if len(c.rest) > 1 && c.rest[1]-'0' <= 9 && (c.accept(' ') || c.accept('T')) {
+		clock += c.clock()
+	}
+	return clock, trim(c.rest), !c.bad
+}
+
+// ParseOffset reads an offset from UTC, such as Z or +05:30, as microseconds.
+func ParseOffset(text []byte) (micros int64, ok bool) {
+	c := cursor{rest: text}
+	micros = c.zone()
+	return micros, !c.bad && len(c.rest) == 0
+}
+
+// AppendOffset spells some seconds ahead of UTC as +08 or -03:30.
+func AppendOffset(dst []byte, seconds int) []byte {
+	sign := byte('+')
+	if seconds < 0 {
+		sign, seconds = '-', -seconds
+	}
+	dst = appendPair(append(dst, sign), seconds/3600)
+	if seconds%3600 != 0 {
+		dst = appendPair(append(dst, ':'), seconds/60%60)
+	}
+	if seconds%60 != 0 {
+		dst = appendPair(append(dst, ':'), seconds%60)
+	}
+	return dst
 }
 
 // ParseLeadingTime reads a date and perhaps a time of day, which may be an hour alone. It ignores
@@ -203,10 +257,11 @@ func AppendDate(dst []byte, days int64) []byte {
 // AppendTimestamp spells a TIMESTAMP as 2025-01-31 08:00:05, with any fraction cut of trailing zeros.
 func AppendTimestamp(dst []byte, micros int64) []byte {
 	days := DayOf(micros)
-	return appendClock(append(AppendDate(dst, days), ' '), micros-days*MicrosPerDay)
+	return AppendTime(append(AppendDate(dst, days), ' '), micros-days*MicrosPerDay)
 }
 
-func appendClock(dst []byte, clock int64) []byte {
+// AppendTime spells a TIME as 08:00:05, with any fraction cut of trailing zeros.
+func AppendTime(dst []byte, clock int64) []byte {
 	seconds, fraction := int(clock/MicrosPerSecond), int(clock%MicrosPerSecond)
 	dst = appendPair(dst, seconds/3600)
 	dst = appendPair(append(appendPair(append(dst, ':'), seconds/60%60), ':'), seconds%60)

@@ -33,6 +33,12 @@ func Common(a, b Type) (Type, bool) {
 		return commonOfObjects(a, b), true
 	case a.IsTime() && b.IsTime():
 		return Timestamp, true
+	case a.Kind == KindTimestampTZ && b.IsTime(), a.Kind == KindTimestampTZ && b == TimestampTZ:
+		return a, true
+	case a.HasDate() && b.Kind == KindTimestampTZ:
+		return b, true
+	case a.IsInterval() && b.IsInterval():
+		return CalendarInterval, true
 	case !a.IsNumber() || !b.IsNumber():
 		return Null, false
 	case a.IsFloating() || b.IsFloating():
@@ -66,6 +72,9 @@ func commonOfObjects(a, b Type) Type {
 // commonStruct has the fields of a, and then those that only b has. Fields meet in order only if one side has no
 // names of its own, since a value would otherwise appear under another's name.
 func commonStruct(a, b Type) (Type, bool) {
+	if a.Fields()[0].Name == PositionalName(0) && b.Fields()[0].Name != PositionalName(0) {
+		a, b = b, a
+	}
 	fields := a.Fields()
 	positions, _ := MatchFields(a, b)
 	areNamed := fields[0].Name != PositionalName(0) && b.Fields()[0].Name != PositionalName(0)

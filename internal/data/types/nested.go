@@ -77,7 +77,7 @@ func (t Type) IsNested() bool { return t.Layout() == Lists }
 
 // Children iterates over the parts of a nested type, in order. No other type has any.
 func (t Type) Children(yield func(Child) bool) {
-	if t.Kind != KindJSON {
+	if t.Kind != KindJSON && t.Kind != KindTimestampTZ {
 		t.children.all(yield)
 	}
 }

@@ -13,8 +13,11 @@ var kindNames = [...]string{
 	KindNull: "NULL", KindBoolean: "BOOLEAN", KindBigInt: "BIGINT", KindDouble: "DOUBLE", KindFloat: "FLOAT",
 	KindText: "TEXT", KindDate: "DATE", KindTimestamp: "TIMESTAMP", KindInterval: "INTERVAL",
 	KindDecimal: "DECIMAL", KindArray: "ARRAY", KindStruct: "STRUCT", KindMap: "MAP", KindJSON: "JSON",
-	KindBlob: "BLOB",
+	KindBlob: "BLOB", KindTime: "TIME", KindTimestampTZ: "TIMESTAMPTZ", KindCalendarInterval: "INTERVAL",
 }
+
+// fixedIntervalName tells Interval from CalendarInterval in a plan.
+const fixedIntervalName = "FIXED INTERVAL"
 
 // String spells t as the standard dialect does.
 func (t Type) String() string { return Width{}.Spell(t) }
@@ -78,6 +81,11 @@ func (w Width) SpellForHive(t Type) string {
 	return strings.ToLower(w.Spell(t))
 }
 
+// IsUnknownToHive reports whether t has an INTERVAL, a TIME or a TIMESTAMPTZ in it, which Hive's tables can't hold.
+func (t Type) IsUnknownToHive() bool {
+	return slices.ContainsFunc([]Kind{KindInterval, KindCalendarInterval, KindTime, KindTimestampTZ}, t.Contains)
+}
+
 // QuoteForHive is QuoteName with backticks.
 func QuoteForHive(name string) string {
 	if QuoteName(name) == name {
@@ -100,7 +108,7 @@ func QuoteName(name string) string {
 
 // WithArticle spells t for a sentence: a DATE, an INTERVAL.
 func (t Type) WithArticle() string {
-	if t.Innermost() == Interval {
+	if t.Innermost().IsInterval() {
 		return "an " + t.String()
 	}
 	return "a " + t.String()
@@ -108,6 +116,9 @@ func (t Type) WithArticle() string {
 
 // Named resolves a spelling of a type, with the numbers in brackets after it.
 func Named(name string, args ...int) (Type, error) {
+	if subtype, ok := Subtypes[strings.ToUpper(name)]; ok {
+		return subtype.Held, nil
+	}
 	switch strings.ToUpper(name) {
 	case "BOOLEAN", "BOOL":
 		return Boolean, nil
@@ -126,15 +137,20 @@ func Named(name string, args ...int) (Type, error) {
 		return Date, nil
 	case "TIMESTAMP", "DATETIME":
 		return Timestamp, nil
+	case "TIMESTAMPTZ":
+		return TimestampTZ, nil
+	case "TIME":
+		return Time, nil
 	case "INTERVAL":
-		return Interval, nil
+		return CalendarInterval, nil
 	case "HUGEINT":
 		return Decimal(MaxPrecision, 0), nil
 	case "DECIMAL", "NUMERIC", "DEC":
 		return namedDecimal(args)
 	}
 	return Null, fmt.Errorf("unknown type %s; the types are BOOLEAN, BIGINT, DOUBLE, DECIMAL(p, s), "+
-		"TEXT, DATE, TIMESTAMP, INTERVAL, BLOB, JSON, STRUCT(name type, ...), MAP(key, value) and arrays", name)
+		"TEXT, DATE, TIME, TIMESTAMP, TIMESTAMPTZ, INTERVAL, BLOB, JSON, STRUCT(name type, ...), MAP(key, value) "+
+		"and arrays", name)
 }
 
 func namedDecimal(args []int) (Type, error) {
@@ -170,7 +186,7 @@ func ParseName(text string) (Type, error) {
 	return Named(strings.TrimSpace(name), args...)
 }
 
-// nestedJSON is the form of a type that has children or a shape. Any other is written as its name.
+// nestedJSON is the form of a type that has children, a shape or a zone. Any other is written as its name.
 type nestedJSON struct {
 	Kind     string      `json:"kind"`
 	Children list[Child] `json:"children"`
@@ -178,6 +194,9 @@ type nestedJSON struct {
 
 // MarshalJSON writes all of t.
 func (t Type) MarshalJSON() ([]byte, error) {
+	if t == Interval {
+		return json.Marshal(fixedIntervalName)
+	}
 	if t.children.isEmpty() {
 		return json.Marshal(t.String())
 	}
@@ -190,12 +209,10 @@ func (t *Type) UnmarshalJSON(data []byte) (err error) {
 	if json.Unmarshal(data, &name) != nil {
 		return t.unmarshalNested(data)
 	}
-	// SQL has no name for the first of these, and its FLOAT is a DOUBLE.
-	for _, unnamed := range []Type{Null, Float} {
-		if name == unnamed.String() {
-			*t = unnamed
-			return nil
-		}
+	// SQL has no name for the first two of these, and its FLOAT is a DOUBLE.
+	if unnamed, ok := map[string]Type{"NULL": Null, fixedIntervalName: Interval, "FLOAT": Float}[name]; ok {
+		*t = unnamed
+		return nil
 	}
 	*t, err = ParseName(name)
 	return err
@@ -208,7 +225,7 @@ func (t *Type) unmarshalNested(data []byte) error {
 	}
 	switch kind := Kind(slices.Index(kindNames[:], wire.Kind)); {
 	case wire.Children.isEmpty():
-	case kind == KindJSON:
+	case kind == KindJSON, kind == KindTimestampTZ:
 		*t = Type{Kind: kind, children: wire.Children}
 		return nil
 	case layouts[kind] == Lists:

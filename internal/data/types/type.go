@@ -21,6 +21,9 @@ const (
 	KindMap
 	KindJSON
 	KindBlob
+	KindTime
+	KindTimestampTZ
+	KindCalendarInterval
 )
 
 // MaxPrecision is the most digits that a DECIMAL holds; up to NarrowPrecision fit an int64.
@@ -36,7 +39,7 @@ type Type struct {
 
 	depth       uint8
 	descendants uint32
-	children    list[Child] // of JSON, its Shape
+	children    list[Child] // of JSON, its Shape; of a TIMESTAMPTZ, its zone
 }
 
 // The types that have no parameters.
@@ -51,6 +54,12 @@ var (
 	Timestamp = Type{Kind: KindTimestamp} // microseconds since 1970-01-01 00:00:00
 	Interval  = Type{Kind: KindInterval}  // microseconds
 	Blob      = Type{Kind: KindBlob}      // any bytes
+	Time      = Type{Kind: KindTime}      // microseconds since midnight
+	// TimestampTZ is microseconds since 1970 in UTC. In another zone it is another type, so test for KindTimestampTZ.
+	TimestampTZ = Type{Kind: KindTimestampTZ}
+	// CalendarInterval is the form of INTERVAL that may have months: a packed lexical.Interval. SQL has one name for
+	// both forms, and Interval is that of the values which are known to have none.
+	CalendarInterval = Type{Kind: KindCalendarInterval}
 	// JSON is the text of one value. Text that a file declares as JSON is not checked until it is used.
 	// JSON with a Shape is another type, so test for KindJSON.
 	JSON = Type{Kind: KindJSON}
@@ -100,15 +109,24 @@ func (t Type) IsFloating() bool { return t.Kind == KindDouble || t.Kind == KindF
 // IsTime reports whether t is DATE or TIMESTAMP.
 func (t Type) IsTime() bool { return t.Kind == KindDate || t.Kind == KindTimestamp }
 
+// HasDate reports whether t is DATE, TIMESTAMP or TIMESTAMPTZ.
+func (t Type) HasDate() bool { return t.IsTime() || t.Kind == KindTimestampTZ }
+
+// IsInterval reports whether t is either form of INTERVAL.
+func (t Type) IsInterval() bool { return t.Kind == KindInterval || t.Kind == KindCalendarInterval }
+
+// IsTemporal reports whether t is a date, a time or an interval of any kind.
+func (t Type) IsTemporal() bool { return t.HasDate() || t.Kind == KindTime || t.IsInterval() }
+
 // Layout is how values are held in memory. Many types share one, and so share kernels.
 // The exhaustive linter makes every switch on a Layout name them all, so it lists the places that a new one must reach.
 type Layout uint8
 
 // The layouts.
 const (
-	Ints   Layout = iota // int64: BOOLEAN as 0 or 1, BIGINT, DATE, TIMESTAMP, INTERVAL, a narrow DECIMAL unscaled
+	Ints   Layout = iota // int64: BOOLEAN as 0 or 1, BIGINT, dates and times, an Interval, a narrow DECIMAL unscaled
 	Floats               // float64
-	Wides                // int128: a DECIMAL past NarrowPrecision, unscaled
+	Wides                // int128: a DECIMAL past NarrowPrecision, unscaled; a CalendarInterval
 	Bytes                // spans of shared bytes: TEXT, JSON, BLOB
 	Lists                // spans of the rows of child vectors: an array's elements, a map's entries, a struct's one row
 )
@@ -122,7 +140,7 @@ func (t Type) Layout() Layout {
 }
 
 var layouts = [256]Layout{
-	KindDouble: Floats, KindFloat: Floats,
+	KindDouble: Floats, KindFloat: Floats, KindCalendarInterval: Wides,
 	KindText: Bytes, KindJSON: Bytes, KindBlob: Bytes,
 	KindArray: Lists, KindStruct: Lists, KindMap: Lists,
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"mrq/internal/data/datepattern"
 	"mrq/internal/data/int128"
 	"mrq/internal/data/jsontext"
 	"mrq/internal/data/lexical"
@@ -88,6 +89,14 @@ func Parse(t Type, text []byte) (v Value, ok bool) {
 		v.Int, ok = lexical.ParseTimestamp(text)
 	case KindInterval:
 		v.Int, ok = lexical.ParseInterval(text)
+	case KindTime:
+		v.Int, ok = lexical.ParseTime(text)
+	case KindTimestampTZ:
+		v.Int, ok = datepattern.ParseInstant(t.Zone(), text)
+	case KindCalendarInterval:
+		n, ok := lexical.ParseCalendarInterval(text)
+		v.Wide, _ = n.Pack()
+		return v, ok
 	case KindDecimal:
 		unscaled, fit := lexical.ParseDecimal(text, int(t.Precision), int(t.Scale))
 		return DecimalValue(t, unscaled), fit != lexical.Invalid
@@ -106,10 +115,31 @@ func (t Type) AppendInt(dst []byte, n int64) []byte {
 		return lexical.AppendTimestamp(dst, n)
 	case KindInterval:
 		return lexical.AppendInterval(dst, n)
+	case KindTime:
+		return lexical.AppendTime(dst, n)
+	case KindTimestampTZ:
+		return datepattern.AppendInstant(dst, t.Zone(), n)
 	case KindDecimal:
 		return lexical.AppendDecimal(dst, int128.From(n), int(t.Scale))
 	}
 	return lexical.AppendInt(dst, n)
+}
+
+// AppendWide spells n, a value of a type whose layout is Wides.
+func (t Type) AppendWide(dst []byte, n int128.Int) []byte {
+	if t.Kind == KindCalendarInterval {
+		interval, _ := lexical.UnpackInterval(n)
+		return interval.Append(dst)
+	}
+	return lexical.AppendDecimal(dst, n, int(t.Scale))
+}
+
+// Comparable returns what n, a value of a type whose layout is Wides, is compared and hashed by.
+func (t Type) Comparable(n int128.Int) int128.Int {
+	if t.Kind == KindCalendarInterval {
+		return int128.From(lexical.PackedLength(n))
+	}
+	return n
 }
 
 // AppendFloat spells f, a value of a type whose layout is Floats.
@@ -132,7 +162,7 @@ func (v Value) String() string {
 	case Floats:
 		text = v.Type.AppendFloat(nil, v.Float)
 	case Wides:
-		text = lexical.AppendDecimal(nil, v.Wide, int(v.Type.Scale))
+		text = v.Type.AppendWide(nil, v.Wide)
 	case Bytes:
 		if v.Type != Blob {
 			return v.Text
@@ -230,7 +260,7 @@ func (v Value) SQL() string {
 		return "NULL"
 	case v.Type == Text:
 		return "'" + strings.ReplaceAll(v.Text, "'", "''") + "'"
-	case v.Type.IsTime() || v.Type == Interval || v.Type.Layout() == Bytes:
+	case v.Type.IsTemporal() || v.Type.Layout() == Bytes:
 		return v.Type.String() + " " + TextValue(v.String()).SQL()
 	case v.Type.Kind == KindArray:
 		return v.joined(Value.SQL)

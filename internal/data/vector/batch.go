@@ -17,6 +17,17 @@ type Batch struct {
 	// Place numbers the first row among all that a query's operators are handed. A task sets it,
 	// the same each time that it is run, for random() to follow.
 	Place uint64
+	// Interrupt, if it is set, returns an error once work on the batch should stop, and from then on. It is for the
+	// expressions that can do far more work than the batch has rows.
+	Interrupt func() error
+}
+
+// Interrupted calls Interrupt, if there is one.
+func (b *Batch) Interrupted() error {
+	if b.Interrupt == nil {
+		return nil
+	}
+	return b.Interrupt()
 }
 
 // Consumer takes a batch, under the package's ownership rule.

@@ -29,7 +29,7 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 	case types.Floats:
 		return CompareFloats(a.Floats[i], b.Floats[j])
 	case types.Wides:
-		return a.Wides[i].Cmp(b.Wides[j])
+		return a.Type.Comparable(a.Wides[i]).Cmp(b.Type.Comparable(b.Wides[j]))
 	case types.Bytes:
 		return bytes.Compare(a.Text(i), b.Text(j))
 	case types.Lists:

@@ -1,6 +1,8 @@
 package vector
 
 import (
+	"slices"
+
 	"mrq/internal/data/jsontext"
 	"mrq/internal/data/lexical"
 	"mrq/internal/data/types"
@@ -14,7 +16,7 @@ func (v *Vector) AppendText(dst []byte, i int) []byte {
 	case types.Floats:
 		dst = v.Type.AppendFloat(dst, v.Floats[i])
 	case types.Wides:
-		dst = lexical.AppendDecimal(dst, v.Wides[i], int(v.Type.Scale))
+		dst = v.Type.AppendWide(dst, v.Wides[i])
 	case types.Bytes:
 		if v.Type == types.Blob {
 			return lexical.AppendBlob(dst, v.Text(i))
@@ -27,6 +29,21 @@ func (v *Vector) AppendText(dst []byte, i int) []byte {
 		dst = append(dst, v.Value(i).String()...)
 	}
 	return dst
+}
+
+// Spelled returns the text of each of v's values.
+func (v *Vector) Spelled() *Vector {
+	texts := New(types.Text)
+	texts.Resize(v.Len())
+	texts.Nulls = slices.Clone(v.Nulls)
+	for row := range texts.Spans {
+		start := len(texts.Bytes)
+		if !v.IsNull(row) {
+			texts.Bytes = v.AppendText(texts.Bytes, row)
+		}
+		texts.Spans[row] = NewSpan(start, len(texts.Bytes)-start)
+	}
+	return texts
 }
 
 // AppendJSON spells row i as JSON.
@@ -45,7 +62,8 @@ func (v *Vector) AppendJSON(dst []byte, i int) []byte {
 		spelled := dst[start:]
 		quoted := jsontext.AppendQuoted(dst, spelled)[len(dst):]
 		return append(dst[:start], quoted...)
-	case types.KindDate, types.KindTimestamp, types.KindInterval:
+	case types.KindDate, types.KindTime, types.KindTimestamp, types.KindTimestampTZ, types.KindInterval,
+		types.KindCalendarInterval:
 		return append(v.AppendText(append(dst, '"'), i), '"')
 	case types.KindDouble, types.KindFloat:
 		return v.Type.AppendJSONFloat(dst, v.Floats[i])

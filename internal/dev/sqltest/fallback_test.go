@@ -55,6 +55,10 @@ func (folder) Definition(sql string) (ast.Expr, error) {
 
 func (folder) Macro(string) *ast.Macro { return nil }
 
+func (folder) Variable(string) types.Value { return types.NullOf(types.Null) }
+
+func (folder) TimeZone() string { return types.UTC }
+
 func (folder) HiveSettings() ast.HiveSettings { return ast.HiveSettings{} }
 
 func (folder) HiveType(text string) (types.Type, error) { return types.ParseName(text) }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"mrq/internal/dev/sqltest"
 	"mrq/internal/sql/limit"
@@ -131,5 +132,20 @@ func TestBindingSeesCancellation(t *testing.T) {
 	ctx := cancelledLater{t.Context(), new(100)}
 	if _, err := prepare(ctx, newSession(t, ""), "SELECT ["+series(1000, "#", ",")+", unknown]"); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestNestedLambdasSeeCancellation(t *testing.T) {
+	// Each of these would take many minutes.
+	const cubed = "list_sum([list_sum([list_sum([x + y + z FOR z IN range(N)]) FOR y IN range(N)]) FOR x IN range(N)])"
+	for _, value := range []string{cubed, "try(" + cubed + ")", "list_reduce(range(N), (a, b) -> list_reduce(range(N * 99), (c, d) -> c + b))"} {
+		for _, query := range []string{"SELECT " + value + " FROM (VALUES (5000), (5001)) t(N)", "SELECT " + strings.ReplaceAll(value, "(N", "(5000")} {
+			ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+			err := newSession(t, "").Exec(ctx, query)
+			cancel()
+			if !errors.Is(err, context.DeadlineExceeded) {
+				t.Errorf("%s ended with %v", query, err)
+			}
+		}
 	}
 }

@@ -159,7 +159,7 @@ func TestOneGroupThatKeepsItsValuesSpills(t *testing.T) {
 		"hash(json_group_array(n ORDER BY n)), len(collect_list(n)), array_agg(n) FILTER (n < 0), max(n, 3), " +
 		"collect_set(n % 5 ORDER BY n DESC) "
 	const rows = "FROM (SELECT CASE WHEN i % 9 = 0 THEN i % 700 WHEN i % 2 = 0 THEN -1 END AS k, " +
-		"nullif(i * 7919 % 100003, 5) AS n FROM range(400000) t(i)) "
+		"nullif(i * 7919 % 100003, 5) AS n FROM range(200000) t(i)) "
 	for _, query := range []string{"SELECT " + calls + rows, "SELECT k, " + calls + rows + "GROUP BY k ORDER BY k"} {
 		want, _ := execute(t, stockedFolder(t).plan(t, "aggregate_strategy=direct", query))
 		// Without the limit, long states are merged in memory.

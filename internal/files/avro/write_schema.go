@@ -1,7 +1,6 @@
 package avro
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -85,8 +84,8 @@ func (m *schemaMaker) present(t types.Type, width types.Width) (schema avrolib.S
 		schema.Values, err = m.nullable(t.Value(), width.Child(t, 1))
 	case t.Kind == types.KindStruct:
 		return m.record(t, width)
-	case t == types.Interval:
-		err = errors.New("an INTERVAL has no Avro type; cast it to TEXT")
+	case t.IsUnknownToHive():
+		err = fmt.Errorf("%s is not written to Avro; cast it to TEXT", t.WithArticle())
 	default:
 		schema = simpleSchemas[t.Kind]
 	}

@@ -4,7 +4,9 @@ package field
 import (
 	"bytes"
 	"math"
+	"strings"
 
+	"mrq/internal/data/datepattern"
 	"mrq/internal/data/int128"
 	"mrq/internal/data/lexical"
 	"mrq/internal/data/types"
@@ -93,11 +95,34 @@ func (p *Parser) Set(dst *vector.Vector, row int, value []byte) (ok bool) {
 	case types.KindInterval:
 		dst.Ints[row], ok = lexical.ParseInterval(value)
 		return ok
+	case types.KindTime:
+		dst.Ints[row], ok = lexical.ParseTime(value)
+		return ok
+	case types.KindTimestampTZ:
+		dst.Ints[row], ok = p.parseInstant(trim(value))
+		p.CutNanoseconds = p.CutNanoseconds || ok && hasNanoseconds(value)
+		return ok
+	case types.KindCalendarInterval:
+		n, ok := lexical.ParseCalendarInterval(value)
+		dst.Wides[row], _ = n.Pack()
+		return ok
 	case types.KindNull:
 		return false
 	}
 	numeral, ok := p.plain(value)
 	return ok && (!p.Inferred || classify(numeral).fits(p.Type)) && setNumber(dst, row, numeral, p.Rounds)
+}
+
+func (p *Parser) parseInstant(value []byte) (instant int64, ok bool) {
+	if p.DateFormat != "" {
+		if instant, _, ok = parseFormatted(value, p.DateFormat); ok && !strings.Contains(p.DateFormat, "%z") {
+			instant = datepattern.InstantAt(p.Type.Zone(), instant)
+		}
+	}
+	if !ok {
+		return datepattern.ParseInstant(p.Type.Zone(), value)
+	}
+	return instant, true
 }
 
 func hasNanoseconds(timestamp []byte) bool {

@@ -172,6 +172,17 @@ func (f *format) takes(option string) bool {
 	return slices.Contains(commonOptions, option) || slices.Contains(f.options, option)
 }
 
+// OptionNames lists the options for reading a format, or any format if it is given no known name.
+func OptionNames(formatName string) (names []string) {
+	f, _ := resolveFormat(formatName)
+	for _, o := range options {
+		if f == nil || f.takes(o.name) && o.name != "format" {
+			names = append(names, o.name)
+		}
+	}
+	return names
+}
+
 // Describe lists the format and the options that are in force, whether stated or inferred.
 func Describe(t *source.Table) (list []source.Option) {
 	for _, o := range options {

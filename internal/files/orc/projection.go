@@ -80,7 +80,11 @@ func (p *projection) reader(n *node, want types.Type, width types.Width) *reader
 		return r
 	}
 	p.mayFail = p.mayFail || want.Layout() != types.Bytes
-	c.decoder = p.decoder(n, n.natural, types.Width{})
+	stored := n.natural
+	if stored == types.CalendarInterval {
+		stored = types.Text
+	}
+	c.decoder = p.decoder(n, stored, types.Width{})
 	r.values = &castDecoder{c.decoder, columnar.NewCast(want, width, p.format)}
 	return r
 }
@@ -92,6 +96,10 @@ func (n *node) decodesAs(want types.Type) bool {
 		return want.Layout() == types.Bytes
 	case types.KindFloat:
 		return want.IsFloating()
+	case types.KindCalendarInterval:
+		return want.Layout() == types.Bytes
+	case types.KindTimestamp, types.KindTimestampTZ:
+		return want.Kind == types.KindTimestamp || want.Kind == types.KindTimestampTZ && n.kind == instantKind
 	}
 	return want.Kind == n.natural.Kind
 }

@@ -41,7 +41,8 @@ func (d *integerDecoder) read(n int) (_ *vector.Vector, err error) {
 		if !allWithin(values, lexical.MinDate, lexical.MaxDate) {
 			return nil, errTimeRange
 		}
-	case d.out.Type == types.Timestamp && !allWithin(values, minTimestamp, maxTimestamp):
+	case d.out.Type == types.Timestamp && !allWithin(values, minTimestamp, maxTimestamp),
+		d.out.Type == types.Time && !allWithin(values, 0, lexical.MicrosPerDay):
 		return nil, errTimeRange
 	}
 	return d.out, nil

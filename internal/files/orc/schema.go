@@ -54,13 +54,18 @@ type attribute struct {
 	means      types.Type
 }
 
-const sparkTypeKey = "spark.sql.catalyst.type"
+const (
+	sparkTypeKey = "spark.sql.catalyst.type"
+	typeKey      = "mrq.type"
+)
 
 var (
 	intervalAttribute = attribute{sparkTypeKey, "interval day to second", longKind, types.Interval}
-	jsonAttribute     = attribute{"mrq.type", "json", stringKind, types.JSON}
+	jsonAttribute     = attribute{typeKey, "json", stringKind, types.JSON}
 	attributes        = []attribute{
 		intervalAttribute, jsonAttribute, {sparkTypeKey, "timestamp_ntz", longKind, types.Timestamp},
+		{typeKey, "time", longKind, types.Time}, {typeKey, "timestamptz", instantKind, types.TimestampTZ},
+		{typeKey, "interval", stringKind, types.CalendarInterval},
 	}
 )
 

@@ -172,6 +172,9 @@ func (e *nodeEncoder) encodeValues(v *vector.Vector, in selection, zone writerZo
 			return appendDecimals(dst, v, from, to)
 		})
 		e.addIntegers(secondaryStream, in, slices.Repeat([]int64{int64(v.Type.Scale)}, v.Len()), signed)
+	case instantKind:
+		zone = 0 // which the format fixes for these
+		fallthrough
 	case timestampKind:
 		seconds, nanos := zone.split(v.Ints)
 		e.addIntegers(dataStream, in, seconds, signed)

@@ -22,6 +22,7 @@ var kinds = map[types.Kind]kind{
 	types.KindBoolean: booleanKind, types.KindNull: longKind, types.KindBigInt: longKind, types.KindInterval: longKind,
 	types.KindFloat: floatKind, types.KindDouble: doubleKind, types.KindDecimal: decimalKind,
 	types.KindBlob: binaryKind, types.KindDate: dateKind, types.KindTimestamp: timestampKind,
+	types.KindTime: longKind, types.KindTimestampTZ: instantKind,
 	types.KindArray: listKind, types.KindMap: mapKind, types.KindStruct: structKind,
 }
 

@@ -109,7 +109,7 @@ func (s *summary) encode(e *nodeEncoder) builder {
 		b = b.bytes(statisticsIntegers, inner)
 	case dateKind:
 		b = b.bytes(statisticsDates, inner.integerRange(v))
-	case timestampKind:
+	case timestampKind, instantKind:
 		b = b.bytes(statisticsTimestamps, inner.timestampRange(v))
 	case floatKind, doubleKind:
 		if v != nil {

@@ -31,7 +31,10 @@ func (z writerZone) name() string {
 }
 
 func chooseZone(columns []*vector.Vector) (writerZone, error) {
-	if zone := bits.TrailingZeros(^unfitZones(columns)); zone <= farthestZone {
+	if unfitZones(columns, types.KindTimestampTZ)&1 != 0 {
+		return 0, errors.New("ORC can't hold a TIMESTAMPTZ with a fraction of the last second before 1970")
+	}
+	if zone := bits.TrailingZeros(^unfitZones(columns, types.KindTimestamp)); zone <= farthestZone {
 		return writerZone(zone), nil
 	}
 	return 0, errors.New("ORC can't hold, in one stripe, fractions of the last second of every hour " +
@@ -39,10 +42,10 @@ func chooseZone(columns []*vector.Vector) (writerZone, error) {
 }
 
 // unfitZones has a bit for each zone in which some of the timestamps can't be stored.
-func unfitZones(vectors []*vector.Vector) (zones uint) {
+func unfitZones(vectors []*vector.Vector, kind types.Kind) (zones uint) {
 	for _, v := range vectors {
-		zones |= unfitZones(v.Children)
-		if v.Type != types.Timestamp {
+		zones |= unfitZones(v.Children, kind)
+		if v.Type.Kind != kind {
 			continue
 		}
 		for row, micros := range v.Ints {

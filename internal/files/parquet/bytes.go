@@ -50,6 +50,8 @@ func (l *leaf) as(want types.Type) leaf {
 		wanted.logical, wanted.convert, wanted.unsorted = want, nil, false
 	case l.isBytes && !l.unsorted && want.Layout() == types.Bytes:
 		wanted.logical, wanted.convert = want, checkText
+	case l.isInstant && want.Kind == types.KindTimestampTZ:
+		wanted.logical = want
 	}
 	return wanted
 }

@@ -28,6 +28,7 @@ type leaf struct {
 	unsigned  bool
 	isBytes   bool // it holds text or other bytes, and no number
 	mayBeText bool // they are not annotated
+	isInstant bool // it is a TIMESTAMP in UTC, and not on some unknown clock
 	untyped   bool // its writer had only NULLs, and so no type to give it
 	unsorted  bool // its statistics are not in the order of its logical values
 }
@@ -91,6 +92,7 @@ func leafOf(e *format.SchemaElement, dates calendar) (l leaf, refusal string) {
 		l.logical = types.Double
 	case format.Int96:
 		l.logical, l.unsorted, l.hasNanos = types.Timestamp, true, int96HasNanos
+		l.isInstant = true
 		l.convert = fromInt96(dates.rebaserIf(dates.hybridInt96))
 	case format.Int32, format.Int64:
 		refusal = l.annotateInteger(annotation(e), dates)
@@ -139,6 +141,7 @@ func (l *leaf) annotateInteger(annotation format.LogicalTypeValue, dates calenda
 		// Spark rebases only instants, and never a timestamp that has no zone.
 		rebase := dates.rebaserIf(dates.hybridTimestamps && a.IsAdjustedToUTC)
 		l.logical, l.convert = types.Timestamp, eachInt(toMicros(unit, rebase))
+		l.isInstant = a.IsAdjustedToUTC
 		switch unit {
 		case time.Microsecond:
 			l.asStored = uint64(lexical.MaxDate) * lexical.MicrosPerDay

@@ -125,7 +125,9 @@ func (f *footer) buildSchema() error {
 	for i, name := range f.columnNames() {
 		f.columns[i].place(name)
 	}
-	f.markIntervals()
+	for _, mark := range typeMarks {
+		mark.apply(f)
+	}
 	return nil
 }
 

@@ -49,6 +49,9 @@ type pageEnd struct{ entries, values int }
 func (e *chunkEncoder) encode(group *vector.Batch) error {
 	e.out = e.out[:0]
 	e.shred(group.Cols[e.route[0]], e.route[1:])
+	if e.physical == format.ByteArray && e.leaf.Type.Layout() != types.Bytes {
+		e.leaf = e.leaf.Spelled()
+	}
 	if e.isHives {
 		if err := e.fitToHive(); err != nil {
 			return err

@@ -26,15 +26,7 @@ type position struct {
 func (p *writer) addColumn(at int, column types.Column) {
 	first := len(p.leaves)
 	p.addValue(position{route: []int{at}, place: column.Name}, column)
-	var intervals []int
-	for i, leaf := range p.leaves[first:] {
-		if leaf.declared.Type == types.Interval {
-			intervals = append(intervals, i)
-		}
-	}
-	if intervals != nil {
-		p.meta.KeyValueMetadata = append(p.meta.KeyValueMetadata, intervalMark(p.leaves[first].path[0], intervals))
-	}
+	p.markTypes(p.leaves[first:])
 }
 
 // addValue adds a column, a field, an element, a key or a value. Lists and maps have the standard three levels.
@@ -99,6 +91,8 @@ func annotate(e *format.SchemaElement, logical format.LogicalTypeValue, converte
 	e.LogicalType.Value, e.ConvertedType = logical, thrift.New(converted)
 }
 
+func microseconds() format.TimeUnit { return format.TimeUnit{Value: &format.MicroSeconds{}} }
+
 func setLeafType(e *format.SchemaElement, t types.Type) {
 	e.Type = thrift.New(format.Int64)
 	switch t.Kind {
@@ -108,7 +102,7 @@ func setLeafType(e *format.SchemaElement, t types.Type) {
 		e.Type.V = format.Float
 	case types.KindDouble:
 		e.Type.V = format.Double
-	case types.KindText:
+	case types.KindText, types.KindCalendarInterval:
 		e.Type.V = format.ByteArray
 		annotate(e, &format.StringType{}, deprecated.UTF8)
 	case types.KindJSON:
@@ -120,8 +114,11 @@ func setLeafType(e *format.SchemaElement, t types.Type) {
 		e.Type.V = format.Int32
 		annotate(e, &format.DateType{}, deprecated.Date)
 	case types.KindTimestamp:
-		annotate(e, &format.TimestampType{Unit: format.TimeUnit{Value: &format.MicroSeconds{}}},
-			deprecated.TimestampMicros)
+		annotate(e, &format.TimestampType{Unit: microseconds()}, deprecated.TimestampMicros)
+	case types.KindTimestampTZ:
+		annotate(e, &format.TimestampType{IsAdjustedToUTC: true, Unit: microseconds()}, deprecated.TimestampMicros)
+	case types.KindTime:
+		annotate(e, &format.TimeType{Unit: microseconds()}, deprecated.TimeMicros)
 	case types.KindDecimal:
 		e.Precision, e.Scale = thrift.New(int32(t.Precision)), thrift.New(int32(t.Scale))
 		annotate(e, &format.DecimalType{Precision: e.Precision.V, Scale: e.Scale.V}, deprecated.Decimal)

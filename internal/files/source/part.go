@@ -53,6 +53,34 @@ func (t *Table) WithConstant(column types.Column, valueIn func(*File) types.Valu
 	return &with
 }
 
+// InZone returns t with its TIMESTAMPTZs in a zone, which is then that of any value that is stored with no offset.
+func (t *Table) InZone(zone string) *Table {
+	if !slices.ContainsFunc(t.Columns, func(c types.Column) bool { return c.Type.InZone(zone) != c.Type }) {
+		return t
+	}
+	moved := *t
+	moved.Columns, moved.Files = slices.Clone(t.Columns), slices.Clone(t.Files)
+	for i, column := range t.Columns {
+		moved.Columns[i].Type = column.Type.InZone(zone)
+	}
+	for i, f := range t.Files {
+		moved.Files[i].Constants = nil
+		for _, constant := range f.Constants {
+			moved.Files[i].Constants = append(moved.Files[i].Constants, constant.InZone(zone))
+		}
+	}
+	if t.List != nil {
+		moved.List = func(ctx context.Context, passes func([]types.Value) bool) ([]*Table, error) {
+			tables, err := t.List(ctx, passes)
+			for i, listed := range tables {
+				tables[i] = listed.InZone(zone)
+			}
+			return tables, err
+		}
+	}
+	return &moved
+}
+
 // WithPart returns t with one more stored column, which is a part. The columns that paths spell each move up by one.
 func (t *Table) WithPart(column types.Column, part Part, dateFormat string) *Table {
 	format := t.ColumnFormats[part.Of]

@@ -3,6 +3,7 @@ package settings
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -13,6 +14,8 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
 
+	"mrq/internal/data/datepattern"
+	"mrq/internal/data/types"
 	"mrq/internal/plan"
 	"mrq/internal/plan/budget"
 	"mrq/internal/report/suggest"
@@ -30,6 +33,7 @@ type Settings struct {
 	SplitSize         int64
 	TempDir           string
 	Dialect           Dialect
+	TimeZone          string
 	Warehouse         string
 	Metastore         string
 	StoredScripts     Switch
@@ -125,6 +129,8 @@ var All = []Setting{
 			oneOf(func(s *Settings) *Dialect { return &s.Dialect }, Standard, Hive).set,
 			func(s *Settings) string { return string(cmp.Or(s.Dialect, Standard)) },
 		}},
+	{"timezone", "The zone in which a TIMESTAMPTZ is shown, read and taken apart, such as Asia/Tokyo. By default UTC.",
+		access{setTimeZone, (*Settings).Zone}},
 	{"warehouse", "A local folder in which tables and their catalog last, or none. By default $MRQ_WAREHOUSE, if that is set.",
 		access{
 			text(func(s *Settings) *string { return &s.Warehouse }).set,
@@ -148,6 +154,21 @@ var All = []Setting{
 	{"spark_log", "A file to which the output of Spark's driver is added. By default it is dropped.",
 		text(func(s *Settings) *string { return &s.SparkLog })},
 }
+
+func setTimeZone(s *Settings, zone string) error {
+	if zone == "" || strings.EqualFold(zone, types.UTC) {
+		s.TimeZone = ""
+		return nil
+	}
+	if _, err := datepattern.Zone(zone); err != nil {
+		return errors.New("use an id such as Asia/Shanghai, in that letter case, or an offset such as GMT+8")
+	}
+	s.TimeZone = zone
+	return nil
+}
+
+// Zone returns the value of timezone.
+func (s *Settings) Zone() string { return cmp.Or(s.TimeZone, types.UTC) }
 
 func find(name string) (Setting, error) {
 	if strings.HasPrefix(name, sparkPrefix) {

@@ -27,8 +27,10 @@ func interpolated(t types.Type) (param, result types.Type, ok bool) {
 		return types.BigInt, types.Double, true
 	case t.IsTime():
 		return types.Timestamp, types.Timestamp, true
+	case t.IsInterval():
+		return types.Interval, types.Interval, true
 	}
-	return t, t, t.IsNumber() || t == types.Interval
+	return t, t, t.IsNumber() || t.IsTemporal()
 }
 
 func resolveMedian(args []types.Type) (Signature, bool) {

@@ -6,6 +6,7 @@ import (
 	"math/big"
 
 	"mrq/internal/data/int128"
+	"mrq/internal/data/lexical"
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
 	"mrq/internal/machine/prefetch"
@@ -36,7 +37,7 @@ func resolveSum(mean bool) resolver {
 		}
 		s.New = func() Accumulator { fresh := sum; return &fresh }
 		switch {
-		case t == types.Interval:
+		case t.IsInterval():
 			return s, true
 		case mean:
 			s.Result = types.Double
@@ -169,8 +170,9 @@ func (s *exactSum) State(groups []int32, out []*vector.Vector) {
 }
 
 var (
-	errBigIntSum  = errors.New("overflow: a sum is out of range for BIGINT; cast its argument to DECIMAL(38, 0)")
-	errDecimalSum = errors.New("overflow: a sum has more than 38 digits")
+	errBigIntSum   = errors.New("overflow: a sum is out of range for BIGINT; cast its argument to DECIMAL(38, 0)")
+	errIntervalSum = errors.New("overflow: a sum is out of range for INTERVAL")
+	errDecimalSum  = errors.New("overflow: a sum has more than 38 digits")
 )
 
 func (s *exactSum) Result(groups []int32, out *vector.Vector) error {
@@ -180,11 +182,20 @@ func (s *exactSum) Result(groups []int32, out *vector.Vector) error {
 		switch _, narrow := total.sum.Int64(); {
 		case total.count == 0:
 			out.SetNull(i)
+		case out.Type == types.CalendarInterval:
+			sum, fits := lexical.UnpackInterval(total.sum)
+			if !fits || s.wraps[g] != 0 {
+				return errIntervalSum
+			}
+			if s.mean {
+				sum = sum.Divide(total.count)
+			}
+			out.Wides[i], _ = sum.Pack()
 		case s.mean && out.Type == types.Interval:
 			mean, _ := total.sum.QuoRem(int128.From(total.count))
 			out.SetUnscaled(i, mean)
 		case out.Type == types.Interval && !narrow:
-			return errors.New("overflow: a sum is out of range for INTERVAL")
+			return errIntervalSum
 		case s.mean:
 			out.Floats[i] = s.average(total, s.wraps[g])
 		case out.Type == types.BigInt && !narrow:

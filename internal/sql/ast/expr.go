@@ -129,6 +129,7 @@ const (
 	Struct    Op = "STRUCT" // each field's name as a text literal, and then its value
 	Array     Op = "ARRAY"  // the elements
 	Row       Op = "ROW"    // (a, b), with two or more fields
+	Named     Op = ":="     // an argument of a call: its name as a text literal, and then its value
 	Among     Op = "AMONG"  // an expression, then conditions on the rows that its aggregates see; only PIVOT makes it
 )
 
@@ -156,6 +157,7 @@ type Operation struct {
 //	CURRENT_DATE                  current_date(); likewise current_timestamp
 type Call struct {
 	Pos
+	Operator    string // as it was written, if the call is only another spelling of one
 	Name        string // in lower case
 	Args        []Expr
 	Star        bool // count(*), which has no Args
@@ -181,7 +183,11 @@ type Frame struct {
 	Pos
 	Unit       FrameUnit
 	Start, End Bound
+	Exclude    Exclusion
 }
+
+// Exclusion is what EXCLUDE takes out of a frame, as it is written; "" for nothing.
+type Exclusion string
 
 // FrameUnit is what the offsets of a frame count.
 type FrameUnit string
@@ -229,6 +235,9 @@ type Cast struct {
 	Type  types.Type
 	Width types.Width // zero in the standard dialect, where INT is BIGINT and VARCHAR(5) is TEXT
 	Try   bool
+	// Subtype is the name that was written, if that is among types.Subtypes. Length is the n of T[n], or 0.
+	Subtype string
+	Length  int
 }
 
 // Interval is a length of time: INTERVAL 3 DAY has one part, and INTERVAL '1 year 2 months' two.

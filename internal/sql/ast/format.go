@@ -2,6 +2,7 @@ package ast
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"mrq/internal/data/types"
@@ -118,7 +119,11 @@ func (f *formatter) expr(e Expr, least Precedence) {
 	case *Cast:
 		f.textIf(e.Try, "TRY_")
 		length := types.Width{Chars: e.Width.Chars, Padded: e.Width.Padded} // an integer's width changes no value
-		f.between("CAST(", e.Value, " AS "+length.Spell(e.Type)+")")
+		name := cmp.Or(e.Subtype, length.Spell(e.Type))
+		if e.Length > 0 {
+			name = strings.TrimSuffix(name, "]") + strconv.Itoa(e.Length) + "]"
+		}
+		f.between("CAST(", e.Value, " AS "+name+")")
 	case *Interval:
 		f.text("INTERVAL")
 		for _, part := range e.Parts {
@@ -151,6 +156,9 @@ func (f *formatter) operation(e *Operation, negated bool) {
 	case Field:
 		f.expr(e.Args[0], level)
 		f.text(".", Quote(e.Args[1].(*Literal).Value.Text))
+	case Named:
+		f.text(Quote(e.Args[0].(*Literal).Value.Text), " := ")
+		f.expr(e.Args[1], LevelOr)
 	case Struct:
 		f.text("{")
 		for i, arg := range e.Args {
@@ -275,6 +283,7 @@ func (f *formatter) window(w *Window) {
 		f.text(boundNames[frame.Start.Kind], " AND ")
 		f.between("", frame.End.Offset, " ")
 		f.text(boundNames[frame.End.Kind])
+		f.textIf(frame.Exclude != "", " EXCLUDE "+string(frame.Exclude))
 	}
 	f.text(")")
 }

@@ -27,6 +27,7 @@ func compileFold(e *Expr, args []Evaluator) (Evaluator, error) {
 }
 
 func (f *fold) Eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
+	f.step.Interrupt = b.Interrupt
 	if err := EvalAll(&f.values, f.args, b, rows); err != nil {
 		return nil, err
 	}
@@ -78,6 +79,9 @@ func (f *fold) advance(place int) (*vector.Vector, error) {
 	cols[ElementColumn].Gather(arrays.Elems(), f.picks)
 	for i, captured := range f.values.Cols[2:] {
 		cols[FirstCaptured+1+i].Gather(captured, f.left)
+	}
+	if err := f.step.Interrupted(); err != nil {
+		return nil, err
 	}
 	latest, err := f.body.Eval(f.step, nil)
 	if err != nil {

@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"errors"
+
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
 	"mrq/internal/sql/function"
@@ -44,6 +46,7 @@ func (p *perElement) Eval(b *vector.Batch, rows []int32) (*vector.Vector, error)
 		return nil, err
 	}
 	arrays := p.values.Cols[0]
+	p.elements.Interrupt = b.Interrupt
 	p.out.Resize(arrays.Len())
 	p.lengths, p.resultBytesSoFar = vector.Sized(p.lengths, arrays.Len()), 0
 	clear(p.lengths)
@@ -79,6 +82,9 @@ func (p *perElement) flush() error {
 	if p.elements.Rows = len(p.rows); p.elements.Rows == 0 {
 		return nil
 	}
+	if err := p.elements.Interrupted(); err != nil {
+		return err
+	}
 	cols := p.elements.Cols
 	cols[ElementColumn].Gather(p.values.Cols[0].Elems(), p.picks)
 	cols[PlaceColumn].Ints = p.places
@@ -112,4 +118,18 @@ func (p *perElement) flush() error {
 
 func (e *Expr) bodyColumns() []types.Type {
 	return append([]types.Type{e.Args[0].Type.Elem(), types.BigInt}, Types(e.Args[1:])...)
+}
+
+var errTooMuchWork = errors.New("it takes too long to work out while planning")
+
+// WhilePlanning returns an Interrupt that allows lambdas some milliseconds of work. What takes more is left to the
+// tasks, which can be cancelled.
+func WhilePlanning() func() error {
+	batchesLeft := 1000
+	return func() error {
+		if batchesLeft--; batchesLeft < 0 {
+			return errTooMuchWork
+		}
+		return nil
+	}
 }

@@ -28,19 +28,21 @@ func Simplify(e *Expr) *Expr {
 	if slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Op != Literal }) {
 		return e
 	}
-	if value, err := e.Constant(); err == nil {
+	if value, err := e.evaluate(WhilePlanning()); err == nil {
 		return Const(value)
 	}
 	return e
 }
 
 // Constant evaluates an expression that refers to no column.
-func (e *Expr) Constant() (types.Value, error) {
+func (e *Expr) Constant() (types.Value, error) { return e.evaluate(nil) }
+
+func (e *Expr) evaluate(interrupt func() error) (types.Value, error) {
 	evaluator, err := Compile(e)
 	if err != nil {
 		return types.Value{}, err
 	}
-	v, err := evaluator.Eval(&vector.Batch{Rows: 1}, nil)
+	v, err := evaluator.Eval(&vector.Batch{Rows: 1, Interrupt: interrupt}, nil)
 	if err != nil {
 		return types.Value{}, err
 	}

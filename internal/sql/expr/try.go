@@ -28,6 +28,9 @@ func (a *attempt) Eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 }
 
 func (a *attempt) try(b *vector.Batch, rows, places []int32) error {
+	if err := b.Interrupted(); err != nil {
+		return err
+	}
 	v, err := a.arg.Eval(b, a.open.selection(places, rows, count(b, rows)))
 	_, isMiss := errors.AsType[*source.InferenceMiss](err)
 	switch {

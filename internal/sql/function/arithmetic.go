@@ -67,6 +67,7 @@ func arithmetic() []*Scalar {
 			overloads: []overload{
 				{oneNumber, always(flipSigns(false))},
 				{takes(types.Interval, types.Interval), always(flipSigns(false))},
+				{takes(types.CalendarInterval, types.CalendarInterval), flippingIntervals(false)},
 			}},
 	}
 }

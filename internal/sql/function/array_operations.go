@@ -11,10 +11,13 @@ import (
 
 func arrayOperations() []*Scalar {
 	text, integer, integers := types.Text, types.BigInt, types.ArrayOf(types.BigInt)
+	timestamp, instant := types.Timestamp, types.TimestampTZ
 	series := func(inclusive bool) []overload {
 		return []overload{
 			{optional(1, integers, integer, integer, integer), counting(inclusive)},
-			{takes(types.ArrayOf(types.Timestamp), types.Timestamp, types.Timestamp, types.Interval), counting(inclusive)},
+			{withInstant(types.ArrayOf(instant), instant, instant, types.CalendarInterval), stepping(inclusive)},
+			{takes(types.ArrayOf(timestamp), timestamp, timestamp, types.Interval), counting(inclusive)},
+			{takes(types.ArrayOf(timestamp), timestamp, timestamp, types.CalendarInterval), stepping(inclusive)},
 		}
 	}
 	return []*Scalar{
@@ -33,7 +36,9 @@ func arrayOperations() []*Scalar {
 				}
 				return nil
 			}))}}},
-		{Name: "array_slice", Aliases: []string{"list_slice"}, Usage: "array[from:to]",
+		{Name: "array_slice", Aliases: []string{"list_slice"}, Usage: "array[from:to[:step]]",
+			Expansions: ByArity{4: "if(d > 0, list_select(a[b:c], range(1, size(a[b:c]) + 1, d)), " +
+				"list_select(a[c:b], range(size(a[c:b]), 0, d)))"},
 			Help: "The elements, or characters, between two places, both included. " +
 				"A negative place counts from the end.",
 			Example: "[1, 2, 3, 4][2:-2]", Result: "[2, 3]",

@@ -33,6 +33,11 @@ func Cast(from, to types.Type, mode CastMode) (Kernel, error) {
 		return func(columns, column) error { return nil }, nil
 	case from == to || IsSameText(from, to):
 		return sameValues(), nil
+	case from.Kind == types.KindTimestampTZ && to.Kind == from.Kind:
+		return func(args columns, out column) error {
+			copy(out.Ints, args[0].Ints)
+			return nil
+		}, nil
 	case from.IsNested() && from.Kind == to.Kind:
 		return castNested(from, to, mode)
 	case from.Kind == types.KindStruct && to.Kind == types.KindMap:
@@ -112,7 +117,8 @@ func CastCanFail(from, to types.Type) bool {
 	safe := from == types.Null || from == to || to == types.Text || to.Kind == types.KindJSON && from != types.Text ||
 		widens(from, to) ||
 		from.IsNumber() && to == types.Double || isExact(from) && to == types.Float ||
-		from.IsTime() && to.IsTime()
+		from.IsTime() && to.IsTime() || from.IsInterval() && to.IsInterval() ||
+		from.Kind == types.KindTimestampTZ && to.Kind == from.Kind
 	return !safe
 }
 
@@ -167,16 +173,8 @@ func conversionOf(from, to types.Type, mode CastMode) conversion {
 		}
 	case from.IsFloating() && isExact(to):
 		return fromFloat
-	case from == types.Date && to == types.Timestamp:
-		return func(in column, i int, out column) bool {
-			out.Ints[i] = in.Ints[i] * lexical.MicrosPerDay
-			return true
-		}
-	case from == types.Timestamp && to == types.Date:
-		return func(in column, i int, out column) bool {
-			out.Ints[i] = lexical.DayOf(in.Ints[i])
-			return true
-		}
+	case from.IsTemporal():
+		return timeConversion(from, to)
 	}
 	return nil
 }
@@ -225,7 +223,8 @@ func fromText(to types.Type, mode CastMode) conversion {
 			out.SetText(i, in.Text(i))
 			return jsontext.IsValid(in.Text(i))
 		}
-	case types.KindBlob, types.KindArray, types.KindStruct, types.KindMap:
+	case types.KindBlob, types.KindArray, types.KindStruct, types.KindMap,
+		types.KindTime, types.KindTimestampTZ, types.KindCalendarInterval:
 		parser := &field.Parser{Type: to, Rounds: true}
 		return func(in column, i int, out column) bool { return parser.Set(out, i, in.Text(i)) }
 	case types.KindBoolean:

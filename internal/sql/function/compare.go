@@ -85,7 +85,7 @@ func ComparedAs(x, y Arg) (types.Type, bool) {
 				return other, true
 			}
 			return types.Timestamp, true
-		case first.Type == types.Text && other == types.Boolean:
+		case first.Type == types.Text && (other == types.Boolean || other == types.Time || other.HasDate()):
 			return other, true
 		case first.Type == types.Boolean && other.IsNumber():
 			return types.Common(types.BigInt, other)
@@ -127,7 +127,7 @@ func (v truthTable) compare(args columns, out column) error {
 			}
 			answers[i] = v[1+order]
 		}
-	case layout == types.Wides:
+	case layout == types.Wides && x.Type.IsNumber():
 		for i := range answers {
 			answers[i] = v[1+x.Wides[i].Cmp(y.Wides[i])]
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"mrq/internal/data/types"
+	"mrq/internal/report/display"
 )
 
 // conditionals need few kernels: the binder makes most a CASE, or a node or literal of their own.
@@ -27,6 +28,11 @@ func conditionals() []*Scalar {
 			Help:    "NULL if it holds; an error if it is false or NULL.",
 			Example: "assert_true(1 < 2)", Result: "NULL", seesNulls: true,
 			overloads: []overload{{takes(types.Boolean, types.Boolean), always(assertTrue)}}},
+		{Name: "error", Aliases: []string{"raise_error"}, Usage: "error(message)", Help: "Fails the query.",
+			Example: "if(1 < 2, 'fine', error('it is not'))", Result: "fine",
+			overloads: []overload{{takes(types.Null, types.Text), always(eachRow(func(args columns, i int, _ column) error {
+				return errors.New(display.Escape(string(args[0].Text(i))))
+			}))}}},
 		{Name: "try", Usage: "try(x)", Help: "x, or NULL for a row where computing it fails.",
 			Example: "try(ln(-1))", Result: "NULL"},
 		{Name: "typeof", Usage: "typeof(x)", Help: "The name of x's type.",

@@ -12,50 +12,61 @@ import (
 
 func dateArithmetic() []*Scalar {
 	text, timestamp, integer := types.Text, types.Timestamp, types.BigInt
-	counting := func(count func(period, int64, int64) int64) []overload {
-		return []overload{{takes(integer, text, timestamp, timestamp),
-			compiled(0, findUnit, func(unit period, args columns, i int, out column) error {
-				out.Ints[i] = count(unit, args[1].Ints[i], args[2].Ints[i])
-				return nil
-			})}}
+	instant := types.TimestampTZ
+	counting := func(
+		count func(period, int64, int64) int64, inZone func(period, *time.Location, int64, int64) int64,
+	) []overload {
+		ofClocks := compiled(0, findUnit, func(unit period, args columns, i int, out column) error {
+			out.Ints[i] = count(unit, args[1].Ints[i], args[2].Ints[i])
+			return nil
+		})
+		return []overload{
+			{withInstant(integer, text, instant, instant),
+				compiled(0, findUnit, func(unit period, args columns, i int, out column) error {
+					out.Ints[i] = inZone(unit, args[1].Type.Zone(), args[1].Ints[i], args[2].Ints[i])
+					return nil
+				})},
+			{takes(integer, text, timestamp, timestamp), ofClocks}, {takes(integer, text, types.Time, types.Time), ofClocks},
+		}
 	}
 	return []*Scalar{
 		{Name: "add_interval", Usage: "date + INTERVAL n unit",
 			Help:    "A TIMESTAMP so much later; with -, earlier. A day that the month lacks becomes its last.",
 			Example: "DATE '2025-01-31' + INTERVAL '1 month 2 hours'", Result: "2025-02-28 02:00:00",
-			overloads: []overload{{takes(timestamp, timestamp, integer, integer),
-				always(eachRow(func(args columns, i int, out column) (err error) {
-					out.Ints[i], err = period{args[1].Ints[i], args[2].Ints[i]}.after(args[0].Ints[i])
-					return err
-				}))}}},
+			overloads: []overload{
+				{withInstant(instant, instant, integer, integer), always(eachRow(addInterval))},
+				{takes(timestamp, timestamp, integer, integer), always(eachRow(addInterval))},
+			}},
+		{Name: "age", Usage: "age([to, ] from)", Help: "The years, months, days and time between two times, or from one to today.",
+			Example: "age(DATE '2025-03-01', DATE '2024-01-15')", Result: "1 year 1 month 17 days",
+			Expansions: ByArity{1: "age(current_date, a)"},
+			overloads:  []overload{{takes(types.CalendarInterval, timestamp, timestamp), always(eachRow(age))}}},
 		{Name: "date_add", Aliases: []string{"dateadd"}, Usage: "date_add(date, days), date_add(unit, n, date)",
 			Help:    "A DATE some days later, or a TIMESTAMP some units later. An interval may stand for the days.",
 			Example: "date_add('2025-03-01', 30)", Result: "2025-03-31", DateArgs: map[int]int{2: 1},
 			Expansions: ByArity{2: "CAST(a AS DATE) + b"},
-			overloads: []overload{{takes(timestamp, text, integer, timestamp),
-				compiled(0, findUnit, func(unit period, args columns, i int, out column) (err error) {
-					n := args[1].Ints[i]
-					out.Ints[i], err = period{
-						clampCount(n) * unit.months, clampSpan(n, unit.micros),
-					}.after(args[2].Ints[i])
-					return err
-				})}}},
+			overloads: []overload{
+				{withInstant(instant, text, integer, instant), compiled(0, findUnit, addUnits)},
+				{takes(timestamp, text, integer, timestamp), compiled(0, findUnit, addUnits)},
+			}},
 		{Name: "date_sub", Aliases: []string{"datesub"}, Usage: "date_sub(date, days), date_sub(unit, from, to)",
 			Help:    "A DATE some days earlier; or the whole units between two times.",
 			Example: "date_sub('year', DATE '2000-06-01', DATE '2025-05-31')", Result: "24",
 			DateArgs:   map[int]int{2: 1},
-			Expansions: ByArity{2: "CAST(a AS DATE) - CAST(b AS BIGINT)"}, overloads: counting(period.elapsed)},
+			Expansions: ByArity{2: "CAST(a AS DATE) - CAST(b AS BIGINT)"}, overloads: counting(period.elapsed, period.elapsedInZone)},
 		{Name: "date_diff", Aliases: []string{"datediff"}, Usage: "date_diff(unit, from, to), datediff(to, from)",
 			Help:    "How many units start between two times; with two arguments, how many days.",
 			Example: "date_diff('month', DATE '2025-01-31', DATE '2025-02-01')", Result: "1",
 			DateArgs: map[int]int{2: 2}, HiveInt: true,
-			Expansions: ByArity{2: "CAST(a AS DATE) - CAST(b AS DATE)"}, overloads: counting(period.boundaries)},
-		{Name: "time_bucket", Aliases: []string{"date_bin"}, Usage: "time_bucket(interval, date [, origin])",
+			Expansions: ByArity{2: "CAST(a AS DATE) - CAST(b AS DATE)"}, overloads: counting(period.boundaries, period.boundariesInZone)},
+		{Name: "time_bucket", Aliases: []string{"date_bin"}, Usage: "time_bucket(interval, date [, origin | offset | zone])",
 			Help: "The start of the interval in which a time falls, counted from an origin or else from " +
-				"Monday 2000-01-03.",
+				"Monday 2000-01-03. A TIMESTAMPTZ is counted in UTC, unless a zone is given.",
 			Example: "time_bucket(INTERVAL 20 MINUTE, " + exampleTime + ")", Result: "2025-05-31 08:20:00",
-			overloads: []overload{{optional(3, timestamp, integer, integer, timestamp, timestamp),
-				always(eachRow(timeBucket))}}},
+			overloads: []overload{
+				{zoned(3, instant, integer, integer, instant, instant), always(eachRow(timeBucket))},
+				{optional(3, timestamp, integer, integer, timestamp, timestamp), always(eachRow(timeBucket))},
+			}},
 		{Name: "add_months", Usage: "add_months(date, n [, pattern])",
 			Help: "A DATE some months later. The last day of a month stays a last day. " +
 				"With a pattern it is text, as date_format gives, and keeps its time of day.",
@@ -126,6 +137,20 @@ func (p period) after(micros int64) (int64, error) {
 	}
 	micros += clampSpan(p.micros, 1)
 	return micros, checkTime(micros)
+}
+
+func addInterval(args columns, i int, out column) (err error) {
+	out.Ints[i], err = period{args[1].Ints[i], clampSpan(args[2].Ints[i], 1)}.moved(out.Type, args[0].Ints[i])
+	return err
+}
+
+func addUnits(unit period, args columns, i int, out column) (err error) {
+	n, t := args[1].Ints[i], out.Type
+	if unit.isShorterThanADay() {
+		t = types.Timestamp // so that 24 hours are never taken for a day
+	}
+	out.Ints[i], err = period{clampCount(n) * unit.months, clampSpan(n, unit.micros)}.moved(t, args[2].Ints[i])
+	return err
 }
 
 func timeBucket(args columns, i int, out column) error {

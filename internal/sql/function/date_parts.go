@@ -20,10 +20,7 @@ type datePart struct {
 	unit    period // zero where it is no unit of time
 }
 
-const (
-	microsPerMinute = 60 * lexical.MicrosPerSecond
-	microsPerWeek   = 7 * lexical.MicrosPerDay
-)
+const microsPerWeek = 7 * lexical.MicrosPerDay
 
 func microsInMinute(t time.Time) int { return t.Second()*lexical.MicrosPerSecond + t.Nanosecond()/1000 }
 
@@ -46,8 +43,8 @@ var dateParts = map[string]datePart{
 	"month":       {func(t time.Time) int { return int(t.Month()) }, period{months: 1}},
 	"week":        {isoWeek, period{micros: microsPerWeek}},
 	"day":         {time.Time.Day, period{micros: lexical.MicrosPerDay}},
-	"hour":        {time.Time.Hour, period{micros: 60 * microsPerMinute}},
-	"minute":      {time.Time.Minute, period{micros: microsPerMinute}},
+	"hour":        {time.Time.Hour, period{micros: lexical.MicrosPerHour}},
+	"minute":      {time.Time.Minute, period{micros: lexical.MicrosPerMinute}},
 	"second":      {time.Time.Second, period{micros: lexical.MicrosPerSecond}},
 	"millisecond": {func(t time.Time) int { return microsInMinute(t) / 1000 }, period{micros: 1000}},
 	"microsecond": {microsInMinute, period{micros: 1}},

@@ -2,6 +2,7 @@ package function
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"mrq/internal/data/datepattern"
@@ -15,6 +16,10 @@ func dateTexts() []*Scalar {
 		return compiled(pattern, compile, func(layout *datepattern.Pattern, args columns, i int, out column) error {
 			return setText(out, i, layout.Append(out.Bytes, timeOf(args[1-pattern], i)))
 		})
+	}
+	formats := func(compile func(string) (*datepattern.Pattern, error)) []overload {
+		kernel := safeOnceCompiled(formatting(compile, 1))
+		return []overload{{withInstant(text, types.TimestampTZ, text), kernel}, {takes(text, timestamp, text), kernel}}
 	}
 	parsing := func(compile func(string) (*datepattern.Pattern, error), strict bool) builder {
 		readable := func(pattern string) (*datepattern.Pattern, error) {
@@ -38,14 +43,14 @@ func dateTexts() []*Scalar {
 	return []*Scalar{
 		{Name: "strftime", Usage: "strftime(date, pattern)",
 			Help: "A time as text, by C's codes: %Y %y %m %b %B %d %a %A %H %I %p %M %S %f %g %j %u %w %U %W %V " +
-				"%G %z %c %x %X. %-d is not padded.",
+				"%G %z %Z %c %x %X. %-d is not padded.",
 			Example: "strftime(" + exampleTime + ", '%a %-d %b %Y, %H:%M')", Result: "Sat 31 May 2025, 08:30",
-			overloads: []overload{
-				{takes(text, timestamp, text), safeOnceCompiled(formatting(datepattern.C, 1))},
-				{takes(text, text, timestamp), formatting(datepattern.C, 0)},
-			}},
+			overloads: append(formats(datepattern.C),
+				overload{withInstant(text, text, types.TimestampTZ), formatting(datepattern.C, 0)},
+				overload{takes(text, text, timestamp), formatting(datepattern.C, 0)},
+			)},
 		{Name: "strptime", Usage: "strptime(s, pattern)",
-			Help: "The TIMESTAMP that text spells, by those codes. An offset is converted to UTC. " +
+			Help: "The TIMESTAMP that text spells, by those codes. An offset or a zone is converted to UTC. " +
 				"A week is read by %G-%V, and starts on Monday. " +
 				"Of a constant array of patterns, the first that fits is used.",
 			Example: "strptime('31/May/2025:08:30 +0800', '%d/%b/%Y:%H:%M %z')", Result: "2025-05-31 00:30:00",
@@ -59,12 +64,11 @@ func dateTexts() []*Scalar {
 			Help: "A time as text, by Java's letters: " +
 				"G y Y Q M L w W d D F E u a H k K h m s S z Z X, and 'literal text'.",
 			Example: "date_format(" + exampleTime + ", 'yyyy/MM/dd h:mm a')", Result: "2025/05/31 8:30 AM",
-			overloads: []overload{{takes(text, timestamp, text), safeOnceCompiled(formatting(datepattern.Java, 1))}}},
+			overloads: formats(datepattern.Java)},
 		{Name: "to_char", Usage: "to_char(date, pattern)",
 			Help:    `A time as text, by PostgreSQL's codes: YYYY YY IYYY Q MM Mon Month IW DDD DD ID Dy Day HH24 HH12 MI SS MS US AM, and "literal text". After FM, a code is not padded.`,
 			Example: "to_char(" + exampleTime + ", 'Dy FMDD MON YYYY, HH24:MI')", Result: "Sat 31 MAY 2025, 08:30",
-			overloads: []overload{{takes(text, timestamp, text),
-				safeOnceCompiled(formatting(datepattern.Postgres, 1))}}},
+			overloads: formats(datepattern.Postgres)},
 		{Name: "to_timestamp", Usage: "to_timestamp(seconds), to_timestamp(s, pattern)",
 			Help: "The TIMESTAMP so long after 1970; " +
 				"or the one that text starts with, by Java's letters or to_char's codes, and NULL if it doesn't.",
@@ -107,6 +111,16 @@ func dateTexts() []*Scalar {
 			Example: "from_unixtime(86460)", Result: "1970-01-02 00:01:00",
 			Expansions: ByArity{1: "from_unixtime(a, 'yyyy-MM-dd HH:mm:ss')", 2: "date_format(to_timestamp(a), b)"}},
 	}
+}
+
+// ReadsZone reports whether a function that reads times finds an offset or a zone by a pattern.
+func ReadsZone(function, pattern string) bool {
+	compile := lenientJavaOrPostgres
+	if strings.HasSuffix(function, "strptime") {
+		compile = datepattern.C
+	}
+	layout, err := compile(pattern)
+	return err == nil && layout.HasZone()
 }
 
 func javaOrPostgres(pattern string) (*datepattern.Pattern, error) {

@@ -2,12 +2,10 @@ package function
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
 
-	"mrq/internal/data/datepattern"
 	"mrq/internal/data/lexical"
 	"mrq/internal/data/types"
 )
@@ -16,15 +14,30 @@ const exampleTime = "TIMESTAMP '2025-05-31 08:30:05'"
 
 func dates() []*Scalar {
 	text, integer, date, timestamp := types.Text, types.BigInt, types.Date, types.Timestamp
+	instant := types.TimestampTZ
+	countingSinceEpoch := func(unit int64) []overload {
+		count := intOf(func(args columns, i int) int64 { return floorDivide(args[0].Ints[i], unit) })
+		return []overload{
+			{withInstant(integer, instant), count}, {takes(integer, timestamp), count},
+			{takes(integer, types.Interval), intOf(func(args columns, i int) int64 { return args[0].Ints[i] / unit })},
+			{takes(integer, types.CalendarInterval), intOf(func(args columns, i int) int64 {
+				return lengthAt(args[0], i) / unit
+			})},
+			{takes(integer, types.Time), count},
+		}
+	}
 	field := func(name, help, result string, aliases ...string) *Scalar {
 		extract := dateParts[name].extract
 		kernel := intOf(func(args columns, i int) int64 { return int64(extract(timeOf(args[0], i))) })
 		overloads := []overload{{takes(integer, date), kernel}, {takes(integer, timestamp), kernel}}
 		if ofInterval, err := partOfInterval(name); err == nil {
 			overloads = append(overloads,
-				overload{takes(integer, types.Interval), intOf(func(args columns, i int) int64 {
-					return ofInterval(args[0].Ints[i])
+				overload{takes(integer, types.CalendarInterval), intOf(func(args columns, i int) int64 {
+					return ofInterval(intervalAt(args[0], i))
 				})})
+		}
+		if _, err := findClockPart(name); err == nil {
+			overloads = append(overloads, overload{takes(integer, types.Time), kernel})
 		}
 		f := &Scalar{Name: name, Aliases: aliases, Usage: name + "(date)", Help: help,
 			Example: name + "(" + exampleTime + ")", Result: result, overloads: overloads}
@@ -35,11 +48,12 @@ func dates() []*Scalar {
 		return f
 	}
 	return []*Scalar{
-		{Name: "now", Aliases: []string{"current_timestamp", "localtimestamp", "get_current_timestamp", "transaction_timestamp"}, Usage: "now()",
-			Help:    "When the query was planned, in UTC. Also written CURRENT_TIMESTAMP.",
+		{Name: "now", Aliases: []string{"current_timestamp", "get_current_timestamp", "transaction_timestamp"}, Usage: "now()",
+			Help:    "When the query was planned. Also written CURRENT_TIMESTAMP.",
 			Example: "now() = CURRENT_TIMESTAMP", Result: "true"},
 		{Name: "current_date", Aliases: []string{"today"}, Usage: "CURRENT_DATE", Help: "The day of now().",
 			Example: "CURRENT_DATE <= now()", Result: "true", Expansions: ByArity{0: "CAST(now() AS DATE)"}},
+		field("millennium", "The millennium, which starts with a year such as 2001.", "3"),
 		field("century", "The century, which starts with a year such as 2001.", "21"),
 		field("decade", "The year without its last digit.", "202"),
 		field("year", "The year.", "2025"),
@@ -64,47 +78,44 @@ func dates() []*Scalar {
 			Example: "monthname(" + exampleTime + ")", Result: "May", DateArgs: map[int]int{1: 1},
 			Expansions: ByArity{1: "strftime(a, '%B')"}},
 		{Name: "date_part", Aliases: []string{"datepart", "extract"}, Usage: "date_part(part, date)",
-			Help: "Any part above by its name, or millennium, dow, doy or epoch. " +
-				"An INTERVAL has those from day down. Also written EXTRACT(part FROM date).",
+			Help: "Any part above by its name, or dow, doy, epoch or timezone. " +
+				"An INTERVAL and a TIME have those that they show. Also written EXTRACT(part FROM date).",
 			Example: "EXTRACT(month FROM " + exampleTime + ")", Result: "5",
-			overloads: []overload{{takes(integer, text, timestamp),
-				compiled(0, findDatePart, func(part datePart, args columns, i int, out column) error {
-					out.Ints[i] = int64(part.extract(timeOf(args[1], i)))
-					return nil
-				})},
-				{takes(integer, text, types.Interval),
-					compiled(0, partOfInterval, func(extract func(int64) int64, args columns, i int, out column) error {
-						out.Ints[i] = extract(args[1].Ints[i])
+			overloads: []overload{
+				{takes(integer, text, timestamp), compiled(0, findDatePart, extractPart)},
+				{takes(integer, text, types.CalendarInterval), compiled(0, partOfInterval,
+					func(extract func(lexical.Interval) int64, args columns, i int, out column) error {
+						out.Ints[i] = extract(intervalAt(args[1], i))
 						return nil
-					})}}},
+					})},
+				{takes(integer, text, types.Time), compiled(0, findClockPart, extractPart)},
+			}},
 		{Name: "date_trunc", Aliases: []string{"datetrunc"}, Usage: "date_trunc(unit, date)",
 			Help:    "The start of the unit, which is any from millennium to microsecond. A week starts on Monday.",
 			Example: "date_trunc('month', " + exampleTime + ")", Result: "2025-05-01 00:00:00",
-			overloads: []overload{{takes(timestamp, text, timestamp),
-				compiled(0, findUnit, func(unit period, args columns, i int, out column) error {
-					out.Ints[i] = unit.start(args[1].Ints[i])
-					return checkTime(out.Ints[i])
-				})}}},
+			overloads: []overload{
+				{withInstant(instant, text, instant),
+					compiled(0, findUnit, func(unit period, args columns, i int, out column) error {
+						out.Ints[i] = unit.startInZone(out.Type.Zone(), args[1].Ints[i])
+						return checkTime(out.Ints[i])
+					})},
+				{takes(timestamp, text, timestamp),
+					compiled(0, findUnit, func(unit period, args columns, i int, out column) error {
+						out.Ints[i] = unit.start(args[1].Ints[i])
+						return checkTime(out.Ints[i])
+					})},
+				{takes(types.CalendarInterval, text, types.CalendarInterval), compiled(0, findUnit, truncateInterval)},
+			}},
 		{Name: "epoch", Usage: "epoch(date)", Help: "The seconds since 1970, as a DOUBLE; or those in an INTERVAL.",
 			Example: "epoch(" + exampleTime + " - DATE '2025-05-31')", Result: "30605.0",
 			Expansions: ByArity{1: "epoch_us(a) / 1000000"}},
 		{Name: "epoch_ms", Usage: "epoch_ms(date), epoch_ms(n)",
 			Help:    "The milliseconds since 1970; or the TIMESTAMP of so many.",
 			Example: "epoch_ms(1500)", Result: "1970-01-01 00:00:01.5",
-			overloads: []overload{
-				{takes(timestamp, integer), sinceEpoch(1000)},
-				{takes(integer, timestamp), intOf(func(args columns, i int) int64 {
-					return floorDivide(args[0].Ints[i], 1000)
-				})},
-				{takes(integer, types.Interval), intOf(func(args columns, i int) int64 {
-					return args[0].Ints[i] / 1000
-				})},
-			}},
+			overloads: append([]overload{{takes(timestamp, integer), sinceEpoch(1000)}}, countingSinceEpoch(1000)...)},
 		{Name: "epoch_us", Usage: "epoch_us(date)", Help: "The microseconds since 1970.",
 			Example: "epoch_us(DATE '1970-01-02')", Result: "86400000000",
-			overloads: []overload{
-				{takes(integer, timestamp), intOf(firstInt)}, {takes(integer, types.Interval), intOf(firstInt)},
-			}},
+			overloads: countingSinceEpoch(1)},
 		{Name: "to_microseconds", Usage: "to_microseconds(n)",
 			Help:    "INTERVAL n MICROSECOND. Every unit has such a function, as to_days and to_months.",
 			Example: "to_microseconds(1500) + to_hours(36)", Result: "1 day 12:00:00.0015",
@@ -114,7 +125,7 @@ func dates() []*Scalar {
 			Expansions: ByArity{1: "epoch_us(a) * 1000"}},
 		{Name: "julian", Usage: "julian(t)", Help: "The Julian day, counted from midnight, with its fraction.",
 			Example: "julian(TIMESTAMP '2000-01-01 12:00:00')", Result: "2451545.5",
-			Expansions: ByArity{1: "epoch(a) / 86400 + 2440588"}},
+			Expansions: ByArity{1: "epoch(CAST(a AS TIMESTAMP)) / 86400 + 2440588"}},
 		{Name: "make_timestamp_ms", Usage: "make_timestamp_ms(n)", Help: "The time so many milliseconds after 1970.",
 			Example: "make_timestamp_ms(1500)", Result: "1970-01-01 00:00:01.5",
 			Expansions: ByArity{1: "make_timestamp(a * 1000)"}},
@@ -129,26 +140,24 @@ func dates() []*Scalar {
 				{takes(timestamp, integer, integer, integer, integer, integer, types.Double),
 					always(eachRow(makeTimestamp))},
 			}},
-		{Name: "from_utc_timestamp", Usage: "from_utc_timestamp(date, zone)",
-			Help: "What the clocks of a zone show at a time in UTC. " +
-				"A zone is an id such as Asia/Tokyo or Java's PST, or an offset.",
-			Example: "from_utc_timestamp(" + exampleTime + ", 'Asia/Shanghai')", Result: "2025-05-31 16:30:05",
-			overloads: []overload{{takes(timestamp, timestamp, text), compiled(1, datepattern.Zone, fromUTC)}}},
-		{Name: "to_utc_timestamp", Usage: "to_utc_timestamp(date, zone)",
-			Help: "The time in UTC at which they show a time. " +
-				"One that they skip moves forward, and one that they repeat is the later.",
-			Example: "to_utc_timestamp(" + exampleTime + ", 'GMT+8')", Result: "2025-05-31 00:30:05",
-			overloads: []overload{{takes(timestamp, timestamp, text), compiled(1, datepattern.Zone, toUTC)}}},
 	}
 }
 
 func firstInt(args columns, i int) int64 { return args[0].Ints[i] }
 
 func timeOf(v column, i int) time.Time {
-	if v.Type == types.Date {
+	switch v.Type.Kind {
+	case types.KindDate:
 		return time.Unix(v.Ints[i]*86400, 0).UTC()
+	case types.KindTimestampTZ:
+		return time.UnixMicro(v.Ints[i]).In(v.Type.Zone())
 	}
 	return time.UnixMicro(v.Ints[i]).UTC()
+}
+
+func extractPart(part datePart, args columns, i int, out column) error {
+	out.Ints[i] = int64(part.extract(timeOf(args[1], i)))
+	return nil
 }
 
 func sinceEpoch(unit int64) builder {
@@ -168,26 +177,13 @@ func makeDate(args columns, i int, out column) error {
 }
 
 func makeTimestamp(args columns, i int, out column) error {
-	hour, minute, seconds := args[3].Ints[i], args[4].Ints[i], args[5].Floats[i]
-	if valid := uint64(hour) < 24 && uint64(minute) < 60 && 0 <= seconds && seconds < 60; !valid {
-		return fmt.Errorf("there is no time with hour %d, minute %d and second %v", hour, minute, seconds)
+	if err := makeTime(args[3:], i, out); err != nil {
+		return err
 	}
+	clock := out.Ints[i]
 	err := makeDate(args, i, out)
-	out.Ints[i] = out.Ints[i]*lexical.MicrosPerDay + (hour*60+minute)*60*lexical.MicrosPerSecond +
-		int64(math.Round(seconds*lexical.MicrosPerSecond))
+	out.Ints[i] = out.Ints[i]*lexical.MicrosPerDay + clock
 	return err
-}
-
-func fromUTC(zone *time.Location, args columns, i int, out column) error {
-	_, offset := timeOf(args[0], i).In(zone).Zone()
-	out.Ints[i] = args[0].Ints[i] + int64(offset)*lexical.MicrosPerSecond
-	return checkTime(out.Ints[i])
-}
-
-func toUTC(zone *time.Location, args columns, i int, out column) error {
-	offset := datepattern.OffsetAtClock(zone, floorDivide(args[0].Ints[i], lexical.MicrosPerSecond))
-	out.Ints[i] = args[0].Ints[i] - offset*lexical.MicrosPerSecond
-	return checkTime(out.Ints[i])
 }
 
 // timeFloors lists Hive's names for date_trunc, each of which is also written floor(time TO unit).

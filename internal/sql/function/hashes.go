@@ -48,13 +48,13 @@ func hashes() []*Scalar {
 			Example: "hash('a', NULL) >= 0", Result: "true", HiveInt: true, seesNulls: true,
 			overloads: []overload{{anything, safe(stateful(mixHashes))}}},
 		{Name: "java_hash", Usage: "java_hash(x, ...)",
-			Help:    "The hash that Hive gives for values that have no INTERVAL in them.",
+			Help:    "The hash that Hive gives for values of the types that its tables hold.",
 			Example: "java_hash('abc', 1)", Result: "2986975", seesNulls: true,
 			overloads: []overload{{
 				func(args []Arg) ([]types.Type, types.Type, bool) {
 					params, result, ok := anything(args)
 					return params, result, ok && !slices.ContainsFunc(params, func(t types.Type) bool {
-						return t.Contains(types.KindInterval)
+						return t.IsUnknownToHive()
 					})
 				},
 				intOf(func(args columns, i int) int64 {

@@ -2,6 +2,7 @@ package function
 
 import (
 	"math"
+	"slices"
 
 	"mrq/internal/data/lexical"
 	"mrq/internal/data/types"
@@ -10,7 +11,7 @@ import (
 // hiddenKernels are what the binder and definitions call where SQL can't define a meaning, as for several of Hive's.
 // They are in no list that people see, and a plan shows each under the name that it stands in for.
 func hiddenKernels() []*Scalar {
-	return append(roundedOperators(),
+	return append(slices.Concat(roundedOperators(), intervalKernels()),
 		&Scalar{Name: "hive_round", StandsFor: "round", overloads: roundingAsWritten(false)},
 		&Scalar{Name: "hive_round_even", StandsFor: "round_even", overloads: roundingAsWritten(true)},
 		&Scalar{Name: "hive_printf", StandsFor: "printf", seesNulls: true,

@@ -1,45 +1,63 @@
 package function
 
 import (
-	"errors"
-	"fmt"
 	"math"
 
-	"mrq/internal/data/lexical"
 	"mrq/internal/data/types"
 )
 
 // intervalSums and the three functions after it list the overloads of + - * and / for times and intervals.
 func intervalSums() []overload {
-	interval, timestamp := types.Interval, types.Timestamp
+	interval, calendar := types.Interval, types.CalendarInterval
+	timestamp, instant := types.Timestamp, types.TimestampTZ
 	return []overload{
+		{withInstant(instant, instant, calendar), movingTime(0, 1)},
+		{withInstant(instant, calendar, instant), movingTime(1, 1)},
 		{takes(interval, interval, interval), always(addInts)},
 		{takes(timestamp, timestamp, interval), givingTimes(addInts)},
 		{takes(timestamp, interval, timestamp), givingTimes(addInts)},
+		{takes(calendar, calendar, calendar), addingIntervals(1)},
+		{takes(timestamp, timestamp, calendar), movingTime(0, 1)},
+		{takes(timestamp, calendar, timestamp), movingTime(1, 1)},
+		{takes(timestamp, types.Date, types.Time), onDate(0)},
+		{takes(timestamp, types.Time, types.Date), onDate(1)},
+		{takes(types.Time, types.Time, calendar), turningClock(0, 1)},
+		{takes(types.Time, calendar, types.Time), turningClock(1, 1)},
 	}
 }
 
 func intervalDifferences() []overload {
-	interval, timestamp := types.Interval, types.Timestamp
+	interval, calendar := types.Interval, types.CalendarInterval
+	timestamp, instant := types.Timestamp, types.TimestampTZ
 	return []overload{
+		{withInstant(interval, instant, instant), always(eachRow(subtractInstants))},
+		{withInstant(instant, instant, calendar), movingTime(0, -1)},
 		{takes(interval, interval, interval), always(subtractInts)},
 		{takes(interval, timestamp, timestamp), safe(always(subtractInts))},
 		{takes(timestamp, timestamp, interval), givingTimes(subtractInts)},
+		{takes(calendar, calendar, calendar), addingIntervals(-1)},
+		{takes(timestamp, timestamp, calendar), movingTime(0, -1)},
+		{takes(interval, types.Time, types.Time), safe(always(subtractInts))},
+		{takes(types.Time, types.Time, calendar), turningClock(0, -1)},
 	}
 }
 
 func intervalProducts() []overload {
-	interval := types.Interval
+	interval, calendar := types.Interval, types.CalendarInterval
 	return []overload{
 		{takes(interval, interval, types.BigInt), always(multiplyInts)},
 		{takes(interval, types.BigInt, interval), always(multiplyInts)},
 		{takes(interval, interval, types.Double), scaling(0)},
 		{takes(interval, types.Double, interval), scaling(1)},
+		{takes(calendar, calendar, types.BigInt), multiplyingInterval(0)},
+		{takes(calendar, types.BigInt, calendar), multiplyingInterval(1)},
+		{takes(calendar, calendar, types.Double), multiplyingInterval(0)},
+		{takes(calendar, types.Double, calendar), multiplyingInterval(1)},
 	}
 }
 
 func intervalQuotients() []overload {
-	interval := types.Interval
+	interval, calendar := types.Interval, types.CalendarInterval
 	return []overload{
 		{takes(interval, interval, types.BigInt), always(divideInts(false))},
 		{takes(interval, interval, types.Double), always(eachRow(func(args columns, i int, out column) error {
@@ -49,9 +67,12 @@ func intervalQuotients() []overload {
 			}
 			return setMicros(out, i, float64(args[0].Ints[i])/args[1].Floats[i])
 		}))},
-		{takes(types.Double, interval, interval), safe(always(eachRow(func(args columns, i int, out column) error {
-			out.Floats[i] = float64(args[0].Ints[i]) / float64(args[1].Ints[i])
-			if args[1].Ints[i] == 0 {
+		{takes(calendar, calendar, types.BigInt), always(eachRow(divideInterval))},
+		{takes(calendar, calendar, types.Double), always(eachRow(divideInterval))},
+		{takes(types.Double, calendar, calendar), safe(always(eachRow(func(args columns, i int, out column) error {
+			divisor := lengthAt(args[1], i)
+			out.Floats[i] = float64(lengthAt(args[0], i)) / float64(divisor)
+			if divisor == 0 {
 				out.SetNull(i)
 			}
 			return nil
@@ -81,24 +102,5 @@ func setMicros(out column, i int, micros float64) error {
 	if math.Abs(micros) < 1<<63 {
 		return nil
 	}
-	return errors.New("overflow: the result is out of range for INTERVAL")
-}
-
-// partOfInterval returns what reads one field of an interval as it is spelled, so that 36 hours has 12 of them.
-func partOfInterval(name string) (func(micros int64) int64, error) {
-	part, err := findDatePart(name)
-	switch unit := part.unit.micros; {
-	case err != nil:
-		return nil, err
-	case unit == 0 || unit > lexical.MicrosPerDay:
-		return nil, fmt.Errorf("an INTERVAL has no %s; its parts are those from day down, and epoch", name)
-	case unit == lexical.MicrosPerDay:
-		return func(micros int64) int64 { return micros / unit }, nil
-	case unit > microsPerMinute:
-		return func(micros int64) int64 { return micros % lexical.MicrosPerDay / unit }, nil
-	case unit == microsPerMinute:
-		return func(micros int64) int64 { return micros / unit % 60 }, nil
-	default:
-		return func(micros int64) int64 { return micros % microsPerMinute / unit }, nil
-	}
+	return errIntervalRange
 }

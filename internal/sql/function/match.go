@@ -18,7 +18,8 @@ func (a Arg) converts(t types.Type) bool {
 		return ok && t.Kind != types.KindJSON // whether text is JSON should not depend on how it looks
 	}
 	common, ok := commonOrFloat(a.Type, t)
-	return ok && common == t
+	// A function that has no overload for instants is one of what their zone's clocks show.
+	return ok && common == t || a.Type.Kind == types.KindTimestampTZ && t == types.Timestamp
 }
 
 // commonOrFloat is the common type of a and b, except that an exact number beside a FLOAT becomes a FLOAT.
@@ -102,6 +103,8 @@ func UnifyToFloat(args []Arg) (types.Type, bool) {
 		case !arg.isTextLiteral() || arg.converts(common):
 		case common == types.Date && arg.converts(types.Timestamp):
 			common = types.Timestamp
+		case common == types.Interval && arg.converts(types.CalendarInterval):
+			common = types.CalendarInterval
 		case common.AsText() == types.Text:
 			common = types.Text
 		default:
@@ -129,6 +132,28 @@ func optional(required int, result types.Type, params ...types.Type) matcher {
 		}
 		return params[:len(args)], result, true
 	}
+}
+
+// zoned is optional for a call that has a TIMESTAMPTZ among its arguments, whose zone the others of its types then get.
+func zoned(required int, result types.Type, params ...types.Type) matcher {
+	return func(args []Arg) ([]types.Type, types.Type, bool) {
+		instant := slices.IndexFunc(args, func(a Arg) bool { return a.Type.Kind == types.KindTimestampTZ })
+		if instant < 0 {
+			return nil, result, false
+		}
+		all := append(slices.Clone(params), result)
+		for i, t := range all {
+			if t.Innermost() == types.TimestampTZ {
+				all[i] = t.WithInnermost(args[instant].Type)
+			}
+		}
+		return optional(required, all[len(params)], all[:len(params)]...)(args)
+	}
+}
+
+// withInstant is takes for such a call.
+func withInstant(result types.Type, params ...types.Type) matcher {
+	return zoned(len(params), result, params...)
 }
 
 // asText matches from least to most arguments of any type, and converts them to TEXT.

@@ -25,6 +25,8 @@ func maths() []*Scalar {
 			})}}}
 	}
 	return []*Scalar{
+		{Name: "even", Usage: "even(x)", Help: "Rounds away from zero to an even number.", Example: "even(2.1)", Result: "4.0",
+			Expansions: ByArity{1: "ceil(abs(CAST(a AS DOUBLE)) / 2) * if(a < 0, -2, 2)"}},
 		{Name: "log", Usage: "log([base,] x)", Help: "The logarithm, to base 10 unless one is given.",
 			Example: "log(2, 8)", Result: "3.0",
 			Expansions: ByArity{1: "log10(a)", 2: "log10(b) / log10(a)"}},

@@ -14,6 +14,7 @@ func numbers() []*Scalar {
 		{Name: "abs", Usage: "abs(x)", Help: "The absolute value.", Example: "abs(-2.5)", Result: "2.5",
 			overloads: []overload{
 				{oneNumber, always(flipSigns(true))}, {takes(types.Interval, types.Interval), always(flipSigns(true))},
+				{takes(types.CalendarInterval, types.CalendarInterval), flippingIntervals(true)},
 			}},
 		{Name: "sign", Usage: "sign(x)", Help: "-1, 0 or 1.", Example: "sign(-0.3)", Result: "-1",
 			overloads: []overload{{

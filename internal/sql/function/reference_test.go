@@ -35,12 +35,11 @@ These are the functions of DuckDB that mrq lacks, by family.
 | family | such as | why, or what to use |
 | --- | --- | --- |
 | a database's own state | nextval, txid_current, current_setting, stats, the pg_ and has_ functions | mrq keeps no database |
-| types that mrq lacks | enum_, union_, variant_ and st_ functions; bitstring, get_bit; md5_number; the _ns times | use TEXT, a struct, JSON or BIGINT |
-| times of day and zones | make_time, timezone, current_localtime, age | see [SQL](sql.md#not-supported) |
+| types that mrq lacks | enum_, union_, variant_ and st_ functions; bitstring, get_bit; md5_number; the _ns times and TIMETZ | use TEXT, a struct, JSON or BIGINT |
 | collations and graphemes | the icu_ functions, create_sort_key, length_grapheme | text is compared by bytes, and counted in characters |
 | negated and case-blind calls of LIKE | not_like_escape, ilike_escape | use the operator |
 | structs as lists | struct_values, struct_contains, struct_position, remap_struct | name the fields |
-| rare aggregates | approx_top_k, weighted_avg, histogram_exact, arg_max_null, json_group_structure | use GROUP BY, sum, or first with an ORDER BY |
+| rare aggregates | approx_top_k, histogram_exact, fill, json_group_structure | use GROUP BY, or first with an ORDER BY |
 | others | array_cross_product, equi_width_bins, era, unbin, uuidv7, setseed, getenv | |
 `
 	aggregatesNote = `An aggregate passes over NULLs unless its line says otherwise, and takes DISTINCT, FILTER (WHERE ...) and OVER.

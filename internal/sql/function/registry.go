@@ -30,7 +30,7 @@ type Scalar struct {
 	// StandsFor is set in a kernel that only the binder calls, to the name that a plan shows for it.
 	StandsFor string
 
-	// Expansions defines calls, by their number of arguments, in SQL over the arguments a, b, c and d.
+	// Expansions defines calls, by their number of arguments, in SQL over the arguments a, b, c and so on.
 	Expansions ByArity
 
 	// DateArgs says, by a call's number of arguments, how many leading ones are dates. Text that is given for
@@ -100,7 +100,8 @@ var All = sync.OnceValue(func() []Group {
 		{"Bits", bitOperators()},
 		{"Text", slices.Concat(texts(), textSearches(), textFormats(), similarities(), paths())},
 		{"Patterns", slices.Concat(patterns(), regularExpressions())},
-		{"Dates and times", slices.Concat(dates(), timeFloors(), dateArithmetic(), dateTexts())},
+		{"Dates and times", slices.Concat(dates(), timesOfDay(), timeFloors(), dateArithmetic(), dateTexts())},
+		{"Time zones", zoneFunctions()},
 		{"Arrays", slices.Concat(arrays(), arrayOperations(), hiveArrayOperations(), arrayShapes())},
 		{"Aggregates of an array", arrayAggregates()},
 		{"Arrays as vectors", vectorFunctions()},

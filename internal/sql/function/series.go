@@ -1,6 +1,7 @@
 package function
 
 import (
+	"cmp"
 	"errors"
 	"math"
 
@@ -55,5 +56,37 @@ func counting(inclusive bool) builder {
 		}
 		out.Spans[i] = vector.NewSpan(first, int(s.Count))
 		return err
+	})))
+}
+
+// stepping makes a series of times whose steps differ in length, so that each starts from the one before.
+func stepping(inclusive bool) builder {
+	return sized(func(args columns, i int) int64 {
+		length := lengthAt(args[2], i)
+		return max((args[1].Ints[i]-args[0].Ints[i])/cmp.Or(length, math.MaxInt64), 0) + 1
+	}, always(eachRow(func(args columns, i int, out column) error {
+		by, times := intervalAt(args[2], i), out.Elems()
+		direction := cmp.Compare(lengthAt(args[2], i), 0)
+		if direction == 0 || cmp.Compare(by.Months, 0)*cmp.Compare(by.Micros, 0) < 0 {
+			return errors.New("the step of a series of times must be all of one sign, and not 0")
+		}
+		first, step := times.Len(), period{by.Months, clampSpan(by.Micros, 1)}
+		for at := args[0].Ints[i]; ; {
+			if past := cmp.Compare(at, args[1].Ints[i]) * direction; past > 0 || past == 0 && !inclusive {
+				break
+			}
+			times.Ints = append(times.Ints, at)
+			next, err := step.moved(times.Type, at)
+			// A step back to a day that a zone has skipped lands where it began.
+			if err == nil && next == at {
+				next, err = period{micros: 2 * step.micros}.moved(times.Type, at)
+			}
+			if err != nil || cmp.Compare(next, at) != direction { // it has left the calendar, and so passed the end
+				break
+			}
+			at = next
+		}
+		out.Spans[i] = vector.NewSpan(first, times.Len()-first)
+		return nil
 	})))
 }

@@ -19,6 +19,8 @@ func sessionFunctions() []*Scalar {
 	return []*Scalar{
 		{Name: "current_database", Aliases: []string{"current_schema"}, Usage: "current_database()",
 			Help: "The database that USE named last.", Example: "current_database()", Result: "default"},
+		{Name: "getvariable", Usage: "getvariable(name)", Help: "The value that SET VARIABLE gave a name, or NULL.",
+			Example: "getvariable('unset')", Result: "NULL"},
 		{Name: "current_catalog", Usage: "current_catalog()", Help: "The name of Hive's default catalog.",
 			Example: "current_catalog()", Result: "hive", Expansions: ByArity{0: "'hive'"}},
 		{Name: "current_user", Usage: "current_user()", Help: "HADOOP_USER_NAME, or else the user who runs mrq.",

@@ -87,7 +87,7 @@ func (l *Lexer) opensHint(rest string) bool {
 const dollars = "$$"
 
 var longSymbols = []string{
-	"<=>", "->>", "<=", ">=", "<>", "!=", "==", "||", "//", "::", "<<", ">>", "->", "**", ":=", "=>", "!~",
+	"<=>", "->>", "<=", ">=", "<>", "!=", "==", "||", "//", "::", "<<", ">>", "->", "**", ":=", "=>", "!~", "^@",
 }
 
 // measure returns the type and length of the token that begins rest; -1 if its quote is unclosed.

@@ -41,6 +41,8 @@ type Catalog interface {
 	Declared(ctx context.Context, name, home string) (ok bool, view *ast.CreateAs)
 	// CurrentDatabase is the one that USE named last.
 	CurrentDatabase() string
+	// TimeZone is the session's, which every TIMESTAMPTZ of a query is in.
+	TimeZone() string
 	// Files opens the table at some paths, of which there is at least one.
 	Files(ctx context.Context, locations []string, options []source.Option) (*source.Table, error)
 
@@ -52,6 +54,8 @@ type Catalog interface {
 	HiveType(text string) (types.Type, error)
 	// Macro returns the macro that has a name in lower case, or nil.
 	Macro(name string) *ast.Macro
+	// Variable returns the value that SET VARIABLE gave a name in lower case, or NULL.
+	Variable(name string) types.Value
 	// HiveSettings returns what the settings say about a query in Hive's dialect.
 	HiveSettings() ast.HiveSettings
 	// Scripts says whether and how TRANSFORM may run commands.

@@ -84,8 +84,21 @@ func (c exprContext) function(f *function.Scalar, args []*expr.Expr) (*expr.Expr
 	if e, err := c.builtByBinder(f, args); e != nil || err != nil {
 		return e, err
 	}
+	if e, err := c.zonedCall(f, args); e != nil || err != nil {
+		return e, err
+	}
+	return c.registered(f, args)
+}
+
+// registered calls a function as the registry alone defines it.
+func (c exprContext) registered(f *function.Scalar, args []*expr.Expr) (*expr.Expr, error) {
 	if definition := f.Expansions[len(args)]; definition != "" {
-		return c.expand(f.Name, definition, args)
+		e, err := c.expand(f.Name, definition, args)
+		// The definition's own functions and operators mean nothing to whoever wrote the call.
+		if mismatch, ok := errors.AsType[*types.MismatchError](err); ok && mismatch.Given != nil && c.arguments == nil {
+			err = types.Mismatch(f.Name, f.Usage, expr.Types(args))
+		}
+		return e, err
 	}
 	args = c.coerced(args, func(args []*expr.Expr) bool {
 		_, err := f.Resolve(expr.Describe(args))
@@ -96,7 +109,8 @@ func (c exprContext) function(f *function.Scalar, args []*expr.Expr) (*expr.Expr
 	}
 	e, err := expr.NewCall(f.Name, args...)
 	if err != nil && wantsText(f, args) {
-		return nil, fmt.Errorf("%s takes TEXT, and %s is %s; write %[2]s::TEXT", f.Name, args[0], args[0].Type)
+		message := fmt.Sprintf("takes TEXT, and %s is %s; write %[1]s::TEXT", args[0], args[0].Type)
+		return nil, &types.MismatchError{Function: f.Name, Message: message}
 	}
 	return e, err
 }
@@ -125,7 +139,7 @@ func longArray(f *function.Scalar, args []*expr.Expr) *expr.Expr {
 	return call
 }
 
-// expand binds a definition in SQL, in which a, b, c and d stand for the arguments.
+// expand binds a definition in SQL, in which a, b, c and so on stand for the arguments.
 func (c exprContext) expand(name, definition string, args []*expr.Expr) (*expr.Expr, error) {
 	tree, err := c.catalog.Definition(definition)
 	if err != nil {

@@ -27,14 +27,10 @@ var alternativesTo = map[string]string{
 	"create_union": noUnions, "extract_union": noUnions,
 	"compute_stats": "use SUMMARIZE",
 
-	"age":                 "subtract the times, or count whole months or years with date_sub",
 	"approx_top_k":        "use GROUP BY with count(*), or SUMMARIZE",
 	"generate_subscripts": "use unnest(array) WITH ORDINALITY in FROM",
 	"json_tuple":          "it must stand alone in a select list, or in LATERAL VIEW",
-	"make_time":           "keep a time of day as TEXT, or use make_timestamp",
 	"parse_url_tuple":     "it must stand alone in a select list, or in LATERAL VIEW",
-	"timezone":            "use from_utc_timestamp(t, zone) or to_utc_timestamp",
-	"weighted_avg":        "use sum(x * w) / sum(w) FILTER (x IS NOT NULL)",
 }
 
 func unknownFunction(call *ast.Call) error {
@@ -48,7 +44,7 @@ func unknownFunction(call *ast.Call) error {
 // wantsText reports whether a call fails only because its first argument is a column that is not TEXT,
 // as codes and dates are once their types have been inferred.
 func wantsText(f *function.Scalar, args []*expr.Expr) bool {
-	if len(args) == 0 || args[0].Op != expr.Column {
+	if len(args) == 0 || args[0].Op != expr.Column || f.Name == "element_at" {
 		return false
 	}
 	given := expr.Describe(args)
@@ -95,7 +91,7 @@ func asWritten(written ast.Expr, err error) error {
 	switch written := written.(type) {
 	case *ast.Call:
 		if isNameOf(mismatch.Function, written.Name) {
-			renamed.Function = written.Name
+			renamed.Function = cmp.Or(written.Operator, written.Name)
 		}
 	case *ast.Operation:
 		renamed.Function = cmp.Or(operatorNames[written.Op], mismatch.Function)

@@ -33,6 +33,8 @@ func (c exprContext) aggregate(call *ast.Call, f *aggregate.Function) (*expr.Exp
 		return nil, err
 	}
 	switch {
+	case c.inMacro && slices.ContainsFunc(bound.Args, c.block.summarized().Touches):
+		return nil, ast.Errorf(call.Pos, "an aggregate or a window function cannot be used in another aggregate")
 	case c.hive && bound.Name == "avg" && isDecimal(bound.Args[0]):
 		return c.decimalMean(bound)
 	case c.hive && bound.Name == "sum" && isDecimal(bound.Args[0]):

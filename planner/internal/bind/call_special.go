@@ -17,7 +17,7 @@ import (
 // how a call is written, or on the statement or the session. An ordinary function needs no case here.
 // Each of the three switches returns nil for a call that it leaves to the registry.
 
-// specialSyntax binds the calls that have an argument which is no value: a lambda, a file, or an interval with months.
+// specialSyntax binds the calls that have an argument which is no value: a lambda, a file, or a written interval.
 func (c exprContext) specialSyntax(call *ast.Call, f *function.Scalar) (*expr.Expr, error) {
 	switch f.Name {
 	case string(expr.Reduce):
@@ -27,6 +27,9 @@ func (c exprContext) specialSyntax(call *ast.Call, f *function.Scalar) (*expr.Ex
 	}
 	if function.TakesLambda(f.Name) {
 		return c.withLambda(call, f)
+	}
+	if f.Name == "timezone" && len(call.Args) == 2 {
+		return c.atTimeZone(call, f)
 	}
 	if f.Name == "in_file" && len(call.Args) == 2 {
 		return c.inFile(call)
@@ -53,16 +56,21 @@ func (c exprContext) specialCall(call *ast.Call, f *function.Scalar, args []*exp
 		return c.expand(call.Name, "CASE WHEN a IS NOT NULL THEN ["+f.Name+"(a, x) FOR x IN b] END", args)
 	case f.Name == "from_json" && len(args) == 2 && c.speaksHive():
 		return c.sparkFromJSON(args[0], args[1])
-	case f.Name == "date_add" && len(args) == 2 && isIntervalValue(args[1]):
-		return c.expand(call.Name, "CAST(a AS TIMESTAMP) + b", args)
-	case f.Name == "date_sub" && len(args) == 2 && isIntervalValue(args[1]):
-		return c.expand(call.Name, "CAST(a AS TIMESTAMP) - b", args)
+	case (f.Name == "date_add" || f.Name == "date_sub") && len(args) == 2 && isIntervalValue(args[1]):
+		time, err := c.movable(args[0])
+		if err != nil {
+			return nil, err
+		}
+		return c.expand(call.Name, map[string]string{"date_add": "a + b", "date_sub": "a - b"}[f.Name],
+			[]*expr.Expr{time, args[1]})
 	case call.Name == "array_length" && len(args) == 2 && expr.Equal(args[1], integer(1)):
 		return c.function(f, args[:1])
 	case f.Name == "to_char" && len(args) == 2 && args[0].Type.IsNumber():
 		return nil, unsupported(call.Pos, "to_char of a number", "use format, as in format('{:,.2f}', x)")
 	case f.Name == "index" && len(args) == 2 && args[0].Type.Kind == types.KindMap:
 		return c.lookUp(args[0], args[1])
+	case f.Name == "repeat" && len(args) == 2 && args[0].Type.Kind == types.KindArray:
+		return c.expand(call.Name, "CASE WHEN a IS NOT NULL THEN flatten([a FOR x IN range(b)]) END", args)
 	case f.Name == "try" && len(args) == 1:
 		return expr.Simplify(&expr.Expr{Op: expr.Try, Type: args[0].Type, Args: args}), nil
 	case strings.HasSuffix(f.Name, "strptime") && len(args) == 2 && args[1].Op == expr.Literal && args[1].Value.List != nil:
@@ -94,11 +102,13 @@ func (c exprContext) builtByBinder(f *function.Scalar, args []*expr.Expr) (*expr
 		return expr.Const(types.TextValue(args[0].Type.String())), nil
 	case f.Name == "current_database" && len(args) == 0:
 		return expr.Const(types.TextValue(c.catalog.CurrentDatabase())), nil
+	case f.Name == "getvariable" && len(args) == 1 && args[0].Op == expr.Literal && args[0].Type == types.Text:
+		return expr.Const(c.catalog.Variable(strings.ToLower(args[0].Value.Text)).InZone(c.catalog.TimeZone())), nil
 	case f.Name == "now" && len(args) == 0:
 		if c.now.IsZero() {
 			c.now = cmp.Or(c.catalog.HiveSettings().Now, time.Now())
 		}
-		return expr.Const(types.Value{Type: types.Timestamp, Int: c.now.UnixMicro()}), nil
+		return c.instant(expr.Const(types.Value{Type: types.Timestamp, Int: c.now.UnixMicro()}))
 	}
 	return nil, nil
 }

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"mrq/internal/sql/aggregate"
 	"mrq/internal/sql/ast"
 	"mrq/internal/sql/expr"
+	"mrq/internal/sql/function"
 	"mrq/planner/internal/logical"
 )
 
@@ -42,6 +44,9 @@ func (c exprContext) window(call *ast.Call) (*expr.Expr, error) {
 	case !c.mayWindow || !c.mayAggregate:
 		return nil, ast.Errorf(call.Pos, "a window function cannot be used in %s", c.clause)
 	}
+	if c.inMacro && call.Over.Base.Text != "" {
+		return nil, ast.Errorf(call.Pos, "a macro cannot use a named window of the query that calls it")
+	}
 	over, err := c.block.resolveWindow(call.Over, 0)
 	if err != nil {
 		return nil, err
@@ -61,7 +66,10 @@ func (c exprContext) window(call *ast.Call) (*expr.Expr, error) {
 	if node.Order, err = c.dialectKeys(node.Order); err != nil {
 		return nil, err
 	}
-	before := len(c.block.windows)
+	before, windowed := len(c.block.windows), logical.Set{}
+	if c.inMacro {
+		windowed = c.block.windowed()
+	}
 	framed, err := c.frame(over, node)
 	if err != nil {
 		return nil, err
@@ -69,6 +77,9 @@ func (c exprContext) window(call *ast.Call) (*expr.Expr, error) {
 	value, calls, err := c.windowCalls(call, framed)
 	if err != nil {
 		return nil, err
+	}
+	if c.inMacro && slices.ContainsFunc(c.macro.arguments, func(a argument) bool { return a.used && windowed.Touches(a.value) }) {
+		return nil, ast.Errorf(call.Pos, "a window function cannot be used in another window function")
 	}
 	value = c.block.addWindow(node, calls, value)
 	if len(c.block.windows) > before {
@@ -127,18 +138,15 @@ func (c exprContext) windowCalls(call *ast.Call, framed logical.WindowCall) (*ex
 	w, result := framed, types.BigInt
 	w.Spec.Name, w.Spec.N = name, 1
 	args := slices.Clone(call.Args)
+	var count *expr.Expr
+	var err error
 	if countAt := map[string]int{"ntile": 1, "nth_value": 2, "lag": 2, "lead": 2}[name] - 1; countAt >= 0 &&
 		countAt < len(args) {
-		n, err := c.constant(args[countAt], "the count of "+name, types.BigInt)
-		if err == nil && (n.Null || n.Int < 1 && name != "lag" && name != "lead") {
-			err = ast.Errorf(args[countAt].Position(), "%s needs a count of at least 1", name)
-		}
-		if err != nil {
+		if count, err = c.windowCount(name, args[countAt]); err != nil {
 			return nil, nil, err
 		}
-		w.Spec.N, args = max(min(n.Int, maxRowOffset), -maxRowOffset), slices.Delete(args, countAt, countAt+1)
+		args = slices.Delete(args, countAt, countAt+1)
 	}
-	var err error
 	w.Args, err = c.exprs(args)
 	hasText := err == nil && slices.Contains(expr.Types(w.Args), types.Text)
 	if hasText && c.hive && len(args) == 2 && w.Args[0].Type != types.Null {
@@ -151,6 +159,11 @@ func (c exprContext) windowCalls(call *ast.Call, framed logical.WindowCall) (*ex
 		w.Args, result, err = unify(w.Args)
 		w.Spec.IgnoreNulls = call.IgnoreNulls
 	}
+	if count != nil && count.Op == expr.Literal && !count.IsNull() {
+		w.Spec.N = max(min(count.Value.Int, maxRowOffset), -maxRowOffset)
+	} else if count != nil {
+		w.Spec.CountVaries, w.Args = true, append(w.Args, count)
+	}
 	switch name {
 	case plan.PercentRank, plan.CumeDist:
 		result = types.Double
@@ -161,12 +174,25 @@ func (c exprContext) windowCalls(call *ast.Call, framed logical.WindowCall) (*ex
 	}
 	if w.Spec.Name != plan.NthValue && w.Spec.Name != plan.LastValue {
 		w.Spec.Frame, w.Bounds = [2]plan.Bound{{Kind: plan.Unbounded}, {Kind: plan.Unbounded}}, [2][]*expr.Expr{}
+		w.Spec.Exclude = ""
 	}
 	w.Col = c.ids.New(result, ast.Format(call))
 	if err == nil && c.hive {
 		c.declareColumn(name, w.Args, w.Col)
 	}
 	return w.Col, []logical.WindowCall{w}, err
+}
+
+// windowCount binds the offset of lag or lead, or the count of ntile or nth_value. Where it is NULL, so is the value.
+func (c exprContext) windowCount(name string, written ast.Expr) (*expr.Expr, error) {
+	count, err := c.expr(written)
+	if err == nil {
+		count, err = expr.NewCast(count, types.BigInt, function.Strict)
+	}
+	if err == nil && count.Op == expr.Literal && !count.IsNull() && count.Value.Int < 1 && name != "lag" && name != "lead" {
+		err = fmt.Errorf("%s needs a count of at least 1", name)
+	}
+	return count, at(written.Position(), err)
 }
 
 // windowAggregate binds the call as a plain aggregate of a block of its own. Its arguments are bound
@@ -250,6 +276,15 @@ func (k *block) windowed() logical.Set {
 		for _, call := range node.Calls {
 			set[call.Col.Column] = true
 		}
+	}
+	return set
+}
+
+// summarized is the columns that hold the values of aggregates or window functions.
+func (k *block) summarized() logical.Set {
+	set := k.windowed()
+	for _, call := range k.calls {
+		set[call.Col.Column] = true
 	}
 	return set
 }

@@ -17,6 +17,7 @@ func (c exprContext) frame(over *ast.Window, node *logical.Window) (w logical.Wi
 	if over.Frame == nil {
 		return w, nil
 	}
+	w.Spec.Exclude = plan.Exclusion(over.Frame.Exclude)
 	if over.Frame.Unit == ast.ByGroups && (over.Frame.Start.Offset != nil || over.Frame.End.Offset != nil) {
 		node.Order = []logical.SortKey{{Col: c.groupNumber(node)}}
 	}
@@ -25,6 +26,8 @@ func (c exprContext) frame(over *ast.Window, node *logical.Window) (w logical.Wi
 		switch {
 		case written.Kind == ast.UnboundedPreceding || written.Kind == ast.UnboundedFollowing:
 			bound.Kind = plan.Unbounded
+		case written.Offset != nil && !c.isConstant(written.Offset):
+			*bound, w.Bounds[side], err = c.varyingBound(over, node, written)
 		case over.Frame.Unit == ast.ByRows:
 			bound.Kind = plan.ByRows
 			bound.Rows, err = c.countedOffset(written)
@@ -46,6 +49,75 @@ func (c exprContext) frame(over *ast.Window, node *logical.Window) (w logical.Wi
 		}
 	}
 	return w, nil
+}
+
+// isConstant reports whether an expression can be bound with no row at hand.
+func (b *binder) isConstant(e ast.Expr) bool {
+	value, err := b.scalarContext(&scope{}, "").expr(e)
+	return err == nil && len(logical.Used(value)) == 0 && !value.IsRandom()
+}
+
+// varyingBound binds a bound whose offset is computed for each row.
+func (c exprContext) varyingBound(over *ast.Window, node *logical.Window, written ast.Bound) (plan.Bound, []*expr.Expr, error) {
+	bound := plan.Bound{Kind: plan.ByValue, Varies: true}
+	offset, err := c.varyingOffset(written.Offset, over.Frame.Unit)
+	if err != nil {
+		return bound, nil, at(written.Offset.Position(), err)
+	}
+	if over.Frame.Unit == ast.ByRows {
+		bound.Kind = plan.ByRows
+		if written.Kind == ast.Preceding {
+			offset, err = expr.NewCall("negate", offset)
+		}
+		return bound, []*expr.Expr{offset}, err
+	}
+	if len(node.Order) != 1 {
+		return bound, nil, errOneRangeKey(over)
+	}
+	key, err := c.rangeKey(node.Order[0].Col)
+	if err != nil {
+		return bound, nil, err
+	}
+	definition := "a + b"
+	if (written.Kind == ast.Preceding) != node.Order[0].Desc {
+		definition = "a - b"
+	}
+	limit, err := c.expand("RANGE", definition, []*expr.Expr{key, offset})
+	if err != nil {
+		return bound, nil, at(over.Frame.Pos, err)
+	}
+	pair, _, err := unify([]*expr.Expr{key, limit})
+	return bound, pair, at(over.Frame.Pos, err)
+}
+
+// varyingOffset binds an offset that fails in a row where it is negative or NULL.
+func (c exprContext) varyingOffset(written ast.Expr, unit ast.FrameUnit) (*expr.Expr, error) {
+	offset, err := c.expr(written)
+	if err == nil && unit != ast.ByRange {
+		offset, err = c.expand("the offset of a frame", "if(a IS NOT NULL, least(CAST(a AS BIGINT), b), NULL)",
+			[]*expr.Expr{offset, integer(maxRowOffset)})
+	}
+	if err != nil {
+		return nil, err
+	}
+	isValid, err := c.expand("the offset of a frame", "a >= a * 0", []*expr.Expr{offset})
+	if err != nil {
+		return nil, err
+	}
+	refusal := &expr.Expr{Op: expr.Fail, Type: offset.Type, Name: "the offset of a frame cannot be negative or NULL"}
+	return choose([]*expr.Expr{isValid}, []*expr.Expr{offset, refusal})
+}
+
+// rangeKey makes a TIME the interval since midnight, so that a frame does not wrap round the clock.
+func (c exprContext) rangeKey(key *expr.Expr) (*expr.Expr, error) {
+	if key.Type != types.Time {
+		return key, nil
+	}
+	return c.expand("RANGE", "a - TIME '00:00'", []*expr.Expr{key})
+}
+
+func errOneRangeKey(over *ast.Window) error {
+	return ast.Errorf(over.Frame.Pos, "RANGE with an offset needs exactly one key in ORDER BY")
 }
 
 // countedOffset is how many rows or groups a bound lies after the current one.
@@ -93,7 +165,7 @@ func (c exprContext) hiveOrderType(over *ast.Window) types.Type {
 // rangeLimit returns the order's key and, in the same type, that key moved by the bound's offset.
 func (c exprContext) rangeLimit(over *ast.Window, bound ast.Bound) ([]*expr.Expr, error) {
 	if len(over.OrderBy) != 1 {
-		return nil, ast.Errorf(over.Frame.Pos, "RANGE with an offset needs exactly one key in ORDER BY")
+		return nil, errOneRangeKey(over)
 	}
 	if err := c.checkOffset(bound.Offset); err != nil {
 		return nil, err
@@ -105,6 +177,10 @@ func (c exprContext) rangeLimit(over *ast.Window, bound ast.Bound) ([]*expr.Expr
 	offset := bound.Offset
 	if c.hiveOrderType(over) == types.Timestamp && !c.isConstantInterval(offset) {
 		offset = &ast.Interval{Pos: offset.Position(), Parts: []ast.IntervalPart{{Amount: offset, Unit: "second"}}}
+	}
+	if value, err := c.expr(key.Expr); err == nil && value.Type == types.Time {
+		midnight := &ast.Literal{Pos: offset.Position(), Value: types.Value{Type: types.Time}}
+		key.Expr = &ast.Operation{Pos: offset.Position(), Op: ast.Subtract, Args: []ast.Expr{key.Expr, midnight}} // as in rangeKey
 	}
 	pair, err := c.exprs([]ast.Expr{
 		key.Expr, &ast.Operation{Pos: offset.Position(), Op: op, Args: []ast.Expr{key.Expr, offset}},

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,7 +22,8 @@ type exprContext struct {
 	block  *block // nil where no alias of a select list can be seen
 
 	arguments []argument // not nil in the definition of a function, where they are the only columns
-	macro     *macroCall // not nil in the body of a macro, whose parameters are the only columns
+	// inMacro is set in the body of a macro, outside its subqueries. The block is then the caller's, whose names are hidden.
+	inMacro bool
 
 	parameters []scopeColumn // of the enclosing lambdas, the innermost last
 
@@ -36,6 +38,8 @@ type exprContext struct {
 	onlyTruth bool
 	// prefersAliases is set after grouping, where a column that is no key is of no use.
 	prefersAliases bool
+	// wantsInstant is set in the operand of a single AT TIME ZONE: see instant.
+	wantsInstant bool
 }
 
 func (b *binder) scalarContext(s *scope, clause string) exprContext {
@@ -44,7 +48,7 @@ func (b *binder) scalarContext(s *scope, clause string) exprContext {
 
 // expr binds an expression. A key of GROUP BY that holds a subquery is bound once, and then reused.
 func (c exprContext) expr(e ast.Expr) (_ *expr.Expr, err error) {
-	if c.block == nil || len(c.block.subqueryKeys) == 0 || c.arguments != nil {
+	if c.block == nil || len(c.block.subqueryKeys) == 0 || c.arguments != nil || c.inMacro {
 		return c.newExpr(e)
 	}
 	text := ast.Format(e)
@@ -67,10 +71,7 @@ func (c exprContext) newExpr(e ast.Expr) (bound *expr.Expr, err error) {
 	}
 	switch e := e.(type) {
 	case *ast.Literal:
-		bound = expr.Const(e.Value)
-		if e.Width.Bits > 0 {
-			bound = c.declareAs(bound, integerOf(e.Width))
-		}
+		bound, err = c.literal(e)
 	case *ast.Column:
 		bound, err = c.column(e)
 	case *ast.Operation:
@@ -86,7 +87,7 @@ func (c exprContext) newExpr(e ast.Expr) (bound *expr.Expr, err error) {
 	case *ast.Lambda:
 		err = errors.New("a lambda can be only the second argument of list_transform or list_filter")
 	case *ast.Subquery:
-		if c.macro != nil {
+		if c.macro != nil && c.macro.Calls != nil {
 			return nil, ast.Errorf(e.Pos, "a subquery cannot be used in a macro")
 		}
 		bound, err = c.subquery(e, onlyTruth)
@@ -99,9 +100,23 @@ func (c exprContext) newExpr(e ast.Expr) (bound *expr.Expr, err error) {
 	return bound, at(e.Position(), asWritten(e, err))
 }
 
+func (c exprContext) literal(e *ast.Literal) (*expr.Expr, error) {
+	bound := expr.Const(e.Value.InZone(c.catalog.TimeZone()))
+	switch {
+	case e.Width.Bits > 0:
+		return c.declareAs(bound, integerOf(e.Width)), nil
+	case e.Placeholder != "" && bound.Type.Innermost() == types.Timestamp: // a time.Time
+		return c.instant(bound)
+	}
+	return bound, nil
+}
+
 func (c exprContext) anyCall(call *ast.Call) (_ *expr.Expr, err error) {
 	if macro := c.macroOf(call); macro != nil {
 		return c.callMacro(call, macro)
+	}
+	if derived := derivedAggregate(call); derived != nil {
+		return c.expr(derived)
 	}
 	f, isWindowFunction := windowFunctions[call.Name]
 	_, isAggregate := aggregate.Lookup(call.Name)
@@ -127,7 +142,7 @@ func (c exprContext) anyCall(call *ast.Call) (_ *expr.Expr, err error) {
 func (c exprContext) exprs(list []ast.Expr) (bound []*expr.Expr, err error) {
 	bound = make([]*expr.Expr, 0, len(list))
 	for _, e := range list {
-		if star, ok := e.(*ast.Star); ok && c.block != nil {
+		if star, ok := e.(*ast.Star); ok && c.block != nil && !c.inMacro {
 			bound, err = c.appendStarred(bound, star)
 		} else {
 			bound = append(bound, nil)
@@ -149,7 +164,7 @@ func (c exprContext) condition(e ast.Expr) (*expr.Expr, error) {
 }
 
 func asCondition(e *expr.Expr) (*expr.Expr, error) {
-	if e.Type.IsTime() || e.Type.IsNested() || e.Type == types.Blob {
+	if e.Type.IsTemporal() || e.Type.IsNested() || e.Type == types.Blob {
 		return nil, fmt.Errorf("a condition must be BOOLEAN, and this is %s", e.Type)
 	}
 	return expr.NewCast(e, types.Boolean, function.Strict)
@@ -169,8 +184,12 @@ func (c exprContext) column(column *ast.Column) (*expr.Expr, error) {
 	if c.arguments != nil {
 		return c.argument(column.Name)
 	}
-	if c.macro != nil {
-		return c.macroArgument(column)
+	if arg := c.macro.argument(column); arg != nil {
+		return c.use(arg)
+	}
+	if c.inMacro {
+		return nil, &ast.Error{Pos: column.Pos, UnknownColumn: column.Name,
+			Message: column.Name + " is no parameter of " + usageOf(c.macro.Macro, c.macro.form)}
 	}
 	place, err := c.scope.find(column)
 	alias := c.aliasOf(column)
@@ -211,12 +230,15 @@ func (c exprContext) isField(column *ast.Column) bool {
 	if column.Parent == nil {
 		return false
 	}
-	if c.arguments != nil || c.macro != nil || c.parameter(column.Root()) != nil {
+	if c.arguments != nil || c.inMacro || c.parameter(column.Root()) != nil {
 		return true
 	}
 	scopes := append(slices.Clip(c.outer), c.scope)
 	if slices.ContainsFunc(scopes, func(s *scope) bool { return s.hasColumn(column) }) {
 		return false
+	}
+	if c.macro.argument(column.Root()) != nil {
+		return true
 	}
 	for _, s := range scopes {
 		if s.has(column.Parent) || s.at != nil && s.at.aliasOf(column.Root()) >= 0 {
@@ -228,6 +250,23 @@ func (c exprContext) isField(column *ast.Column) bool {
 }
 
 func (c exprContext) cast(e *ast.Cast) (*expr.Expr, error) {
+	value, err := c.castToHeld(e)
+	if err != nil || e.Subtype == "" && e.Length == 0 {
+		return value, err
+	}
+	subtype, name := types.Subtypes[e.Subtype], e.Subtype
+	if e.Length > 0 {
+		subtype.Holds, name = fmt.Sprint("size(a) = ", e.Length), fmt.Sprint("an array of length ", e.Length)
+	}
+	refusal := "error('cannot cast ' || left(CAST(a AS TEXT), 60) || ' to " + name + "')"
+	if e.Try || c.hive {
+		refusal = "NULL"
+	}
+	return c.expand("CAST", "CASE WHEN a IS NULL OR "+subtype.Holds+" THEN "+cmp.Or(subtype.Value, "a")+" ELSE "+refusal+" END",
+		[]*expr.Expr{value})
+}
+
+func (c exprContext) castToHeld(e *ast.Cast) (*expr.Expr, error) {
 	bind := c.expr
 	if e.Type == types.Blob {
 		bind = c.wantingBytes
@@ -236,13 +275,16 @@ func (c exprContext) cast(e *ast.Cast) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.hive {
-		return c.hiveCast(value, e.Type, e.Width)
+	switch to := e.Type.InZone(c.catalog.TimeZone()); {
+	case to.IsInterval() && value.Type.IsInterval():
+		return value, nil
+	case c.hive:
+		return c.hiveCast(value, to, e.Width)
+	case e.Try:
+		return expr.NewCast(value, to, function.Try)
+	default:
+		return c.convert(value, to)
 	}
-	if e.Try {
-		return expr.NewCast(value, e.Type, function.Try)
-	}
-	return c.convert(value, e.Type)
 }
 
 func (c exprContext) caseOf(e *ast.Case) (*expr.Expr, error) {

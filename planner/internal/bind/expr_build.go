@@ -33,7 +33,7 @@ func compare(op string, x, y *expr.Expr) (*expr.Expr, error) {
 	pair := jsonAsText(x, y)
 	x, y = pair[0], pair[1]
 	e, err := expr.NewCall(op, midnightAsDate(y, x), midnightAsDate(x, y))
-	if err != nil && x.Type.IsTime() && y.Op == expr.Literal && y.Type.IsNumber() {
+	if err != nil && x.Type.HasDate() && y.Op == expr.Literal && y.Type.IsNumber() {
 		return nil, fmt.Errorf("cannot compare %s with %s; a date goes in quotes, as in '2025-01-31'", x.Type, y.Type)
 	} else if err != nil {
 		return nil, types.Mismatchf(expr.Types(pair), "cannot compare %s with %s; CAST converts a value", x.Type,

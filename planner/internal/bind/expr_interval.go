@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,8 +14,11 @@ import (
 	"mrq/internal/sql/function"
 )
 
-// interval is a length of time as it is written. Only in this form can it have months, which no INTERVAL value does.
-type interval struct{ months, micros *expr.Expr }
+// interval is a length of time in parts. Hours is that part of micros which was written in units below a day, since
+// 24 of them may differ from a day of a zone's calendar.
+type interval struct{ months, micros, hours *expr.Expr }
+
+func noInterval() interval { return interval{integer(0), integer(0), integer(0)} }
 
 // intervalValue binds a written interval as an INTERVAL value.
 func (c exprContext) intervalValue(e ast.Expr) (*expr.Expr, error) {
@@ -22,20 +26,34 @@ func (c exprContext) intervalValue(e ast.Expr) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !isZero(n.months) {
-		return nil, errors.New(
-			"months and years have no fixed length, so they make no INTERVAL value; add them to a date, or use days")
+	return n.value()
+}
+
+func (n interval) value() (*expr.Expr, error) {
+	if isZero(n.months) {
+		return expr.NewCall("to_microseconds", n.micros)
 	}
-	return expr.NewCall("to_microseconds", n.micros)
+	return expr.NewCall(function.MakeInterval, n.months, n.micros)
+}
+
+// partsOf takes apart an INTERVAL, or a literal that spells one.
+func partsOf(value *expr.Expr) (n interval, err error) {
+	n = noInterval()
+	if value.Type == types.Interval {
+		n.micros, err = expr.NewCall("epoch_us", value)
+	} else if n.months, err = expr.NewCall(function.IntervalMonths, value); err == nil {
+		n.micros, err = expr.NewCall(function.IntervalMicros, value)
+	}
+	return n, err
 }
 
 // asInterval sees to_days(n) and its like as INTERVAL n DAY.
 func asInterval(e ast.Expr) (*ast.Interval, bool) {
 	if call, ok := e.(*ast.Call); ok && len(call.Args) == 1 && strings.HasPrefix(call.Name, "to_") {
-		name, plural := strings.CutSuffix(call.Name[len("to_"):], "s")
-		months, micros := function.Unit(name)
-		return &ast.Interval{Pos: call.Pos, Parts: []ast.IntervalPart{{Amount: call.Args[0], Unit: name}}}, plural &&
-			months+micros > 0
+		written := call.Name[len("to_"):]
+		name := lexical.IntervalUnit(written)
+		plural := written == name+"s" || written == "centuries" || written == "millennia"
+		return &ast.Interval{Pos: call.Pos, Parts: []ast.IntervalPart{{Amount: call.Args[0], Unit: name}}}, plural && name != ""
 	}
 	written, ok := e.(*ast.Interval)
 	return written, ok
@@ -57,9 +75,9 @@ func isInterval(e ast.Expr) bool {
 // isIntervalValue reports whether a value is an INTERVAL, or a literal that spells one.
 func isIntervalValue(e *expr.Expr) bool {
 	if e.Type != types.Text || e.Op != expr.Literal {
-		return e.Type == types.Interval
+		return e.Type.IsInterval()
 	}
-	_, ok := lexical.ParseInterval([]byte(e.Value.Text))
+	_, ok := lexical.ParseCalendarInterval([]byte(e.Value.Text))
 	return ok
 }
 
@@ -74,27 +92,24 @@ func (b *binder) isConstantInterval(e ast.Expr) bool {
 
 // interval binds a length of time: a written interval, or an INTERVAL value.
 func (c exprContext) interval(e ast.Expr) (interval, error) {
-	sum := interval{integer(0), integer(0)}
+	sum := noInterval()
 	if !isInterval(e) {
 		value, err := c.expr(e)
 		if err == nil && !isIntervalValue(value) {
 			err = ast.Errorf(e.Position(), "this must be an interval, such as INTERVAL 15 MINUTE, and not %s",
 				value.Type)
 		}
-		if err == nil {
-			value, err = expr.NewCast(value, types.Interval, function.Strict)
+		if err != nil {
+			return sum, err
 		}
-		if err == nil {
-			sum.micros, err = expr.NewCall("epoch_us", value)
-		}
-		return sum, err
+		return partsOf(value)
 	}
 	if written, ok := asInterval(e); ok {
 		for _, part := range written.Parts {
 			amount, err := c.expr(part.Amount)
 			if err == nil {
 				months, micros := function.Unit(part.Unit)
-				sum, err = sum.plus(interval{integer(months), integer(micros)}, amount)
+				sum, err = sum.plus(interval{integer(months), integer(micros), integer(micros % lexical.MicrosPerDay)}, amount)
 			}
 			if err != nil {
 				return sum, at(written.Pos, err)
@@ -130,15 +145,33 @@ func (n interval) plus(term interval, factor *expr.Expr) (_ interval, err error)
 	if !factor.Type.IsNumber() && factor.Type != types.Null {
 		return n, fmt.Errorf("the amount of an INTERVAL must be a number, not %s", factor.Type)
 	}
-	if n.months, err = addScaled(n.months, term.months, factor, true); err == nil {
-		n.micros, err = addScaled(n.micros, term.micros, factor, false)
+	if !isZero(term.months) && (factor.Type.Scale > 0 || factor.Type.IsFloating()) {
+		if term, err = term.times(factor); err != nil {
+			return n, err
+		}
+		factor = integer(1)
 	}
-	return n, err
+	months, monthsErr := addScaled(n.months, term.months, factor)
+	micros, microsErr := addScaled(n.micros, term.micros, factor)
+	hours, hoursErr := addScaled(n.hours, term.hours, factor)
+	return interval{months, micros, hours}, cmp.Or(monthsErr, microsErr, hoursErr)
+}
+
+// times multiplies by a fraction, which may make days of some of the months.
+func (n interval) times(factor *expr.Expr) (interval, error) {
+	value, err := n.value()
+	if err == nil {
+		value, err = expr.NewCall("*", value, factor)
+	}
+	if err != nil {
+		return n, err
+	}
+	return partsOf(value)
 }
 
 func isZero(e *expr.Expr) bool { return expr.Equal(e, integer(0)) }
 
-func addScaled(sum, term, factor *expr.Expr, whole bool) (*expr.Expr, error) {
+func addScaled(sum, term, factor *expr.Expr) (*expr.Expr, error) {
 	if isZero(term) {
 		return sum, nil
 	}
@@ -150,29 +183,27 @@ func addScaled(sum, term, factor *expr.Expr, whole bool) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if whole && (product.Type.Scale > 0 || product.Type.IsFloating()) {
-		if same, err := compare("<=>", rounded, product); err != nil || !same.IsTrue() {
-			return nil, errors.New(
-				"a fraction of a month in an INTERVAL is not supported; use days, or CAST the amount to BIGINT")
-		}
-	}
 	if isZero(sum) {
 		return rounded, nil
 	}
 	return expr.NewCall("+", sum, rounded)
 }
 
-// addInterval returns the TIMESTAMP that is an interval after a date, or before it if sign is -1.
+// addInterval returns the time that is an interval after a date, or before it if sign is -1.
 // In Hive's dialect, a DATE stays one if the interval is written in months and years alone.
 func (c exprContext) addInterval(date *expr.Expr, by ast.Expr, sign int64) (*expr.Expr, error) {
 	n, err := c.interval(by)
 	if err == nil {
-		n, err = interval{integer(0), integer(0)}.plus(n, integer(sign))
+		n, err = noInterval().plus(n, integer(sign))
 	}
 	if err != nil {
 		return nil, err
 	}
-	time, err := c.asTimestamp(date)
+	if date.Type.Kind == types.KindTimestampTZ && !isZero(n.hours) {
+		return c.expand("+", "date_add('microsecond', d, add_interval(a, b, c - d))",
+			[]*expr.Expr{date, n.months, n.micros, n.hours})
+	}
+	time, err := c.movable(date)
 	if err == nil {
 		time, err = expr.NewCall("add_interval", time, n.months, n.micros)
 	}
@@ -198,9 +229,13 @@ func isInMonths(e ast.Expr) bool {
 	return inMonths
 }
 
-func (c exprContext) asTimestamp(date *expr.Expr) (*expr.Expr, error) {
+// movable converts a value to a type of time that an interval can be added to.
+func (c exprContext) movable(date *expr.Expr) (*expr.Expr, error) {
+	if date.Type.Kind == types.KindTimestampTZ || date.Type == types.Time {
+		return date, nil
+	}
 	if !date.Type.IsTime() && date.Type != types.Null && date.Type != types.Text {
-		return nil, fmt.Errorf("an INTERVAL goes with a DATE or TIMESTAMP, not %s", date.Type)
+		return nil, fmt.Errorf("an INTERVAL goes with a date or a time, not %s", date.Type)
 	}
 	return c.convert(date, types.Timestamp)
 }
@@ -231,7 +266,7 @@ func (c exprContext) intervalArithmetic(o *ast.Operation, position int) (*expr.E
 	switch {
 	case err != nil:
 		return nil, err
-	case other.Type == types.Interval:
+	case other.Type.IsInterval(), other.Type == types.Time:
 		by, err := c.intervalValue(o.Args[position])
 		if err != nil {
 			return nil, err
@@ -249,7 +284,7 @@ func (c exprContext) duration(e ast.Expr) (*expr.Expr, error) {
 	if isInterval(e) {
 		n, err := c.interval(e)
 		if err == nil {
-			n.micros, err = addScaled(n.micros, n.months, integer(30*lexical.MicrosPerDay), false)
+			n.micros, err = addScaled(n.micros, n.months, integer(lexical.MicrosPerMonth))
 		}
 		if err != nil {
 			return nil, err
@@ -266,7 +301,7 @@ func (c exprContext) duration(e ast.Expr) (*expr.Expr, error) {
 	}
 	if !slices.ContainsFunc(ends, func(end *expr.Expr) bool { return !end.Type.IsTime() && end.Type != types.Text }) {
 		for i := range ends {
-			if ends[i], err = c.asTimestamp(ends[i]); err != nil {
+			if ends[i], err = c.movable(ends[i]); err != nil {
 				return nil, err
 			}
 		}
@@ -274,27 +309,40 @@ func (c exprContext) duration(e ast.Expr) (*expr.Expr, error) {
 	return c.apply(difference, ends)
 }
 
-func isEpoch(part ast.Expr) bool {
+// ownFunction returns the function for a part that date_part can't give as it gives the others, or "".
+func ownFunction(part ast.Expr) string {
 	literal, ok := part.(*ast.Literal)
-	return ok && literal.Value.Type == types.Text && strings.EqualFold(literal.Value.Text, "epoch")
+	if !ok {
+		return ""
+	}
+	name := strings.ToLower(literal.Value.Text)
+	if !slices.Contains([]string{"epoch", "julian", "timezone", "timezone_hour", "timezone_minute"}, name) {
+		return ""
+	}
+	return name
 }
 
 // intervalCall binds the calls that may have an interval for an argument. For others it returns nil.
 func (c exprContext) intervalCall(call *ast.Call, name string) (*expr.Expr, error) {
 	args := call.Args
 	switch {
-	case name == "date_part" && len(args) == 2 && isEpoch(args[0]):
-		return c.epoch(args[1])
+	case name == "date_part" && len(args) == 2 && ownFunction(args[0]) != "":
+		return c.call(&ast.Call{Pos: call.Pos, Name: ownFunction(args[0]), Args: args[1:]})
 	case name == "epoch" && len(args) == 1:
 		return c.epoch(args[0])
 	case name == "date_add" && len(args) == 2 && isInterval(args[1]):
 		return c.withInterval(&ast.Operation{Pos: call.Pos, Op: ast.Add, Args: args})
 	case name == "date_sub" && len(args) == 2 && isInterval(args[1]):
 		return c.withInterval(&ast.Operation{Pos: call.Pos, Op: ast.Subtract, Args: args})
-	case name != "time_bucket":
-		return nil, nil
-	case len(args) < 2 || len(args) > 3:
-		return nil, errors.New("time_bucket is used as time_bucket(INTERVAL 15 MINUTE, date [, origin])")
+	case name == "time_bucket":
+		return c.timeBucket(args)
+	}
+	return nil, nil
+}
+
+func (c exprContext) timeBucket(args []ast.Expr) (*expr.Expr, error) {
+	if len(args) < 2 || len(args) > 3 {
+		return nil, errors.New("time_bucket is used as time_bucket(INTERVAL 15 MINUTE, date [, origin | offset | zone])")
 	}
 	width, err := c.interval(args[0])
 	if err != nil {
@@ -304,26 +352,44 @@ func (c exprContext) intervalCall(call *ast.Call, name string) (*expr.Expr, erro
 	if err != nil {
 		return nil, err
 	}
-	start, err := expr.NewCall(name, append([]*expr.Expr{width.months, width.micros}, times...)...)
+	start, err := c.bucketStart(width, times)
 	if err != nil || times[0].Type != types.Date {
 		return start, err
 	}
 	return expr.NewCast(start, types.Date, function.Strict)
 }
 
-// epoch binds the seconds in an interval, or from 1970 to a time.
-func (c exprContext) epoch(e ast.Expr) (*expr.Expr, error) {
-	if isInterval(e) {
-		n, err := c.interval(e)
-		if err != nil {
-			return nil, err
-		}
-		return c.expand("epoch", "(a // 12 * 365.25 + a % 12 * 30) * 86400 + b / 1000000",
-			[]*expr.Expr{n.months, n.micros})
+func (c exprContext) bucketStart(width interval, times []*expr.Expr) (*expr.Expr, error) {
+	var definition string
+	switch last := times[len(times)-1]; {
+	case len(times) == 1 && last.Type == types.Time:
+		definition = "CAST(time_bucket(b, DATE '1970-01-01' + a) AS TIME)"
+	case len(times) == 2 && last.Type.IsInterval():
+		definition = "time_bucket(c, a - b) + b"
+	case len(times) == 2 && last.Type == types.Text && times[0].Type.Kind == types.KindTimestampTZ:
+		definition = "timezone(b, time_bucket(c, timezone(b, a)))"
+	default:
+		return expr.NewCall("time_bucket", append([]*expr.Expr{width.months, width.micros}, times...)...)
 	}
-	value, err := c.duration(e)
+	value, err := width.value()
 	if err != nil {
 		return nil, err
+	}
+	return c.expand("time_bucket", definition, append(times, value))
+}
+
+// epoch binds the seconds in an interval, or from 1970 to a time. A year has 365.25 days here.
+func (c exprContext) epoch(e ast.Expr) (*expr.Expr, error) {
+	bind := c.duration
+	if isInterval(e) {
+		bind = c.intervalValue
+	}
+	value, err := bind(e)
+	if err != nil {
+		return nil, err
+	}
+	if value.Type == types.CalendarInterval {
+		return c.expand("epoch", "epoch_us(a) / 1000000 + year(a) * 5.25 * 86400", []*expr.Expr{value})
 	}
 	f, _ := function.Lookup("epoch")
 	return c.function(f, []*expr.Expr{value})

@@ -20,6 +20,9 @@ func (c exprContext) operation(o *ast.Operation) (*expr.Expr, error) {
 	if o.Op == ast.And || o.Op == ast.Or || o.Op == ast.Not || o.Op == ast.Is {
 		return c.logic(o)
 	}
+	if o.Op == ast.Named {
+		return nil, ast.Errorf(o.Pos, "only a macro, a function that reads files, unnest and struct_pack take named arguments")
+	}
 	if o.Op == ast.Among {
 		c.pivotFilters = o.Args[1:]
 		return c.expr(o.Args[0])

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"cmp"
+	"slices"
 
 	"mrq/internal/data/types"
 	"mrq/internal/sql/ast"
@@ -41,6 +42,8 @@ func (f *from) item(t ast.Table) (logical.Node, *scope, error) {
 		switch err := checkClauses(t); {
 		case err != nil:
 			return nil, nil, err
+		case f.tableMacroOf(t) != nil:
+			return f.tableMacro(t, f.tableMacroOf(t))
 		case isExploder(t.Name):
 			return f.exploded(oneRow(), &scope{}, t, false)
 		case isSeries(t.Name) && t.Numbered:
@@ -86,8 +89,9 @@ func checkClauses(call *ast.TableFunction) error {
 	if call.Numbered && call.Name != "unnest" && !isSeries(call.Name) {
 		return ast.Errorf(call.Pos, "WITH ORDINALITY can follow only unnest, range or generate_series")
 	}
-	if len(call.Options) > 0 && (isExploder(call.Name) || isSeries(call.Name)) {
-		return ast.Errorf(call.Options[0].Pos, "%s takes no options", call.Name)
+	names, _ := splitNamed(call.Args)
+	if i := slices.IndexFunc(names, func(name string) bool { return name != "" }); i >= 0 && (isExploder(call.Name) || isSeries(call.Name)) {
+		return ast.Errorf(call.Args[i].Position(), "%s takes no options", call.Name)
 	}
 	return nil
 }

@@ -29,6 +29,7 @@ func (f *from) scan(t ast.Table) (logical.Node, *scope, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	table = table.InZone(f.catalog.TimeZone())
 	declared := len(table.Columns)
 	if written, ok := t.(*ast.TableName); ok && written.WithFileName && len(alias.Columns) <= declared {
 		table = f.withFileName(table)

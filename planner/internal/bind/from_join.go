@@ -28,7 +28,7 @@ func (f *from) join(j *ast.Join) (logical.Node, *scope, error) {
 		(isExploder(call.Name) || isSeries(call.Name) && left.isUsedBy(call.Args)) {
 		return f.joinUnnest(j, leftNode, left, call)
 	}
-	saved, lateral := f.environment, seesLeft(j) && !j.AsOf
+	saved, lateral := f.environment, f.seesLeft(j) && !j.AsOf
 	if lateral {
 		f.environment = f.inside(left)
 	}
@@ -84,10 +84,12 @@ func (f *from) join(j *ast.Join) (logical.Node, *scope, error) {
 
 // seesLeft reports whether a join's right side may refer to its left, with or without the word LATERAL.
 // It cannot where its rows are kept with no partner there.
-func seesLeft(j *ast.Join) bool {
+func (f *from) seesLeft(j *ast.Join) bool {
 	switch right := j.Right.(type) {
 	case *ast.TableName, *ast.TableFunction:
-		return false
+		if f.tableMacroOf(right) == nil {
+			return false
+		}
 	case *ast.Derived:
 		if right.Lateral {
 			return true // so that finishJoin can say why not
@@ -110,8 +112,7 @@ func (f *from) finishJoin(
 		left, right := slices.ContainsFunc(used, logical.OutputOf(node.Sides[0]).Touches),
 			slices.ContainsFunc(used, logical.OutputOf(node.Sides[1]).Touches)
 		if left && right {
-			return nil, unsupported(pos, "a subquery in an outer join's ON that refers to both sides",
-				"join it in a subquery in FROM")
+			return f.asLateral(pos, node, pending[i:])
 		}
 		side := &node.Sides[1]
 		if left {
@@ -133,6 +134,25 @@ func (f *from) finishJoin(
 		return joined, err
 	}
 	return pending.filter(f.ids, joined, after)
+}
+
+// asLateral joins each kept row to a subquery of its partners. In there, the subqueries of ON can see both sides.
+func (f *from) asLateral(pos ast.Pos, node *logical.Join, pending subqueries) (logical.Node, error) {
+	kept, other, kind := node.Sides[0], node.Sides[1], node.Kind
+	switch {
+	case kind == plan.Full:
+		return nil, unsupported(pos, "a subquery in a FULL join's ON that refers to both sides",
+			"use a LEFT join, and add the other side's rows with UNION ALL and an ANTI join")
+	case kind == plan.Right && len(logical.Free(other)) > 0:
+		return nil, unsupported(pos, "a RIGHT or FULL join with a LATERAL subquery", "use an inner or LEFT join")
+	case kind == plan.Right:
+		kept, other, kind = other, kept, plan.Left
+	}
+	partners, err := pending.filter(f.ids, other, node.Cond)
+	if err != nil {
+		return nil, err
+	}
+	return decorrelate.Attach(f.ids, kept, subqueries{{Kind: kind, Plan: partners, Cond: expr.AllOf()}})
 }
 
 func sharedNames(pos ast.Pos, left, right *scope) (names []ast.Name) {

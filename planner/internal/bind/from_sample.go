@@ -115,7 +115,7 @@ func (b *binder) inBucket(n logical.Node, s *scope, sample *ast.Sample) (*expr.E
 // bucketHash returns the hash by which Hive puts rows in the buckets of a table that has some bucketing_version.
 func (c exprContext) bucketHash(keys []*expr.Expr, version int) (*expr.Expr, error) {
 	for _, key := range keys {
-		if t := key.Type; t.IsNested() || isDecimal(key) || t == types.Timestamp || t == types.Interval ||
+		if t := key.Type; t.IsNested() || isDecimal(key) || t == types.Timestamp || t.IsUnknownToHive() ||
 			t == types.Blob && version == 2 {
 			return nil, fmt.Errorf("a sample by BUCKET can't be ON %s; cast that to a STRING", t.WithArticle())
 		}

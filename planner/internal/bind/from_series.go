@@ -2,7 +2,6 @@ package bind
 
 import (
 	"cmp"
-	"errors"
 
 	"mrq/internal/data/types"
 	"mrq/internal/sql/ast"
@@ -65,44 +64,32 @@ func (c exprContext) integers(call *ast.TableFunction) (relation, error) {
 	return c.elements(oneRow(), array), nil
 }
 
-// times is a series of TIMESTAMPs, an interval apart.
+// times is a series of times, an interval apart. Unless its steps are all as long, it is made as one array.
 func (c exprContext) times(call *ast.TableFunction) (r relation, err error) {
-	var ends [2]types.Value
-	for i := range ends {
-		if ends[i], err = c.constant(call.Args[i], "an end of a series of times", types.Timestamp); err != nil {
-			return r, err
-		}
+	args, err := c.exprs(call.Args)
+	for i := 0; err == nil && i < 2; i++ {
+		args[i], err = c.movable(args[i])
 	}
-	step, err := c.interval(call.Args[2])
 	if err != nil {
 		return r, err
 	}
-	months, micros, inclusive := step.months.Value, step.micros.Value, call.Name == "generate_series"
-	if step.months.Op != expr.Literal || step.micros.Op != expr.Literal ||
-		cmp.Compare(months.Int, 0)*cmp.Compare(micros.Int, 0) < 0 {
-		return r, errors.New("the step of a series of times must be a constant, all of one sign")
+	f, _ := function.Lookup(call.Name)
+	isKnown := func(arg *expr.Expr, t types.Type) bool {
+		return arg.Op == expr.Literal && arg.Type == t && !arg.IsNull()
 	}
-	list := &logical.Values{Leaf: logical.Leaf{Cols: []*expr.Expr{c.ids.New(types.Timestamp, call.Name)}}}
-	if ends[0].Null || ends[1].Null || months.Null || micros.Null {
-		return relation{list, list.Cols}, nil
-	}
-	if months.Int == 0 {
-		s, err := function.NewSeries([]int64{ends[0].Int, ends[1].Int, micros.Int}, inclusive)
+	if !isKnown(args[0], types.Timestamp) || !isKnown(args[1], types.Timestamp) || !isKnown(args[2], types.Interval) {
+		array, err := c.function(f, args)
 		if err != nil {
 			return r, err
 		}
-		return c.arithmeticSeries(s.Count, "a + to_microseconds(b * c)", expr.Const(ends[0]), step.micros)
+		return c.elements(oneRow(), array), nil
 	}
-	// Months differ in length, so each step starts from the one before. The calendar ends within 120,000 months.
-	for time := expr.Const(ends[0]); err == nil &&
-		time.Op == expr.Literal; time, err = expr.NewCall("add_interval", time, step.months, step.micros) {
-		if past := cmp.Compare(time.Value.Int, ends[1].Int) * cmp.Compare(months.Int, 0); past > 0 ||
-			past == 0 && !inclusive {
-			break
-		}
-		list.Rows = append(list.Rows, []types.Value{*time.Value})
+	s, err := function.NewSeries([]int64{args[0].Value.Int, args[1].Value.Int, args[2].Value.Int},
+		call.Name == "generate_series")
+	if err != nil {
+		return r, err
 	}
-	return relation{list, list.Cols}, cmp.Or(err, c.terms.spend(len(list.Rows)))
+	return c.arithmeticSeries(s.Count, "a + to_microseconds(b * c)", args[0], integer(s.Step))
 }
 
 // arithmeticSeries gives n rows. The definition computes each in SQL from the start (a), the step (b) and the row's

@@ -57,7 +57,7 @@ func (c exprContext) trimPadding(o *ast.Operation, args []*expr.Expr) {
 func hiveOperand(op string, e *expr.Expr, other types.Type) (*expr.Expr, error) {
 	switch {
 	case e.Type != types.Text:
-	case other.IsTime() || other == types.Boolean:
+	case other.HasDate() || other == types.Boolean:
 		return expr.NewCast(e, other, function.Hive)
 	case other.IsNumber() && (op == "=" || op == "<>"):
 		// It stays text, so that a long id is compared in all its digits. The other operators give NULL as they are.

@@ -63,15 +63,16 @@ func (c exprContext) convert(e *expr.Expr, to types.Type) (*expr.Expr, error) {
 	case e.Type == types.Timestamp && to == types.BigInt:
 		return c.expand("CAST", "unix_timestamp(a)", []*expr.Expr{e})
 	case e.Type == types.Timestamp && to.IsFloating():
-		seconds, err := c.expand("CAST", "epoch(a)", []*expr.Expr{e})
+		seconds, err := c.expand("CAST", c.byZone("epoch(a)", "epoch(CAST(a AS TIMESTAMPTZ))"), []*expr.Expr{e})
 		if err != nil {
 			return nil, err
 		}
 		return c.convert(seconds, to)
 	case to == types.Timestamp && (e.Type.IsFloating() || isDecimal(e)):
-		return c.expand("CAST", "to_timestamp(CAST(a AS DOUBLE))", []*expr.Expr{e})
+		return c.expand("CAST", "CAST(to_timestamp(CAST(a AS DOUBLE)) AS TIMESTAMP)", []*expr.Expr{e})
 	case to == types.Timestamp && (e.Type == types.BigInt || e.Type == types.Boolean):
-		return c.expand("CAST", "epoch_ms(CAST(a AS BIGINT))", []*expr.Expr{e})
+		const inUTC = "epoch_ms(CAST(a AS BIGINT))"
+		return c.expand("CAST", c.byZone(inUTC, "CAST(timezone('UTC', "+inUTC+") AS TIMESTAMP)"), []*expr.Expr{e})
 	case e.Type == types.Timestamp && to == types.Boolean:
 		return c.expand("CAST", "epoch_us(a) <> 0", []*expr.Expr{e})
 	case e.Type == types.Text && to == types.Boolean:

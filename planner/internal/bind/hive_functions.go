@@ -64,13 +64,13 @@ func (c exprContext) hiveFunction(written string, f *function.Scalar, args []*ex
 	case f.Name == "sort_array" && f.Expansions[len(args)] != "" && c.needsOrderKey(args[0].Type):
 		return c.sortStructs(args)
 	case f.Name == "unix_timestamp" && len(args) == 1 && args[0].Type == types.Text:
-		const read = "coalesce(CAST(a AS TIMESTAMP), lenient_timestamp(a, 'yyyy-MM-dd HH:mm:ss'))"
+		read := "coalesce(CAST(a AS " + c.byZone("TIMESTAMP", "TIMESTAMPTZ") + "), lenient_timestamp(a, 'yyyy-MM-dd HH:mm:ss'))"
 		return c.expand(written, "unix_timestamp("+read+")", args)
 	case strings.HasSuffix(f.Name, "_utc_timestamp") && len(args) == 2 && args[0].Type.IsNumber():
 		if args[0].Type == types.BigInt { // Hive counts milliseconds in an integer, and seconds in a fraction
 			return c.expand(written, f.Name+"(epoch_ms(a), b)", args)
 		}
-		return c.expand(written, f.Name+"(to_timestamp(a), b)", args)
+		return c.expand(written, f.Name+"(make_timestamp(CAST(round(a * 1000000) AS BIGINT)), b)", args)
 	case written == "array_slice" && len(args) == 3 && args[0].Type.Kind == types.KindArray:
 		const slice = "if(b < 0 OR c <= 0 OR b + c > size(a), list_slice(a, 1, 0), list_slice(a, b + 1, b + c))"
 		return c.expand(written, slice, args)

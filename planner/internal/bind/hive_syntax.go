@@ -77,5 +77,5 @@ func (c exprContext) isTimeOrInterval(e ast.Expr) bool {
 		return true
 	}
 	value, err := c.expr(e)
-	return err == nil && (value.Type.IsTime() || value.Type == types.Interval)
+	return err == nil && value.Type.IsTemporal()
 }

@@ -21,6 +21,7 @@ type environment struct {
 	database string
 	// inStoredView is set for text that came from a lasting catalog, which the user may never have seen.
 	inStoredView bool
+	macro        *macroCall // not nil in the body of a macro
 }
 
 // namedQuery is a WITH query or a view. It is bound when first used, and then shared by its readers.
@@ -68,7 +69,7 @@ func (b *binder) declare(with []ast.CTE) error {
 // enclosing query is not shared, since it has another meaning each time that it is declared.
 func (b *binder) withQuery(cte ast.CTE) *namedQuery {
 	n := &namedQuery{alias: cte.Alias, query: cte.Query, sees: b.environment, mayRecurse: cte.Recursive}
-	if b.sharedWiths == nil || len(b.outer) > 0 {
+	if b.sharedWiths == nil || len(b.outer) > 0 || b.macro != nil {
 		return n
 	}
 	if b.sharedWiths[cte.Query] == nil {

@@ -38,7 +38,7 @@ func (s *subqueries) take(exprs []*expr.Expr) (due subqueries) {
 	for i, sub := range slices.Backward(*s) {
 		if slices.ContainsFunc(exprs, subqueries{sub}.outputs().Touches) {
 			due = slices.Insert(due, 0, sub)
-			exprs = append(slices.Clip(exprs), sub.Cond)
+			exprs = slices.Concat(exprs, []*expr.Expr{sub.Cond}, logical.Free(sub.Plan)) // a macro's may read another
 			*s = slices.Delete(*s, i, i+1)
 		}
 	}

@@ -14,6 +14,9 @@ func (c exprContext) anyRow(s *ast.Subquery, op ast.Op, r relation, onlyTruth bo
 	if row, ok := s.Operand.(*ast.Operation); ok && row.Op == ast.Row {
 		written = row.Args
 	}
+	if row, ok := s.Operand.(*ast.Call); ok && row.Name == "row" && len(row.Args) > 1 && len(row.Args) == len(r.cols) {
+		written = row.Args
+	}
 	operands, err := c.exprs(written)
 	switch {
 	case err != nil:

@@ -67,7 +67,7 @@ func (k *block) checkOwnAggregates() error {
 
 // aliasOf returns the item of c's select list that a name could stand for, or -1.
 func (c exprContext) aliasOf(column *ast.Column) int {
-	if c.block == nil || column.Table != "" {
+	if c.block == nil || column.Table != "" || c.inMacro {
 		return -1
 	}
 	return c.block.aliased(column.Name)

@@ -81,10 +81,12 @@ func Attach(ids *logical.IDs, outer logical.Node, subqueries []*Subquery) (logic
 	var base *logical.Node // the field that holds outer
 	for _, sub := range joins {
 		join := &logical.Join{Kind: sub.Kind, Sides: [2]logical.Node{joined, sub.Plan}, Cond: sub.Cond, Mark: sub.Mark}
-		if base == nil {
-			base = &join.Sides[0]
+		free, sofar := logical.Free(sub.Plan), logical.OutputOf(joined)
+		// One subquery reads another where that is the argument of a macro.
+		if base == nil || len(sofar.Keep(free)) > len(columns.Keep(free)) {
+			base, columns = &join.Sides[0], sofar
 		}
-		if used := columns.Keep(logical.Free(sub.Plan)); len(used) > 0 {
+		if used := columns.Keep(free); len(used) > 0 {
 			d := &domain{ids: ids, outer: base, cols: used, set: logical.Used(used...)}
 			if err := d.join(join, sub.OneRow); err != nil {
 				return nil, err

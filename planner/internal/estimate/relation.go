@@ -93,9 +93,9 @@ func (r *Relation) eval(e *expr.Expr) *vector.Vector {
 	if err != nil {
 		return nil
 	}
-	values := vector.New(e.Type)
+	values, interrupt := vector.New(e.Type), expr.WhilePlanning()
 	err = r.sample.Each(0, r.sample.Rows, func(b *vector.Batch) error {
-		v, err := evaluator.Eval(b, nil)
+		v, err := evaluator.Eval(&vector.Batch{Cols: b.Cols, Rows: b.Rows, Interrupt: interrupt}, nil)
 		if err == nil {
 			values.Append(v, 0, b.Rows)
 		}
@@ -199,8 +199,9 @@ func (r *Relation) passing(cond *expr.Expr) (kept []int32, ok bool) {
 		return nil, false
 	}
 	var first int32
+	interrupt := expr.WhilePlanning()
 	err = r.sample.Each(0, r.sample.Rows, func(b *vector.Batch) error {
-		rows, err := predicate.Select(b)
+		rows, err := predicate.Select(&vector.Batch{Cols: b.Cols, Rows: b.Rows, Interrupt: interrupt})
 		for _, row := range rows {
 			kept = append(kept, first+row)
 		}

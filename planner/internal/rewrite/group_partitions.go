@@ -75,7 +75,7 @@ func isOfWholePartition(w *logical.Window, call plan.WindowCall) bool {
 		}
 	}
 	function, isAggregate := aggregate.Lookup(call.Name)
-	if !isAggregate || function.Ordered {
+	if !isAggregate || function.Ordered || call.IsIrregular() {
 		return false
 	}
 	// With an order, it decides among the rows that tie in such as arg_max.

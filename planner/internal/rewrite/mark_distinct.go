@@ -36,7 +36,7 @@ func markDistinct(q *logical.Query, env *environment) error {
 
 func isRunningDistinct(call logical.WindowCall) bool {
 	spec := call.Spec
-	if !spec.Distinct || !spec.HasBound(plan.Unbounded) {
+	if !spec.Distinct || !spec.HasBound(plan.Unbounded) || spec.IsIrregular() {
 		return false
 	}
 	function, _ := aggregate.Lookup(spec.Name)

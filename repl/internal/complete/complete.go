@@ -148,6 +148,8 @@ func (s *statement) candidates(catalog Catalog) (names, keywords []string) {
 		return nil, nil
 	case previous.is("."):
 		return s.afterDot(catalog), nil
+	case s.beginsOption():
+		return nil, optionWords(s.at(s.levels()[0] - 2).text)
 	case s.beginsTable(i):
 		names, _ = s.with()
 		keywords = tableFunctions
@@ -191,6 +193,15 @@ func (s *statement) candidates(catalog Catalog) (names, keywords []string) {
 
 // inCall reports whether the bracket around the cursor follows one of some words.
 func (s *statement) inCall(words ...string) bool { return s.at(s.levels()[0] - 2).is(words...) }
+
+// beginsOption reports whether the name of an option for reading files goes at the cursor.
+func (s *statement) beginsOption() bool {
+	bracket := s.levels()[0] - 1
+	previous, called := s.at(s.cursor-1), s.at(bracket-1)
+	inList := slices.ContainsFunc(s.tokens[max(bracket, 0):s.cursor], func(t token) bool { return t.is("[", "{") }) &&
+		!s.at(s.cursor-2).is("]", "}") && !s.at(s.cursor-3).is("=")
+	return called.is("OPTIONS") && previous.is("(", ",") || hasPrefix(called.text, "read_") && previous.is(",") && !inList
+}
 
 func (s *statement) followsOperand() bool {
 	previous := s.at(s.cursor - 1)

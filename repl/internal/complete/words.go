@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mrq/internal/files/format"
 	"mrq/internal/plan/settings"
 	"mrq/internal/sql/aggregate"
 	"mrq/internal/sql/function"
@@ -16,15 +17,16 @@ var (
 		"DROP, COPY, INSERT, PIVOT, UNPIVOT")
 	queryWords   = phrases("SELECT, WITH, FROM, VALUES")
 	operandWords = phrases("CASE, CAST(, TRY_CAST(, EXTRACT(, DISTINCT, EXISTS, FALSE, TRUE, NOT, NULL, INTERVAL, " +
-		"DATE, TIMESTAMP, WHEN, ALL, ROLLUP, CUBE, GROUPING SETS")
-	clauseWords = phrases("AND, AS, ASC, ASOF JOIN, BETWEEN, CROSS JOIN, DESC, ELSE, END, EXCEPT, EXCLUDE, FILTER, " +
+		"DATE, TIME, TIMESTAMP, TIMESTAMPTZ, WHEN, ALL, ROLLUP, CUBE, GROUPING SETS")
+	clauseWords = phrases("AND, AS, ASC, AT TIME ZONE, ASOF JOIN, BETWEEN, CROSS JOIN, DESC, ELSE, END, EXCEPT, EXCLUDE, FILTER, " +
 		"FROM, FULL JOIN, GROUP BY, HAVING, ILIKE, IN, INNER JOIN, INTERSECT, IS, JOIN, LATERAL VIEW, LEFT JOIN, " +
 		"LIKE, LIMIT, NOT, NULLS, OFFSET, ON, OR, ORDER BY, OVER, PIVOT, QUALIFY, RIGHT JOIN, SELECT, " +
 		"TABLESAMPLE, THEN, TO, UNION, UNPIVOT, USING, WHEN, WHERE, WINDOW")
 	declarationWords = phrases("AS, LOCATION, OPTIONS, PARTITIONED BY, ROW FORMAT DELIMITED, STORED AS")
 	windowWords      = phrases("PARTITION BY, ORDER BY, ROWS, RANGE, UNBOUNDED, PRECEDING, FOLLOWING, CURRENT ROW, " +
-		"BETWEEN, AND, DESC")
-	typeWords      = phrases("BIGINT, BLOB, BOOLEAN, DATE, DECIMAL, DOUBLE, INTERVAL, JSON, MAP(, STRUCT(, TEXT, TIMESTAMP")
+		"GROUPS, EXCLUDE, BETWEEN, AND, DESC")
+	typeWords = phrases("BIGINT, BLOB, BOOLEAN, DATE, DECIMAL, DOUBLE, INTERVAL, JSON, MAP(, STRUCT(, TEXT, TIME, " +
+		"TIMESTAMP, TIMESTAMPTZ")
 	tableFunctions = phrases("read_csv(, read_json(, read_lines(, read_parquet(, read_orc(, read_avro(, unnest(, range(, generate_series(")
 
 	// followers holds the words after which little else can come.
@@ -36,8 +38,8 @@ var (
 		"ASOF": {"JOIN", "LEFT JOIN"}, "INNER": {"JOIN"}, "CROSS": {"JOIN"}, "OUTER": {"JOIN"},
 		"UNION":   {"ALL", "SELECT"},
 		"EXPLAIN": {"ANALYZE", "SELECT", "WITH", "FROM"}, "ANALYZE": queryWords, "INSERT": {"INTO", "OVERWRITE"},
-		"CREATE": {"EXTERNAL TABLE", "OR REPLACE", "TABLE", "TEMP TABLE", "VIEW"}, "EXTERNAL": {"TABLE"},
-		"DROP": {"TABLE", "VIEW"},
+		"CREATE": {"EXTERNAL TABLE", "MACRO", "OR REPLACE", "TABLE", "TEMP TABLE", "VIEW"}, "EXTERNAL": {"TABLE"},
+		"DROP": {"MACRO", "TABLE", "VIEW"},
 	}
 
 	// structural holds the words that are taken for no alias, and for no end of an operand.
@@ -62,6 +64,15 @@ func functions() []string {
 		slices.Sorted(maps.Keys(function.Windows))), func(name string) bool {
 		return !token{text: name}.isName() || strings.Contains(name, " ")
 	})
+}
+
+// optionWords returns the options of a function such as read_csv, each ready for its value.
+func optionWords(reader string) (words []string) {
+	_, formatName, _ := strings.Cut(strings.TrimSuffix(strings.ToLower(reader), "_auto"), "read_")
+	for _, name := range format.OptionNames(formatName) {
+		words = append(words, name+" = ")
+	}
+	return words
 }
 
 func settingNames() (names []string) {

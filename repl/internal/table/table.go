@@ -118,8 +118,8 @@ func (t *Table) draw() error {
 	}
 	g := make(grid, len(t.columns))
 	for i, c := range t.columns {
-		isAmount := c.Type.IsNumber() || c.Type == types.Interval
-		g[i] = column{name: display.Escape(c.Name), right: isAmount, whole: isAmount || c.Type.IsTime()}
+		isAmount := c.Type.IsNumber() || c.Type.IsInterval()
+		g[i] = column{name: display.Escape(c.Name), right: isAmount, whole: isAmount || c.Type.IsTemporal()}
 		for _, row := range rows {
 			g[i].cells = append(g[i].cells, row[i])
 		}
