@@ -196,7 +196,10 @@ func (p *parser) postfix(left ast.Expr) ast.Expr {
 			return operation(pos, ast.Subscript, left, first)
 		}
 	}
-	if p.accept(":") && !p.sees("]") && !p.sees(":") {
+	hasEnd := p.accept(":")
+	if p.sees("-", ":") { // which stands for an end that is left out
+		p.next()
+	} else if hasEnd && !p.sees("]") && !p.sees(":") {
 		last = p.expression()
 	}
 	if (p.accept(":") || p.accept("::")) && !p.sees("]") {

@@ -41,14 +41,20 @@ var filedUnder = map[string]string{
 	"^": "power", "**": "power",
 }
 
+// objects are topics that are the second word of their statements.
+var objects = []string{"macro", "variable"}
+
 func helpTopics() []string {
-	return slices.Concat(complete.Topics(), slices.Collect(maps.Keys(overviews)), slices.Collect(maps.Keys(filedUnder)),
+	return slices.Concat(objects, complete.Topics(), slices.Collect(maps.Keys(overviews)), slices.Collect(maps.Keys(filedUnder)),
 		statementTopics(), syntaxTopics())
 }
 
 func (sh *Shell) help(_ context.Context, topic string) error {
 	topic = strings.TrimRight(strings.ToLower(topic), "()")
-	topic, _, _ = strings.Cut(topic, " ") // CREATE TABLE is under CREATE
+	topic, object, _ := strings.Cut(topic, " ") // CREATE TABLE is under CREATE
+	if slices.Contains(objects, object) {
+		topic = object
+	}
 	text := helpOn(topic)
 	if text == "" {
 		related := slices.DeleteFunc(helpTopics(), func(name string) bool { return !strings.Contains(name, topic) })
@@ -78,7 +84,7 @@ func helpOn(topic string) (text string) {
 		return examples + text
 	}
 	for _, s := range statements {
-		if s.topic() == topic {
+		if s.topic() == topic || slices.Contains(objects, topic) && strings.Contains(s.usage, " "+strings.ToUpper(topic)+" ") {
 			text += entry(s.usage, s.help, topic, nil)
 		}
 	}

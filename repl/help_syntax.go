@@ -41,10 +41,15 @@ var syntax = []syntaxHelp{
 		"'abc' ~ 'a.*'", "true"},
 	{"interval", "INTERVAL n unit, INTERVAL 'text'", "A length of time, to add to a date or a timestamp.",
 		"DATE '2025-01-31' + INTERVAL 90 MINUTE", "2025-01-31 01:30:00"},
+	{"time", "TIME 'text'", "A time of day. It wraps round midnight, and added to a DATE it makes a TIMESTAMP.",
+		"TIME '23:30' + INTERVAL 1 HOUR", "00:30:00"},
+	{"exclude", "* EXCLUDE (c, ...), frame EXCLUDE CURRENT ROW | GROUP | TIES",
+		"Leaves columns out of a select list, or rows out of a window's frame.",
+		"count(*) OVER (ROWS CURRENT ROW EXCLUDE CURRENT ROW)", "0"},
 	{"timezone zone at timestamptz", "t AT TIME ZONE 'zone'",
 		"What a zone's clocks show at a TIMESTAMPTZ, or when they show a TIMESTAMP. A file's times are a TIMESTAMP in " +
 			"UTC, which takes two of these. SET timezone chooses the zone in which a TIMESTAMPTZ is shown.",
-		"TIMESTAMP '2025-01-01' AT TIME ZONE 'UTC' AT TIME ZONE 'Asia/Tokyo'", "2025-01-01 09:00:00"},
+		"hour(TIMESTAMPTZ '2025-01-01' AT TIME ZONE 'Asia/Tokyo')", "9"},
 }
 
 func syntaxTopics() (topics []string) {

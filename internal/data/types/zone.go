@@ -29,6 +29,16 @@ func (t Type) InZone(zone string) Type {
 	})
 }
 
+// WithMonths returns t with each INTERVAL in the form that may have months, for a value that is still to grow.
+func (t Type) WithMonths() Type {
+	return t.WithLeaves(func(leaf Type) Type {
+		if leaf == Interval {
+			return CalendarInterval
+		}
+		return leaf
+	})
+}
+
 // Zone returns the zone of a TIMESTAMPTZ.
 func (t Type) Zone() *time.Location {
 	id := UTC

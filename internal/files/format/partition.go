@@ -144,6 +144,10 @@ func override(t *source.Table, column int, as types.Type, values []types.Value) 
 // typedValues settles p's type, and returns its value for each file of t.
 func (p *folderColumn) typedValues(t *source.Table, notify func(string)) ([]types.Value, error) {
 	style := partition.Lossless
+	if p.Type.Kind == types.KindTimestampTZ {
+		return nil, fmt.Errorf("partition column %s can't be a TIMESTAMPTZ, since a folder's name would depend on the zone; "+
+			"use a TIMESTAMP or a DATE", p.Name)
+	}
 	if p.Type == types.Null {
 		p.Type = p.infer()
 	} else if t.Serde != nil {

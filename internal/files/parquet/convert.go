@@ -92,6 +92,20 @@ func fromInt96(rebase func(int64) int64) func(stored, out *vector.Vector) error 
 	}
 }
 
+// fromInterval reads Parquet's own INTERVAL: months, days and milliseconds.
+func fromInterval(stored, out *vector.Vector) error {
+	for row := range stored.Len() {
+		field := func(k int) int64 { return int64(binary.LittleEndian.Uint32(stored.Text(row)[4*k:])) }
+		micros, fits := int128.Product(field(1), lexical.MicrosPerDay).Add(int128.From(field(2) * 1000)).Int64()
+		packed, packs := lexical.Interval{Months: field(0), Micros: micros}.Pack()
+		if !fits || !packs {
+			return errors.New("a value is out of range for INTERVAL")
+		}
+		out.Wides[row] = packed
+	}
+	return nil
+}
+
 func fromFloat16(stored, out *vector.Vector) error {
 	for row := range stored.Len() {
 		half := binary.LittleEndian.Uint16(stored.Text(row))

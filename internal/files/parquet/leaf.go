@@ -108,7 +108,10 @@ func leafOf(e *format.SchemaElement, dates calendar) (l leaf, refusal string) {
 	}
 	_, l.untyped = e.LogicalType.Value.(*format.NullType)
 	if e.ConvertedType.Valid && e.ConvertedType.V == deprecated.Interval {
-		refusal = "its type is INTERVAL"
+		if l.physical != format.FixedLenByteArray || l.width != 12 {
+			return l, "its INTERVAL is not of twelve bytes"
+		}
+		l.logical, l.convert, l.unsorted, l.isBytes, l.mayBeText = types.CalendarInterval, fromInterval, true, false, false
 	}
 	return l, refusal
 }

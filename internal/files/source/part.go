@@ -59,15 +59,9 @@ func (t *Table) InZone(zone string) *Table {
 		return t
 	}
 	moved := *t
-	moved.Columns, moved.Files = slices.Clone(t.Columns), slices.Clone(t.Files)
+	moved.Columns = slices.Clone(t.Columns)
 	for i, column := range t.Columns {
 		moved.Columns[i].Type = column.Type.InZone(zone)
-	}
-	for i, f := range t.Files {
-		moved.Files[i].Constants = nil
-		for _, constant := range f.Constants {
-			moved.Files[i].Constants = append(moved.Files[i].Constants, constant.InZone(zone))
-		}
 	}
 	if t.List != nil {
 		moved.List = func(ctx context.Context, passes func([]types.Value) bool) ([]*Table, error) {

@@ -4,6 +4,7 @@ import (
 	"math/big"
 
 	"mrq/internal/data/int128"
+	"mrq/internal/data/lexical"
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
 )
@@ -27,8 +28,6 @@ func interpolated(t types.Type) (param, result types.Type, ok bool) {
 		return types.BigInt, types.Double, true
 	case t.IsTime():
 		return types.Timestamp, types.Timestamp, true
-	case t.IsInterval():
-		return types.Interval, types.Interval, true
 	}
 	return t, t, t.IsNumber() || t.IsTemporal()
 }
@@ -139,6 +138,9 @@ func quantile(r byRank, fraction int64, continuous bool) types.Value {
 
 // between returns the value that is a fraction of the way from low to high. An exact one is rounded down.
 func between(low, high types.Value, fraction int64) types.Value {
+	if low.Type == types.CalendarInterval {
+		return betweenIntervals(low, high, fraction)
+	}
 	if low.Type == types.BigInt {
 		low, high = types.FloatValue(float64(low.Int)), types.FloatValue(float64(high.Int))
 	}
@@ -160,5 +162,14 @@ func between(low, high types.Value, fraction int64) types.Value {
 	n := new(big.Int).Sub(high.Wide.Big(), low.Wide.Big())
 	n.Mul(n, big.NewInt(fraction)).Quo(n, big.NewInt(whole))
 	low.Wide, _ = int128.FromBig(n.Add(n, low.Wide.Big()))
+	return low
+}
+
+// betweenIntervals keeps the months of low, and adds its share of the difference as days.
+func betweenIntervals(low, high types.Value, fraction int64) types.Value {
+	lengthOf := func(v types.Value) types.Value {
+		return types.Value{Type: types.Interval, Int: lexical.PackedLength(v.Wide)}
+	}
+	low.Wide.Hi += between(lengthOf(low), lengthOf(high), fraction).Int - lengthOf(low).Int
 	return low
 }

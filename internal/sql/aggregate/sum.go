@@ -21,6 +21,9 @@ func resolveSum(mean bool) resolver {
 		if t == types.Null || t == types.Boolean {
 			t = types.BigInt
 		}
+		if t == types.Date {
+			t = types.Timestamp
+		}
 		if t == types.Float {
 			t = types.Double
 		}
@@ -37,7 +40,7 @@ func resolveSum(mean bool) resolver {
 		}
 		s.New = func() Accumulator { fresh := sum; return &fresh }
 		switch {
-		case t.IsInterval():
+		case t.IsInterval(), mean && t.IsTemporal():
 			return s, true
 		case mean:
 			s.Result = types.Double
@@ -191,7 +194,7 @@ func (s *exactSum) Result(groups []int32, out *vector.Vector) error {
 				sum = sum.Divide(total.count)
 			}
 			out.Wides[i], _ = sum.Pack()
-		case s.mean && out.Type == types.Interval:
+		case s.mean && out.Type.IsTemporal():
 			mean, _ := total.sum.QuoRem(int128.From(total.count))
 			out.SetUnscaled(i, mean)
 		case out.Type == types.Interval && !narrow:

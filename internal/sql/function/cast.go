@@ -117,7 +117,7 @@ func CastCanFail(from, to types.Type) bool {
 	safe := from == types.Null || from == to || to == types.Text || to.Kind == types.KindJSON && from != types.Text ||
 		widens(from, to) ||
 		from.IsNumber() && to == types.Double || isExact(from) && to == types.Float ||
-		from.IsTime() && to.IsTime() || from.IsInterval() && to.IsInterval() ||
+		from.IsTime() && to.IsTime() || from.IsInterval() && to == types.CalendarInterval ||
 		from.Kind == types.KindTimestampTZ && to.Kind == from.Kind
 	return !safe
 }

@@ -16,8 +16,9 @@ func timeConversion(from, to types.Type) conversion {
 		}
 	case from == types.CalendarInterval && to == types.Interval:
 		return func(in column, i int, out column) bool {
-			out.Ints[i] = lexical.PackedLength(in.Wides[i])
-			return true
+			n := intervalAt(in, i)
+			out.Ints[i] = n.Micros
+			return n.Months == 0
 		}
 	case !from.HasDate() || !to.HasDate() && (to != types.Time || from == types.Date):
 		return nil

@@ -91,6 +91,10 @@ func subtractInstants(args columns, i int, out column) error {
 	}
 	days := period{micros: lexical.MicrosPerDay}.elapsedInZone(t.Zone(), from, to) * lexical.MicrosPerDay
 	reached, err := period{micros: days}.moved(t, from)
+	if reached > to { // in an hour that the clocks repeat
+		days -= lexical.MicrosPerDay
+		reached, err = period{micros: days}.moved(t, from)
+	}
 	out.Ints[i] = sign * (days + to - reached)
 	return err
 }

@@ -105,7 +105,7 @@ func (c exprContext) aggregateCall(call *ast.Call, f *aggregate.Function) (bound
 		_, err := aggregate.Resolve(f.Name, expr.Types(args))
 		return err == nil
 	}
-	if c.hive && len(args) > 0 && args[0].Type == types.Timestamp && !takes(args) {
+	if c.hive && len(args) > 0 && args[0].Type == types.Timestamp && (f.Name == "avg" || !takes(args)) {
 		if args[0], err = c.convert(args[0], types.Double); err != nil {
 			return bound, err
 		}

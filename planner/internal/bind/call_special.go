@@ -54,6 +54,8 @@ func (c exprContext) specialCall(call *ast.Call, f *function.Scalar, args []*exp
 		return c.expand(call.Name, "map_extract(a, b)", args)
 	case strings.HasPrefix(f.Name, "json_extract") && len(args) == 2 && args[1].Type.Kind == types.KindArray:
 		return c.expand(call.Name, "CASE WHEN a IS NOT NULL THEN ["+f.Name+"(a, x) FOR x IN b] END", args)
+	case strings.HasPrefix(f.Name, "from_json") && len(args) == 2 && !c.speaksHive():
+		return c.fromJSON(f, jsonAsText(args[0])[0], args[1])
 	case f.Name == "from_json" && len(args) == 2 && c.speaksHive():
 		return c.sparkFromJSON(args[0], args[1])
 	case (f.Name == "date_add" || f.Name == "date_sub") && len(args) == 2 && isIntervalValue(args[1]):
@@ -171,7 +173,7 @@ func (c exprContext) sparkFromJSON(text, schema *expr.Expr) (*expr.Expr, error) 
 		if err != nil {
 			return nil, fmt.Errorf("in the schema of from_json: %s", err.Error())
 		}
-		schema = expr.Const(types.NullOf(t))
+		schema = expr.Const(types.NullOf(t.InZone(c.catalog.TimeZone())))
 	}
 	return c.expand("from_json", "from_json(CASE WHEN json_valid(a) THEN a END, b)", []*expr.Expr{text, schema})
 }

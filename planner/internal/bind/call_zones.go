@@ -63,6 +63,15 @@ func (c exprContext) atTimeZone(call *ast.Call, f *function.Scalar) (*expr.Expr,
 	return time, err
 }
 
+// fromJSON binds a call whose structure may name a TIMESTAMPTZ. It returns nil for any other.
+func (c exprContext) fromJSON(f *function.Scalar, text, structure *expr.Expr) (*expr.Expr, error) {
+	signature, err := f.Resolve(expr.Describe([]*expr.Expr{text, structure}))
+	if zoned := signature.Result.InZone(c.catalog.TimeZone()); err == nil && zoned != signature.Result {
+		return c.function(f, []*expr.Expr{text, expr.Const(types.NullOf(zoned))})
+	}
+	return nil, nil
+}
+
 // zonedCall binds the functions that go between clocks and UTC, where the two differ. For other calls it returns nil.
 func (c exprContext) zonedCall(f *function.Scalar, args []*expr.Expr) (*expr.Expr, error) {
 	switch {
@@ -86,3 +95,8 @@ func (c exprContext) zonedCall(f *function.Scalar, args []*expr.Expr) (*expr.Exp
 }
 
 var readsTimes = map[string]bool{"strptime": true, "try_strptime": true, "to_timestamp": true, "lenient_timestamp": true}
+
+// clockKeywords are functions that need no brackets, where no column has their name.
+var clockKeywords = map[string]string{
+	"localtime": "current_localtime", "current_time": "current_localtime", "localtimestamp": "current_localtimestamp",
+}

@@ -221,6 +221,9 @@ func (c exprContext) column(column *ast.Column) (*expr.Expr, error) {
 	if column.Table == "" && strings.EqualFold(column.Name, groupingID) {
 		return c.grouping(&ast.Call{Pos: column.Pos, Name: groupingID})
 	}
+	if name := clockKeywords[strings.ToLower(column.Name)]; name != "" && column.Table == "" && !column.Quoted {
+		return c.call(&ast.Call{Pos: column.Pos, Name: name})
+	}
 	return nil, c.scope.unknown(column, c.block.aliases())
 }
 

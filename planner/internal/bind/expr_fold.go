@@ -36,6 +36,9 @@ func (c exprContext) reduce(call *ast.Call, f *function.Scalar) (*expr.Expr, err
 		initial, array, err = c.firstAndRest(call, array)
 		counted, _ = expr.NewCall("+", place, integer(1))
 	}
+	if err == nil {
+		initial, err = c.convert(initial, initial.Type.WithMonths())
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -68,7 +68,8 @@ func (b *binder) loopStep(n *namedQuery, loop *logical.Loop, seed relation, quer
 		widened = false
 		for i, col := range cols {
 			common, ok := types.Common(col.Type, step.cols[i].Type)
-			if ok && col.Type.Innermost() == types.Null && common.Innermost() != types.Null {
+			gainsMonths := common != col.Type && common.WithMonths() == col.Type.WithMonths()
+			if ok && (gainsMonths || col.Type.Innermost() == types.Null && common.Innermost() != types.Null) {
 				cols[i], widened = b.ids.New(common, col.Name), true
 			}
 		}

@@ -9,9 +9,11 @@ package decorrelate
 import (
 	"slices"
 
+	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
 	"mrq/internal/plan"
 	"mrq/internal/sql/expr"
+	"mrq/internal/sql/function"
 	"mrq/planner/internal/logical"
 )
 
@@ -87,6 +89,7 @@ func Attach(ids *logical.IDs, outer logical.Node, subqueries []*Subquery) (logic
 			base, columns = &join.Sides[0], sofar
 		}
 		if used := columns.Keep(free); len(used) > 0 {
+			used = withMonthsApart(ids, base, used)
 			d := &domain{ids: ids, outer: base, cols: used, set: logical.Used(used...)}
 			if err := d.join(join, sub.OneRow); err != nil {
 				return nil, err
@@ -95,6 +98,19 @@ func Attach(ids *logical.IDs, outer logical.Node, subqueries []*Subquery) (logic
 		joined = join
 	}
 	return joined, nil
+}
+
+// withMonthsApart adds to some columns of outer the months of each INTERVAL. A month equals 30 days, but a subquery can
+// tell them apart, so they must not share its result.
+func withMonthsApart(ids *logical.IDs, outer *logical.Node, cols []*expr.Expr) []*expr.Expr {
+	for _, col := range cols {
+		if col.Type == types.CalendarInterval {
+			months, _ := expr.NewCall(function.IntervalMonths, col)
+			def := ids.Define(months, months.String())
+			*outer, cols = logical.With(*outer, def), append(cols, def.Col)
+		}
+	}
+	return cols
 }
 
 // join frees the right side of j from the outer columns, and has j match on them instead.

@@ -69,7 +69,7 @@ func functions() []string {
 // optionWords returns the options of a function such as read_csv, each ready for its value.
 func optionWords(reader string) (words []string) {
 	_, formatName, _ := strings.Cut(strings.TrimSuffix(strings.ToLower(reader), "_auto"), "read_")
-	for _, name := range format.OptionNames(formatName) {
+	for _, name := range append(format.OptionNames(formatName), "columns", "types") {
 		words = append(words, name+" = ")
 	}
 	return words
