@@ -91,20 +91,7 @@ func (p *prober) match(b *vector.Batch) (rows, numbers []int32) {
 	} else {
 		rows, numbers = p.lookup.Match(p.table.keys, keys)
 	}
-	for k, col := range keys.Cols {
-		if !col.HasNulls() || p.join.MatchesNull(k) {
-			continue
-		}
-		kept := 0
-		for i, row := range rows {
-			rows[kept], numbers[kept] = row, numbers[i]
-			if !col.Nulls[row] {
-				kept++
-			}
-		}
-		rows, numbers = rows[:kept], numbers[:kept]
-	}
-	return rows, numbers
+	return p.table.withoutNullKeys(p.join, keys, rows, numbers)
 }
 
 // probe gives the pairs, and notes which rows have a partner.

@@ -18,8 +18,9 @@ import (
 
 // JoinTable is one side of a join, indexed by key. Once built, any number of tasks may probe it.
 type JoinTable struct {
-	rows *vector.Batch
-	keys *hashing.Index
+	rows       *vector.Batch
+	keys       *hashing.Index
+	hasNullKey bool
 	// The rows of key n are members[starts[n]:starts[n+1]]. Where each key has one row, starts is
 	// nil; and so is members, if the row's number is the key's.
 	starts, members []int32
@@ -109,11 +110,12 @@ func (t *tableBuilder) finish(join *plan.Join, side int) *JoinTable {
 // indexRows reads only the indexed columns of the rows.
 func indexRows(rows *vector.Batch, join *plan.Join, side int) *JoinTable {
 	keys := new(vector.Batch).Pick(rows, join.Keys[side])
+	hasNullKey := slices.ContainsFunc(keys.Cols, hasNull)
 	if keysSuffice(join, side) {
-		return &JoinTable{keys: hashing.NewIndex(keys)}
+		return &JoinTable{keys: hashing.NewIndex(keys), hasNullKey: hasNullKey}
 	}
 	index, numbers := hashing.NumberKeys(keys)
-	table := &JoinTable{rows: rows, keys: index}
+	table := &JoinTable{rows: rows, keys: index, hasNullKey: hasNullKey}
 	switch {
 	case index.Len() < len(numbers):
 		table.group(numbers)

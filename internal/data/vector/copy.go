@@ -3,7 +3,9 @@ package vector
 import (
 	"slices"
 
+	"mrq/internal/data/int128"
 	"mrq/internal/data/types"
+	"mrq/internal/machine/lanes"
 	"mrq/internal/machine/prefetch"
 )
 
@@ -141,6 +143,27 @@ func (v *Vector) GatherOrNull(src *Vector, rows []int32) {
 	for i, row := range rows {
 		nulls[i] = row < 0 || src.Nulls[row]
 	}
+}
+
+// Spread sets v to a row for each of nulls, with the rows of src, none of them NULL, in turn where that is false.
+// Text and arrays are borrowed, as in Gather.
+func (v *Vector) Spread(src *Vector, nulls []bool) {
+	v.Gather(src, nil)
+	switch v.Type.Layout() {
+	case types.Ints:
+		v.Ints = Sized(v.Ints, len(nulls))
+		lanes.Spread(v.Ints, src.Ints, nulls)
+	case types.Floats:
+		v.Floats = Sized(v.Floats, len(nulls))
+		lanes.Spread(v.Floats, src.Floats, nulls)
+	case types.Wides:
+		v.Wides = Sized(v.Wides, len(nulls))
+		lanes.SpreadOr(v.Wides, src.Wides, nulls, int128.Int{})
+	case types.Bytes, types.Lists:
+		v.Spans = Sized(v.Spans, len(nulls))
+		lanes.Spread(v.Spans, src.Spans, nulls)
+	}
+	v.Nulls = append(v.Nulls[:0], nulls...)
 }
 
 func appendAll[T any](dst, src []T) []T {

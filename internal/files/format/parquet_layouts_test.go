@@ -151,7 +151,7 @@ func TestParquetLayouts(t *testing.T) {
 		"a NULL key as text": {pairs, 1, []string{"02", "032"}, types.Text, `TEXT "{\"null\":2}"`},
 		"fields of one name": {"!a { !x !X }", 1, []string{"--1", "--2"}, types.Null, `JSON {"x":1,"X":2}`},
 		"an unreadable leaf": {"!a { !x !y:INTERVAL }", 1, []string{"--1", "--2"}, types.Null,
-			"column a.y can't be read: its type is INTERVAL"},
+			"column a.y can't be read: its INTERVAL is not of twelve bytes"},
 		"one that is not wanted": {"!a { !x !y:INTERVAL }", 1, []string{"--1", "--2"}, onlyX, `{"x":1}`},
 		"no wanted field":        {"?a { !y:INTERVAL }", 2, []string{"-0 -12"}, onlyX, `null {"x":null}`},
 		"leaves that disagree": {"*a { !x !y }", 1, []string{"011 112", "013"}, types.Null,

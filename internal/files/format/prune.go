@@ -51,8 +51,10 @@ func boundsIn(t *source.Table, f *source.File, column int, stored func(column in
 	return lacking
 }
 
+type groupBounds func(t *source.Table, f *source.File, group source.RowGroup, column int) source.Bounds
+
 // byRowGroup returns the pruner of a format whose footer has a column's statistics in each row group.
-func byRowGroup(bounds func(t *source.Table, f *source.File, group source.RowGroup, column int) source.Bounds) pruner {
+func byRowGroup(bounds groupBounds) pruner {
 	return func(_ context.Context, t *source.Table, mayMatch scan.BoundsTest) (dropped []int) {
 		for i := range t.Files {
 			f := &t.Files[i]

@@ -52,6 +52,8 @@ type format struct {
 	partsOf types.Kind
 	sample  func(*sampler) error
 	prune   pruner // nil if files have no statistics
+	// bounds is nil unless the footer has them for each row group.
+	bounds groupBounds
 
 	writers []Writer
 }
@@ -161,7 +163,7 @@ var parquetFormat = &format{
 	options:    []string{"by_position"},
 
 	infer: parquet.Infer, ranges: columnar.Ranges, read: parquet.Read, lazy: true, partsOf: types.KindStruct,
-	sample: (*sampler).rowGroups, prune: byRowGroup(parquet.Bounds),
+	sample: (*sampler).rowGroups, prune: byRowGroup(parquet.Bounds), bounds: parquet.Bounds,
 	writers: []Writer{{
 		Name: Parquet, extensions: []string{".parquet", ".pq"},
 		Compressions: parquet.Compressions, sink: parquet.NewSink,

@@ -60,6 +60,9 @@ func (s *sampler) read(requests []scan.Request, scattered bool) error {
 				room = s.mostBytes/int64(len(requests)) - parts[i].Used()
 				rows = int(min(max(room*int64(rows)/(b.Size(0, rows)+1), 1), int64(rows)))
 			}
+			if parts[i].Rows == 0 && rows == b.Rows && s.mostBytes > 0 {
+				parts[i].Reserve(int(min(requests[i].SampleRows, room*int64(rows)/(b.Size(0, rows)+1))), b)
+			}
 			parts[i].Append(b, 0, rows)
 			if !scattered {
 				ends[i] = ends[i][:0]
@@ -84,15 +87,22 @@ func (s *sampler) read(requests []scan.Request, scattered bool) error {
 	for _, part := range parts {
 		rows += part.Rows
 	}
-	s.Rows.Reserve(rows, slices.MaxFunc(parts, func(a, b *vector.Batch) int { return a.Rows - b.Rows }))
 	s.Places = make([]int32, 0, rows)
-	for i, part := range parts {
-		for _, end := range ends[i] {
-			for len(s.Places) < s.Rows.Rows+end {
+	for _, ends := range ends {
+		first := len(s.Places)
+		for _, end := range ends {
+			for len(s.Places) < first+end {
 				s.Places = append(s.Places, place)
 			}
 			place++
 		}
+	}
+	if len(parts) == 1 {
+		s.Rows = parts[0]
+		return nil
+	}
+	s.Rows.Reserve(rows, slices.MaxFunc(parts, func(a, b *vector.Batch) int { return a.Rows - b.Rows }))
+	for _, part := range parts {
 		s.Rows.Append(part, 0, part.Rows)
 	}
 	return nil
@@ -134,6 +144,8 @@ const (
 	sampledRowBytes = 48
 	// largestSample is the memory that those rows may take, unless twice the size asked for is more.
 	largestSample = 12 << 20
+	// mostWholeRows lets a calendar be read whole. Few of its rows pass a filter, and those lie together.
+	mostWholeRows = 100_000
 )
 
 // rowGroups samples Parquet or ORC, whose footers give the number of rows exactly.
@@ -147,7 +159,8 @@ func (s *sampler) rowGroups() error {
 	}
 	s.mostBytes = max(largestSample, 2*s.bytes)
 	rows, count := s.bytes/sampledRowBytes+1, len(groups)
-	if s.Complete = s.Total <= float64(rows); !s.Complete {
+	isSmall := s.table.Size() <= s.bytes && s.Total <= mostWholeRows
+	if s.Complete = isSmall || s.Total <= float64(rows); !s.Complete {
 		// Small groups are cheap to enter, and it takes more of them to fill the sample.
 		filling := min(int(float64(rows)/s.Total*float64(count)), samplePlaces)
 		count = min(count, max(fewestGroups, min(count/groupsForEachEntered, mostGroups), filling))
@@ -158,6 +171,9 @@ func (s *sampler) rowGroups() error {
 		requests[i] = scan.Request{Table: s.table, Range: group, Sampling: !s.Complete,
 			SampleRows: rows/int64(count) + 1,
 			OneOfMany:  len(groups) >= groupsForEachEntered}
+		if s.Complete {
+			requests[i].SampleRows = s.table.Files[group.File].Groups[group.Start].Rows
+		}
 	}
 	return s.read(requests, true)
 }

@@ -31,7 +31,15 @@ type siftTest struct {
 	asked    int     // the rows that it has been put to, under this dictionary
 	verdicts []uint8 // 1 or 0 for NULL, and then for each entry; empty until they are known
 	failed   bool    // on some entry, which may be that of no row that reaches it
+	resting  int     // the batches for which an optional test is left out
 }
+
+// An optional test rests after a batch of which it has let most through. The rest is short, since a table that is
+// sorted by the test's column passes it for a long stretch and then fails it.
+const (
+	mostPassedShare = 0.6
+	restingBatches  = 15
+)
 
 func newSifter(
 	r *scan.Request, filter *source.Filter, positions []int, constants []*vector.Constant, emit vector.Consumer,
@@ -53,7 +61,18 @@ func newSifter(
 func (s *sifter) offer(columns []scan.LazyColumn, rows int) error {
 	s.offered, s.size, s.rows = columns, rows, nil
 	for i := range s.tests {
-		passed, err := s.apply(&s.tests[i])
+		test := &s.tests[i]
+		if test.resting > 0 {
+			test.resting--
+			continue
+		}
+		passed, err := s.apply(test)
+		if test.Optional && err == nil && float64(len(passed)) > mostPassedShare*float64(s.left()) {
+			test.resting = restingBatches
+			if s.rows == nil {
+				continue // handing on every row copies nothing
+			}
+		}
 		s.request.Outcome.Filtered += int64(s.left() - len(passed))
 		if err != nil || len(passed) == 0 {
 			return err

@@ -77,10 +77,10 @@ func (c *column) Dictionary() (scan.DictionaryColumn, error) {
 	if leaf == nil {
 		return scan.DictionaryColumn{}, nil
 	}
-	if err := leaf.load(); err != nil || !leaf.coded {
+	codes, err := leaf.rowCodes()
+	if err != nil || codes == nil {
 		return scan.DictionaryColumn{}, c.fail(err)
 	}
-	codes := leaf.rows[leaf.from:leaf.to]
 	return scan.DictionaryColumn{Dictionary: leaf.source, Serial: leaf.dictionaries, Codes: codes}, nil
 }
 

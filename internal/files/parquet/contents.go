@@ -8,6 +8,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"mrq/internal/data/vector"
+	"mrq/internal/machine/lanes"
 )
 
 func (c *cursor) inflate(into *values, data []byte, size int) ([]byte, error) {
@@ -84,10 +85,9 @@ func (c *cursor) load() error {
 		}
 	}
 	if c.streams() {
-		if err := c.openStream(); err != nil || c.stream.open {
-			c.loaded = err == nil
-			return err
-		}
+		err := c.openStream()
+		c.loaded = err == nil
+		return err
 	}
 	body, err := c.readBody(h)
 	if err != nil {
@@ -100,37 +100,54 @@ func (c *cursor) load() error {
 	if c.reps, err = c.decodeLevels(c.reps, reps, c.node.repeat); err != nil {
 		return err
 	}
-	if c.flat && isOneRun(defs, c.entries, c.node.defined) {
-		c.defs = c.defs[:0]
-	} else if c.defs, err = c.decodeLevels(c.defs, defs, c.node.defined); err != nil {
+	if err := c.decodeDefs(defs); err != nil {
 		return err
 	}
 	if !c.skipsValues {
-		err = c.decodeValues(c.entries-len(c.defs)+bytes.Count(c.defs, []byte{c.node.defined}), encoding, data)
+		err = c.decodeValues(encoding, data)
 	}
 	c.loaded = err == nil
 	return err
 }
 
-// decodeValues takes the count values of the page that are not NULL.
-func (c *cursor) decodeValues(count int, encoding format.Encoding, data []byte) (err error) {
-	c.nulls, c.rows, c.raw = count < c.entries, c.rows[:0], nil
+// decodeDefs finds which of the page's entries have values.
+func (c *cursor) decodeDefs(data []byte) (err error) {
+	if c.flat && isOneRun(data, c.entries, c.node.defined) {
+		c.defs = c.defs[:0]
+	} else if c.defs, err = c.decodeLevels(c.defs, data, c.node.defined); err != nil {
+		return err
+	}
+	c.present = c.entries - len(c.defs) + bytes.Count(c.defs, []byte{c.node.defined})
+	c.nulls, c.counted = c.present < c.entries, place{}
+	return nil
+}
+
+// decodeValues takes the values of the page. Those of a flat leaf are left to be decoded a batch at a time, if their
+// encoding allows.
+func (c *cursor) decodeValues(encoding format.Encoding, data []byte) (err error) {
+	c.rows, c.raw = c.rows[:0], nil
 	switch {
 	case c.coded:
-		err = c.decodeIndexes(count, data)
-	case c.flat && !c.nulls && encoding == format.Plain && c.width > 0:
+		err = c.openCodes(data)
+	case c.flat && encoding == format.Plain && c.width > 0:
 		c.raw = data
-		if len(data) < count*c.width {
+		if len(data) < c.present*c.width {
 			return errShort
 		}
 	default:
-		c.source, err = c.decodeInto(&c.page, count, encoding, data)
-		if c.nulls {
-			c.rows = vector.Sequence(c.rows, c.entries)
-		}
+		c.source, err = c.decodeInto(&c.page, c.present, encoding, data)
+	}
+	if err != nil || c.flat {
+		return err
+	}
+	if c.coded {
+		c.rows = vector.Sized(c.rows, c.entries)
+		err = c.readCodes(c.rows[:c.present], 0)
+	} else if c.nulls {
+		c.rows = vector.Sequence(c.rows, c.entries)
 	}
 	if c.nulls && err == nil {
-		spread(c.rows, c.defs, c.node.defined, count)
+		spread(c.rows, c.defs, c.node.defined, c.present)
 	}
 	return err
 }
@@ -171,37 +188,28 @@ func (c *cursor) decodeLevels(dst []uint8, data []byte, most uint8) ([]uint8, er
 	return dst, decodeRuns(dst, data, bits.Len8(most))
 }
 
-func (c *cursor) decodeIndexes(count int, data []byte) error {
-	if c.rows, c.source = vector.Sized(c.rows, c.entries), c.indexed; c.source == nil {
+func (c *cursor) openCodes(data []byte) error {
+	if c.source, c.codes = c.indexed, (runs[int32]{}); c.source == nil {
 		return damaged("a page has no dictionary")
 	}
-	if count == 0 {
-		return nil
-	}
-	if len(data) == 0 {
-		return errShort
-	}
-	if err := decodeRuns(c.rows[:count], data[1:], int(data[0])); err != nil {
-		return err
-	}
-	if !allBelow(c.rows[:count], int32(c.source.Len())) {
-		return damaged("a value is not in its dictionary")
+	if len(data) > 0 {
+		c.codes = runs[int32]{data: data[1:], width: int(data[0])}
 	}
 	return nil
 }
 
-// allBelow reports whether every row is from 0 to below limit. A row outside sets a sign bit, in itself or in its
-// distance from the last, so that no row waits for the comparison of the one before.
-func allBelow(rows []int32, limit int32) bool {
-	last, signs := limit-1, int32(0)
-	for ; len(rows) >= 4; rows = rows[4:] {
-		a, b, c, d := rows[0], rows[1], rows[2], rows[3]
-		signs |= a | b | c | d | (last - a) | (last - b) | (last - c) | (last - d)
+// readCodes fills dst with the dictionary's entries for the page's values, from the given one on.
+func (c *cursor) readCodes(dst []int32, from int) error {
+	if len(dst) == 0 {
+		return nil
 	}
-	for _, row := range rows {
-		signs |= row | (last - row)
+	if err := c.codes.read(dst, from); err != nil {
+		return err
 	}
-	return signs >= 0
+	if lanes.Greatest(dst) >= uint32(c.source.Len()) {
+		return damaged("a value is not in its dictionary")
+	}
+	return nil
 }
 
 // spread moves the first count of rows to the entries that have values, from the back, and sets the rest to -1.

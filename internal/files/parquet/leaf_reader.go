@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"errors"
 
-	"github.com/parquet-go/parquet-go/format"
-
 	"mrq/internal/data/vector"
 )
 
@@ -19,7 +17,7 @@ type leafReader struct {
 	element    uint8 // the definition level from which an entry is an element of the innermost list
 	levelsOnly bool  // it only tells the shape of a struct or a list
 
-	from, to int // the batch's entries in the page of a flat leaf
+	flatBatch
 
 	// Of a repeated leaf:
 	batchRows, unasked int // the rows of the batch until it is read, and the rows before it that never were
@@ -37,7 +35,8 @@ type levels struct{ defs, reps []uint8 }
 
 func newLeafReader(n *node, element uint8) *leafReader {
 	t := n.leaf.logical
-	return &leafReader{wanted: n, element: element, own: vector.New(t), joined: vector.New(t), view: new(vector.Vector)}
+	return &leafReader{wanted: n, element: element, own: vector.New(t), joined: vector.New(t), view: new(vector.Vector),
+		flatBatch: flatBatch{dense: vector.New(t)}}
 }
 
 // begin moves on to a batch of so many rows, which a flat leaf's page must have.
@@ -45,7 +44,7 @@ func (l *leafReader) begin(rows int) {
 	l.values = nil
 	if l.flat {
 		l.from, l.to = l.next, l.next+rows
-		l.next = l.to
+		l.next, l.isLocated, l.hasCodes = l.to, false, false
 		return
 	}
 	l.unasked += l.batchRows
@@ -78,21 +77,6 @@ func (l *leafReader) read(count int) (_ *vector.Vector, err error) {
 		return nil, errLevels
 	}
 	return l.values, err
-}
-
-func (l *leafReader) readFlat() (*vector.Vector, error) {
-	switch err := l.load(); {
-	case err != nil:
-		return nil, err
-	case l.stream.open:
-		return l.streamed(l.from, l.to)
-	case l.raw != nil:
-		return l.decodeInto(&l.page, l.to-l.from, format.Plain, l.raw[l.from*l.width:])
-	case len(l.rows) > 0:
-		return l.lookUp(l.own, l.rows[l.from:l.to]), nil
-	}
-	l.view.View(l.source, l.from, l.to)
-	return l.view, nil
 }
 
 // lookUp sets dst to some of the page's values. A negative row is NULL.

@@ -44,13 +44,19 @@ type cursor struct {
 	stream        stream
 	// What load finds. Levels are empty where the schema allows only one, or a flat page has no NULL.
 	defs, reps   []uint8
+	present      int    // the entries that have a value
 	raw          []byte // values of one width, left to be decoded a batch at a time; or else
 	source       *vector.Vector
-	rows         []int32 // for each entry, its row of source or -1; empty if they are the same
+	codes        runs[int32] // of the values, in source
+	rows         []int32     // for each entry of a repeated leaf, its row of source or -1; empty if they are the same
 	nulls, coded bool
+	counted      place // how far the values of a flat leaf have been counted
 
 	cutNanos bool // some value of the request has lost its nanoseconds
 }
+
+// place is an entry of a page, and the number of values before it.
+type place struct{ entry, value int }
 
 // page is one that has been found, but whose body may never be read.
 type page struct {

@@ -1,6 +1,10 @@
 package parquet
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"mrq/internal/machine/lanes"
+)
 
 // bitsAt returns the width bits, up to 57, that begin at a bit of data.
 func bitsAt(data []byte, bit, width int) uint64 {
@@ -19,10 +23,14 @@ type packable interface{ uint8 | int32 | int64 }
 
 // unpack fills dst with values of width bits, up to 32, which data has enough of.
 func unpack[T packable](dst []T, data []byte, width int) {
-	if levels, areLevels := any(dst).([]uint8); areLevels && width <= 8 {
-		done := unpackBytes(levels, data, width)
-		dst, data = dst[done:], data[done/8*width:]
+	done := 0
+	switch values := any(dst).(type) {
+	case []uint8:
+		done = unpackBytes(values, data, width)
+	case []int32:
+		done = lanes.Unpack(values, data, width)
 	}
+	dst, data = dst[done:], data[done/8*width:]
 	for ; width == 8 && len(dst) >= 4 && len(data) >= 4; dst, data = dst[4:], data[4:] {
 		dst[0], dst[1], dst[2], dst[3] = T(data[0]), T(data[1]), T(data[2]), T(data[3])
 	}
@@ -48,7 +56,7 @@ func unpack[T packable](dst []T, data []byte, width int) {
 func unpackBytes(dst, data []byte, width int) (done int) {
 	step := uint(width) % 16
 	fours, twos, ones := uint64(1)<<(4*step)-1, (uint64(1)<<(2*step)-1)*(1<<32+1), (uint64(1)<<step-1)*0x0001000100010001
-	for ; done+8 <= len(dst) && len(data) >= 8; done, data = done+8, data[width:] {
+	for ; width <= 8 && done+8 <= len(dst) && len(data) >= 8; done, data = done+8, data[width:] {
 		word := binary.LittleEndian.Uint64(data)
 		word = word&fours | word>>(4*step)&fours<<32
 		word = word&twos | word>>(2*step)&twos<<16
@@ -58,35 +66,85 @@ func unpackBytes(dst, data []byte, width int) (done int) {
 	return done
 }
 
-// decodeRuns fills dst from Parquet's hybrid of repeated and bit-packed runs.
+// runs is a place in Parquet's hybrid of repeated and bit-packed runs.
+type runs[T packable] struct {
+	data  []byte // after the current run
+	width int
+	at    int // the values that have gone by
+
+	used, length int    // the values of the current run
+	packed       []byte // from the start of that run, or nil if it repeats a value
+	repeated     T
+}
+
+// decodeRuns fills dst from the start of such runs.
 func decodeRuns[T packable](dst []T, data []byte, width int) error {
-	if width > 32 {
-		return damaged("a page has values of %d bits", width)
+	r := runs[T]{data: data, width: width}
+	return r.read(dst, 0)
+}
+
+// read fills dst with the values from a place on, which is after any that it has read.
+func (r *runs[T]) read(dst []T, from int) error {
+	if r.width > 32 {
+		return damaged("a page has values of %d bits", r.width)
 	}
+	skip := from - r.at
+	r.at = from + len(dst)
+	for skip > r.length-r.used {
+		skip -= r.length - r.used
+		if err := r.nextRun(); err != nil {
+			return err
+		}
+	}
+	r.used += skip
 	for {
-		if dst, data = shortRepeats(dst, data, width); len(dst) == 0 {
+		count := min(r.length-r.used, len(dst))
+		if r.packed == nil {
+			fill(dst[:count], r.repeated)
+		} else {
+			r.unpack(dst[:count])
+		}
+		r.used += count
+		if dst, r.data = shortRepeats(dst[count:], r.data, r.width); len(dst) == 0 {
 			return nil
 		}
-		header, n := binary.Uvarint(data)
-		if n <= 0 || header>>32 != 0 {
-			return errShort
+		if err := r.nextRun(); err != nil {
+			return err
 		}
-		count, size := int(header>>1), (width+7)/8
-		data = data[n:]
-		if header&1 != 0 {
-			count = min(count*8, len(dst))
-			if size = (count*width + 7) / 8; size > len(data) {
-				return errShort
-			}
-			unpack(dst[:count], data, width)
-		} else {
-			count = min(count, len(dst))
-			if size > len(data) {
-				return errShort
-			}
-			fill(dst[:count], T(bitsAt(data, 0, width)))
-		}
-		dst, data = dst[count:], data[size:]
+	}
+}
+
+func (r *runs[T]) nextRun() error {
+	header, n := binary.Uvarint(r.data)
+	if n <= 0 || header>>32 != 0 {
+		return errShort
+	}
+	rest, size := r.data[n:], (r.width+7)/8
+	r.used, r.length, r.packed = 0, int(header>>1), nil
+	switch {
+	case header&1 != 0 && r.width > 0:
+		// The last run is not always padded.
+		size = min(r.length*r.width, len(rest))
+		r.length, r.packed = min(r.length*8, size*8/r.width), rest
+	case header&1 != 0:
+		r.length, r.repeated = r.length*8, 0
+	case size > len(rest):
+		return errShort
+	default:
+		r.repeated = T(bitsAt(rest, 0, r.width))
+	}
+	r.data = rest[size:]
+	return nil
+}
+
+// unpack takes the next values of a packed run, one at a time until it reaches the start of a group of eight.
+func (r *runs[T]) unpack(dst []T) {
+	single := min(-r.used&7, len(dst))
+	for i := range single {
+		dst[i] = T(bitsAt(r.packed, (r.used+i)*r.width, r.width))
+	}
+	if single < len(dst) {
+		unpack(dst[single:], r.packed[(r.used+single)/8*r.width:], r.width)
 	}
 }
 

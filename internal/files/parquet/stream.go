@@ -22,10 +22,10 @@ const (
 type stream struct {
 	snappy.Stream
 	open      bool
-	entry, at int // the next value, and where it begins
+	value, at int // the next value, and where it begins
 }
 
-// streams reports whether the current page is worth streaming, if it proves to have no NULL.
+// streams reports whether the current page is worth streaming.
 func (c *cursor) streams() bool {
 	h := &c.dataPage
 	return c.flat && c.meta.Codec == format.Snappy && c.physical != format.Boolean &&
@@ -34,7 +34,7 @@ func (c *cursor) streams() bool {
 		(c.node.defined == 0 || h.DataPageHeader.V.DefinitionLevelEncoding == format.RLE)
 }
 
-// openStream begins on the current page, and leaves the stream closed if that has NULLs.
+// openStream begins on the current page.
 func (c *cursor) openStream() error {
 	h, s := &c.dataPage, &c.stream
 	if h.CRC != 0 {
@@ -45,24 +45,38 @@ func (c *cursor) openStream() error {
 	if err := s.Open(c.packed, int(h.CompressedPageSize), int(h.UncompressedPageSize)); err != nil {
 		return inflating(err)
 	}
-	s.entry, s.at = 0, 0
-	if c.node.defined > 0 {
-		// Levels that are all alike take few bytes.
-		head, err := s.Bytes(0, 4+binary.MaxVarintLen32+1)
-		if err != nil {
-			return inflating(err)
-		}
-		defs, _, short := cutPrefixed(head)
-		s.at = 4 + len(defs)
-		if short != nil || !isOneRun(defs, c.entries, c.node.defined) {
-			return nil
-		}
+	s.value, s.at = 0, 0
+	defs, err := c.streamedDefs()
+	if err != nil {
+		return err
 	}
-	if s.Size()-s.at < c.entries*c.width {
+	if err := c.decodeDefs(defs); err != nil {
+		return err
+	}
+	if s.Size()-s.at < c.present*c.width {
 		return errShort
 	}
-	s.open, c.nulls, c.defs, c.rows, c.raw = true, false, c.defs[:0], c.rows[:0], nil
+	s.open, c.rows, c.raw = true, c.rows[:0], nil
 	return nil
+}
+
+// streamedDefs returns the encoded definition levels that begin the page, if it has any, and moves past them.
+func (c *cursor) streamedDefs() ([]byte, error) {
+	s := &c.stream
+	if c.node.defined == 0 {
+		return nil, nil
+	}
+	head, err := s.Bytes(0, 4)
+	if err != nil {
+		return nil, inflating(err)
+	}
+	length := int64(binary.LittleEndian.Uint32(head))
+	if length > int64(s.Size()-4) {
+		return nil, errShort
+	}
+	s.at = 4 + int(length)
+	defs, err := s.Bytes(4, s.at)
+	return defs, inflating(err)
 }
 
 func inflating(err error) error {
@@ -82,41 +96,41 @@ func (c *cursor) packed(offset, n int) ([]byte, error) {
 	return data[:min(len(data), left)], err
 }
 
-// streamed returns the values of some entries, which come after any that it has returned.
+// streamed returns some of the page's values, which come after any that it has returned.
 func (c *cursor) streamed(from, to int) (*vector.Vector, error) {
 	s := &c.stream
 	if c.width > 0 {
-		s.at += (from - s.entry) * c.width
+		s.at += (from - s.value) * c.width
 		data, err := s.Bytes(s.at, s.at+(to-from)*c.width)
-		s.entry, s.at = to, s.at+len(data)
+		s.value, s.at = to, s.at+len(data)
 		if err != nil {
 			return nil, inflating(err)
 		}
 		return c.decodeInto(&c.page, to-from, format.Plain, data)
 	}
-	for atOnce := min(1+batchBytes/(s.Size()/c.entries+1), vector.BatchRows); s.entry < from; {
-		if err := s.nextTexts(c.page.stored, min(from-s.entry, atOnce), c.entries); err != nil {
+	for atOnce := min(1+batchBytes/(s.Size()/c.present+1), vector.BatchRows); s.value < from; {
+		if err := s.nextTexts(c.page.stored, min(from-s.value, atOnce), c.present); err != nil {
 			return nil, err
 		}
 	}
-	if err := s.nextTexts(c.page.stored, to-from, c.entries); err != nil {
+	if err := s.nextTexts(c.page.stored, to-from, c.present); err != nil {
 		return nil, err
 	}
 	return c.converted(c.page.stored, c.page.converted)
 }
 
-// nextTexts sets dst to the next count of a page's entries. It guesses their bytes from the mean.
-func (s *stream) nextTexts(dst *vector.Vector, count, entries int) error {
+// nextTexts sets dst to the next count of a page's values. It guesses their bytes from the mean.
+func (s *stream) nextTexts(dst *vector.Vector, count, present int) error {
 	dst.Resize(count)
 	left := s.Size() - s.at
-	for guess := (left/(entries-s.entry) + 1) * (count + count/8 + 8); ; guess *= 2 {
+	for guess := (left/(present-s.value) + 1) * (count + count/8 + 8); ; guess *= 2 {
 		data, err := s.Bytes(s.at, s.at+min(guess, left))
 		if err != nil {
 			return inflating(err)
 		}
 		if err = plainTexts(dst.Spans, data); err == nil {
 			dst.Borrow(data[:dst.Spans[count-1].End()])
-			s.entry, s.at = s.entry+count, s.at+len(dst.Bytes)
+			s.value, s.at = s.value+count, s.at+len(dst.Bytes)
 		}
 		if err == nil || guess >= left {
 			return err

@@ -61,6 +61,8 @@ type Predicate struct {
 	Columns []int
 	// Select is given a batch of those, and returns the rows that pass, in order, valid until the next call.
 	Select func(*vector.Batch) ([]int32, error)
+	// Optional is set if the consumer drops the rows that fail anyway, so that it need be asked only while that pays.
+	Optional bool
 }
 
 // Skipped counts the rows that a read left out, so that the user can be told.

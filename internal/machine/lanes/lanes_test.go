@@ -83,3 +83,43 @@ func TestLoad(t *testing.T) {
 		}
 	})
 }
+
+func TestSpread(t *testing.T) {
+	eachTwin(t, func(random *rand.Rand, values []int64) {
+		levels, share := make([]uint8, len(values)), random.Float64()
+		wantCodes := slices.Repeat([]int32{-1}, len(values))
+		var present []int64
+		var codes []int32
+		for i, value := range values {
+			if levels[i], values[i] = uint8(random.IntN(2)), 0; random.Float64() < share {
+				levels[i], values[i], wantCodes[i] = 2, value, int32(i)
+				present, codes = append(present, value), append(codes, int32(i))
+			}
+		}
+		nulls, got, gotCodes := make([]bool, len(values)), integers(random, len(values)), make([]int32, len(values))
+		count := Absent(nulls, levels, 2)
+		Spread(got, present, nulls)
+		SpreadCodes(gotCodes, codes, nulls)
+		if count != len(present) || !slices.Equal(got, values) || !slices.Equal(gotCodes, wantCodes) {
+			t.Fatalf("with kernels %v: levels %v gave %d, %v and %v", avx2.Enabled, levels, count, got, gotCodes)
+		}
+	})
+}
+
+func TestUnpack(t *testing.T) {
+	eachTwin(t, func(random *rand.Rand, values []int64) {
+		width := random.IntN(32)
+		want, data := make([]int32, len(values)), make([]byte, (len(values)*width+7)/8)
+		for i := range want {
+			want[i] = int32(random.Int64N(1 << width))
+			for b := range width {
+				data[(i*width+b)/8] |= byte(want[i]>>b&1) << ((i*width + b) % 8)
+			}
+		}
+		got := make([]int32, len(want))
+		done := Unpack(got, data, width)
+		if !slices.Equal(got[:done], want[:done]) || Greatest(want) != uint32(slices.Max(append(want, 0))) {
+			t.Fatalf("with kernels %v: %d bits gave %v, want %v", avx2.Enabled, width, got[:done], want)
+		}
+	})
+}

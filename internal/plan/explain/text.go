@@ -259,6 +259,12 @@ func (p *printer) scan(indent string, in *plan.Input) {
 			l.readerFilters = append(l.readerFilters, predicate.Where.String())
 		}
 	}
+	for _, op := range in.Map {
+		if op.Join != nil && op.Join.ScanKeys != nil {
+			keys := strings.Join(plan.Pick(in.Scan.Names, op.Join.ScanKeys), ", ")
+			l.readerFilters = append(l.readerFilters, keys+" for a partner")
+		}
+	}
 	p.add(l)
 	if table.PrunedPartitions > 0 {
 		p.note(indent + "  the filter rules out " +

@@ -174,12 +174,8 @@ func (r *Relation) group(keys []logical.Def) *Relation {
 	}
 	groups := r.Keys(logical.Exprs(keys)).Distinct
 	keyed := r.project(keys)
-	tallies := keyed.tally(keyed.sample).tallies
-	firsts := make([]int32, len(tallies))
-	for i, seen := range tallies {
-		firsts[i] = seen.first
-	}
-	out := keyed.pick(firsts, groups)
+	out := keyed.pick(keyed.tally(keyed.sample).firsts(), groups)
+	out.layouts = nil
 	out.Exact = r.Exact && len(keyed.cols) == len(keys)
 	return out
 }

@@ -13,44 +13,58 @@ import (
 // matching is what each row of one side's sample can expect of the other side.
 type matching struct {
 	partners []float64 // how many
-	hashes   []uint64
 	// Those in the other's sample are of the key with the row's number, unless that is Missing.
 	numbers, starts, members []int32
-	// reached is the share of the other side's keys that this side has too.
-	reached float64
+	// keys has the rows' keys. It is nil where they say nothing of the rows' partners.
+	keys   *vector.Batch
+	hashes []uint64
 }
 
-func (m matching) inSample(row int) []int32 {
+func (m *matching) inSample(row int) []int32 {
 	if m.numbers == nil || m.numbers[row] == hashing.Missing {
 		return nil
 	}
 	return m.members[m.starts[m.numbers[row]]:m.starts[m.numbers[row]+1]]
 }
 
+// draw returns a random word for a row, which is the same for each row of a key.
+func (m *matching) draw(row int, nth uint64) uint64 {
+	if m.keys == nil {
+		return hashing.Remix(hashing.Remix(uint64(row), 0), nth)
+	}
+	if m.hashes == nil {
+		m.hashes = hashing.Rows(nil, m.keys)
+	}
+	return hashing.Remix(m.hashes[row], nth)
+}
+
+// evenly gives every row of a sample the same number of partners.
+func evenly(own *Relation, partners float64) *matching {
+	return &matching{partners: slices.Repeat([]float64{partners}, own.sample.Rows)}
+}
+
 // match pairs the samples. Two small samples of large tables share few keys, so unless the other
 // side is whole, a key that isn't frequent there gets the mean: the side with fewer keys is taken
 // to have none that the other lacks.
-func match(own, other *Relation, side int, split logical.Equalities) matching {
-	m := matching{partners: make([]float64, own.sample.Rows)}
-	ownKeys, otherKeys := own.Keys(split.Keys[side]), other.Keys(split.Keys[1-side])
-	m.reached = min(ownKeys.Distinct/max(otherKeys.Distinct, 1), 1)
-	mean := other.Rows / max(ownKeys.Distinct, otherKeys.Distinct, 1)
-	ownValues, otherValues := own.evalAll(split.Keys[side]), other.evalAll(split.Keys[1-side])
-	// Stand-ins repeat a few values, which says nothing of those that the other side really has.
-	if ownValues == nil || otherValues == nil || otherKeys.Guessed && !other.Exact {
-		for row := range m.partners {
-			m.partners[row], m.hashes = mean, append(m.hashes, hashing.Remix(uint64(row), 0))
-		}
-		return m
+func match(own, other *Relation, side int, split logical.Equalities) *matching {
+	ownKeys, otherKeys := split.Keys[side], split.Keys[1-side]
+	if partners, ok := partnersByLayout(own, other, ownKeys, otherKeys); ok {
+		return evenly(own, partners)
 	}
-	mean = otherKeys.Typical() * min(otherKeys.Rare()/max(ownKeys.Distinct, 1), 1)
-
-	t := other.tally(otherValues)
+	ownValues, otherValues := own.evalAll(ownKeys), other.evalAll(otherKeys)
+	// Stand-ins repeat a few values, which says nothing of those that the other side really has.
+	if ownValues == nil || otherValues == nil || slices.ContainsFunc(otherKeys, other.standIns.Touches) && !other.Exact {
+		return evenly(own, other.Rows/max(own.Keys(ownKeys).Distinct, other.Keys(otherKeys).Distinct, 1))
+	}
+	var mean float64
+	if !other.Exact {
+		keys := other.Keys(otherKeys)
+		mean = keys.Typical() * min(keys.Rare()/max(own.Keys(ownKeys).Distinct, 1), 1)
+	}
+	m, t := evenly(own, mean), other.tally(otherValues)
 	m.starts, m.members = t.members()
-	m.hashes = own.tally(ownValues).hashes
-	m.numbers = t.table.Find(nil, ownValues, m.hashes)
+	m.keys, m.numbers = ownValues, t.find(ownValues)
 	for row, number := range m.numbers {
-		m.partners[row] = mean
 		if number != hashing.Missing && other.isFrequent(t.tallies[number]) {
 			m.partners[row] = float64(t.tallies[number].rows) * other.weight()
 		}
@@ -84,7 +98,7 @@ func Pairs(sides [2]*Relation, split logical.Equalities) float64 {
 }
 
 // total is the rows that the sample's own would give.
-func (m matching) total(pad bool) (rows float64) {
+func (m *matching) total(pad bool) (rows float64) {
 	for _, partners := range m.partners {
 		rows += partners
 		if pad && partners < 1 {
@@ -114,9 +128,9 @@ func Joined(kind plan.JoinKind, sides [2]*Relation, split logical.Equalities) *R
 	own, other := sides[side], sides[1-side]
 	m := match(own, other, side, split)
 	if !kind.Pairs() {
-		return own.existence(kind, m, other.Exact && split.Residual.IsTrue())
+		return own.existence(kind, m, other.Exact && split.Residual.IsTrue()).unevenIn(split.Keys[side]...)
 	}
-	pairs := own.pair(other, m, false).filter(split.Residual)
+	pairs := own.pair(other, m, false).unevenIn(split.Keys[side]...).filter(split.Residual)
 	if kind == plan.Inner {
 		return pairs
 	}
@@ -128,7 +142,8 @@ func Joined(kind plan.JoinKind, sides [2]*Relation, split logical.Equalities) *R
 		}
 	}
 	if kind.KeepsUnmatched(1 - side) {
-		padded = padded.scaled(max(padded.Rows+other.Rows*(1-m.reached), other.Rows))
+		reached := min(own.Keys(split.Keys[side]).Distinct/max(other.Keys(split.Keys[1-side]).Distinct, 1), 1)
+		padded = padded.scaled(max(padded.Rows+other.Rows*(1-reached), other.Rows))
 		padded.Exact = false
 	}
 	return padded
@@ -139,7 +154,7 @@ func Joined(kind plan.JoinKind, sides [2]*Relation, split logical.Equalities) *R
 const leastUnmatched = 0.1
 
 // existence estimates a semi or anti join.
-func (r *Relation) existence(kind plan.JoinKind, m matching, certain bool) *Relation {
+func (r *Relation) existence(kind plan.JoinKind, m *matching, certain bool) *Relation {
 	var kept []int32
 	var expected float64
 	for row, partners := range m.partners {
@@ -151,7 +166,7 @@ func (r *Relation) existence(kind plan.JoinKind, m matching, certain bool) *Rela
 			}
 		}
 		expected += chance
-		if float64(hashing.Remix(m.hashes[row], 1)>>11)/(1<<53) < chance {
+		if chance == 1 || chance > 0 && float64(m.draw(row, 1)>>11)/(1<<53) < chance {
 			kept = append(kept, int32(row))
 		}
 	}
@@ -168,7 +183,7 @@ const fewestJoinedRows = 1000
 // pair draws the sample of a join's result: rows of r, each as often as it has partners. A partner
 // that the other's sample lacks gets a stand-in, the same for each row of a key, so that a hot key
 // stays hot in the other side's columns.
-func (r *Relation) pair(other *Relation, m matching, pad bool) *Relation {
+func (r *Relation) pair(other *Relation, m *matching, pad bool) *Relation {
 	total := m.total(pad)
 	exact := r.Exact && other.Exact && total <= mostDerivedRows
 	step := 1.0
@@ -198,7 +213,7 @@ func (r *Relation) pair(other *Relation, m matching, pad bool) *Relation {
 				partner = append(partner, found[int(nth/partners*float64(len(found)))%len(found)])
 			default:
 				partner, standIns = append(partner,
-					int32(hashing.Scale(hashing.Remix(m.hashes[row], uint64(nth)), other.sample.Rows))), true
+					int32(hashing.Scale(m.draw(row, uint64(nth)), other.sample.Rows))), true
 			}
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"mrq/internal/data/hashing"
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
 	"mrq/internal/sql/expr"
@@ -53,109 +52,6 @@ const (
 	frequentPlaces = 3
 )
 
-// tally is what the sample shows of one key.
-type tally struct {
-	first, rows, places, lastPlace int32
-}
-
-// tallied numbers the keys of a sample.
-type tallied struct {
-	keys    *vector.Batch
-	hashes  []uint64
-	table   *hashing.Table
-	numbers []int32
-	tallies []tally
-	// changing is the share of rows whose key is not that of the row before, at the same place.
-	changing float64
-	span     float64
-	// estimates has what the tally says of each relation that has asked, which many do again and again.
-	estimates map[population]Keys
-}
-
-// population is all that an estimate of keys needs to know of a relation.
-type population struct {
-	rows  float64
-	exact bool
-}
-
-// tallyCache holds tallies by their key's columns, which pass unchanged through many relations.
-type tallyCache map[[mostCachedColumns]*vector.Vector]*tallied
-
-const (
-	mostCachedColumns = 8
-	mostCachedRows    = 300_000
-)
-
-func (r *Relation) tally(keys *vector.Batch) *tallied {
-	var id [mostCachedColumns]*vector.Vector
-	isComputed := func(col *vector.Vector) bool { return !slices.Contains(r.sample.Cols, col) }
-	cacheable := len(keys.Cols) > 0 && copy(id[:], keys.Cols) == len(keys.Cols) && r.tallies != nil &&
-		!slices.ContainsFunc(keys.Cols, isComputed)
-	if t := r.tallies[id]; cacheable && t != nil {
-		return t
-	}
-	t := newTallied(keys, r.places)
-	if cacheable {
-		r.tallies.makeRoom(keys.Rows)
-		r.tallies[id] = t
-	}
-	return t
-}
-
-// makeRoom empties the cache if so many more rows would overfill it.
-func (c tallyCache) makeRoom(rows int) {
-	for _, t := range c {
-		rows += len(t.numbers)
-	}
-	if rows > mostCachedRows {
-		clear(c)
-	}
-}
-
-func newTallied(keys *vector.Batch, places []int32) *tallied {
-	t := &tallied{keys: keys, hashes: hashing.Rows(nil, keys), table: hashing.NewTable(keys.Types()),
-		estimates: map[population]Keys{}}
-	t.numbers = t.table.Insert(nil, keys, t.hashes)
-	t.tallies = make([]tally, t.table.Len())
-	var neighbours, changes int
-	for row, number := range t.numbers {
-		seen := &t.tallies[number]
-		if seen.rows == 0 {
-			seen.first = int32(row)
-		}
-		seen.rows++
-		if seen.rows == 1 || seen.lastPlace != places[row] {
-			seen.places, seen.lastPlace = seen.places+1, places[row]
-		}
-		if row > 0 && places[row] == places[row-1] {
-			neighbours++
-			if number != t.numbers[row-1] {
-				changes++
-			}
-		}
-	}
-	t.changing = float64(changes+1) / float64(neighbours+1)
-	t.span = math.Inf(1)
-	if len(keys.Cols) == 1 && keys.Cols[0].Type.Layout() == types.Ints {
-		least, greatest := hashing.Bounds(t.table.Keys.Cols[0])
-		t.span = max(float64(greatest)-float64(least), 0)
-	}
-	return t
-}
-
-// members lists the rows of each key: those of key n are rows[starts[n]:starts[n+1]].
-func (t *tallied) members() (starts, rows []int32) {
-	starts, rows = make([]int32, len(t.tallies)+2), make([]int32, len(t.numbers))
-	for n, seen := range t.tallies {
-		starts[n+2] = starts[n+1] + seen.rows
-	}
-	for row, number := range t.numbers {
-		rows[starts[number+1]] = int32(row)
-		starts[number+1]++
-	}
-	return starts, rows
-}
-
 func (r *Relation) isFrequent(t tally) bool {
 	return r.Exact || t.rows >= frequentRows && t.places >= frequentPlaces
 }
@@ -184,9 +80,13 @@ func (r *Relation) keysOf(t *tallied) Keys {
 
 func (r *Relation) estimateKeys(t *tallied) Keys {
 	keys := Keys{Rows: r.Rows, Distinct: float64(len(t.tallies)), Span: t.span}
-	if r.Exact {
-		keys.Frequent = make([]Key, 0, len(t.tallies))
+	// Every key of a whole table is known, but of very many only those that stand out are worth listing.
+	const mostListed = 4096
+	var ordinaryRows int32
+	if len(t.tallies) > mostListed {
+		ordinaryRows = int32(len(t.numbers)/len(t.tallies) + 1)
 	}
+	var frequent []int32
 	var once, twice float64
 	for _, seen := range t.tallies {
 		switch seen.places {
@@ -195,10 +95,15 @@ func (r *Relation) estimateKeys(t *tallied) Keys {
 		case 2:
 			twice++
 		}
-		if r.isFrequent(seen) {
-			keys.Frequent = append(keys.Frequent,
-				Key{t.hashes[seen.first], float64(seen.rows) * r.weight(), t.keys, int(seen.first)})
+		if seen.rows > ordinaryRows && r.isFrequent(seen) {
+			frequent = append(frequent, seen.first)
 		}
+	}
+	slices.Sort(frequent)
+	keys.Frequent = make([]Key, len(frequent))
+	for i, hash := range hashesOf(t.keys, frequent) {
+		row := frequent[i]
+		keys.Frequent[i] = Key{hash, float64(t.tallies[t.numbers[row]].rows) * r.weight(), t.keys, int(row)}
 	}
 	slices.SortStableFunc(keys.Frequent, func(a, b Key) int { return cmp.Compare(b.Rows, a.Rows) })
 	keys.Runs = r.Rows * t.changing
@@ -260,9 +165,8 @@ func (r *Relation) DistinctWithin(keys, longer []*expr.Expr) map[uint64]float64 
 		return shares
 	}
 	t := r.tally(values)
-	hashes := hashing.Rows(nil, &vector.Batch{Cols: values.Cols[:len(keys)], Rows: values.Rows})
-	for _, seen := range t.tallies {
-		shares[hashes[seen.first]] += 1 / float64(len(t.tallies))
+	for _, hash := range hashesOf(&vector.Batch{Cols: values.Cols[:len(keys)], Rows: values.Rows}, t.firsts()) {
+		shares[hash] += 1 / float64(len(t.tallies))
 	}
 	return shares
 }

@@ -31,7 +31,9 @@ type Relation struct {
 	origins []*Relation
 	// standIns is the columns in which the sample shows how values repeat, but not which do.
 	standIns logical.Set
-	tallies  tallyCache
+	// layouts has, for columns that come straight from a table's files, what the footers say of them.
+	layouts map[int]layout
+	tallies tallyCache
 }
 
 const (
@@ -170,6 +172,7 @@ func (r *Relation) filter(cond *expr.Expr) *Relation {
 	if cond.IsTrue() {
 		return r
 	}
+	r = r.unevenIn(cond)
 	if kept, ok := r.passing(cond); ok && (len(kept) >= thinSample || r.Exact) {
 		return r.pick(kept, float64(len(kept))*r.weight())
 	}
@@ -214,7 +217,11 @@ func (r *Relation) passing(cond *expr.Expr) (kept []int32, ok bool) {
 func (r *Relation) project(defs []logical.Def) *Relation {
 	out := *r
 	out.sample, out.cols, out.widths = &vector.Batch{Rows: r.sample.Rows}, nil, map[int]float64{}
+	out.layouts = map[int]layout{}
 	for _, def := range defs {
+		if l, ok := r.layoutOf(def.Expr); ok {
+			out.layouts[def.Col.Column] = l
+		}
 		if width, known := r.widths[def.Col.Column]; known {
 			out.widths[def.Col.Column] = width
 		}

@@ -80,7 +80,11 @@ func (e *Estimator) scan(n *logical.Scan) (*Relation, error) {
 	if t.Complete {
 		r.places = stretches(t.Rows.Rows)
 	}
+	r.layouts = map[int]layout{}
 	for i, field := range n.Fields {
+		if n.Cols[i].Type.Layout() == types.Ints {
+			r.layouts[n.Cols[i].Column] = newLayout(e, n.Table, field)
+		}
 		if at := slices.Index(t.fields, field); at >= 0 {
 			r.cols, r.sample.Cols = append(r.cols, n.Cols[i]), append(r.sample.Cols, t.Rows.Cols[at])
 		}
