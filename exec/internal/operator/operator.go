@@ -83,7 +83,7 @@ func New(env Env, op *plan.Op, next vector.Consumer) (Operator, error) {
 	case op.Window != nil:
 		return window.New(env.Ctx, op, env.Store.NewExchange(1, env.Spilled), env.Memory, next), nil
 	case op.TopK != nil:
-		return newTopK(env, op.TopK, columns, next), nil
+		return newFirstRows(env, op.TopK, columns, next), nil
 	case op.Transform != nil:
 		return newTransformer(env, op.Transform, next)
 	case op.Limit != nil:

@@ -150,7 +150,7 @@ func appendValue(dst []byte, v *vector.Vector, i int) []byte {
 	case types.Ints:
 		return binary.BigEndian.AppendUint64(dst, uint64(v.Ints[i])^signBit)
 	case types.Floats:
-		return binary.BigEndian.AppendUint64(dst, orderedBits(v.Floats[i]))
+		return binary.BigEndian.AppendUint64(dst, FloatWord(v.Floats[i]))
 	case types.Wides:
 		n := v.Type.Comparable(v.Wides[i])
 		dst = binary.BigEndian.AppendUint64(dst, uint64(n.Hi)^signBit)
@@ -181,7 +181,8 @@ func appendValue(dst []byte, v *vector.Vector, i int) []byte {
 	panic("unknown layout")
 }
 
-func orderedBits(f float64) uint64 {
+// FloatWord returns a word that sorts as f does.
+func FloatWord(f float64) uint64 {
 	switch {
 	case math.IsNaN(f):
 		return math.MaxUint64

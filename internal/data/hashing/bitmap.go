@@ -1,10 +1,10 @@
 package hashing
 
 import (
-	"math"
 	"math/bits"
 
 	"mrq/internal/data/vector"
+	"mrq/internal/machine/lanes"
 )
 
 // A bitmap takes a byte for every four integers of its range. It is used while that is no more than
@@ -15,37 +15,23 @@ const (
 )
 
 // Dense reports whether an Index of so many integers, with such a range, is a bitmap.
-func Dense(span, rows float64) bool { return span <= smallRange+mostRangePerKey*rows }
+func Dense(span, rows float64) bool {
+	return span <= min(smallRange+mostRangePerKey*rows, 32*(lanes.MostBlocks-1))
+}
 
 // bitmap is a set of integers, numbered in their order, with NULL last.
 type bitmap struct {
 	least int64
 	// beyond is the position after the greatest key's. Its bit is clear, and stands for every
 	// integer out of range.
-	beyond  uint64
-	blocks  []block
+	beyond uint64
+	// A block's First is the number of the first of its integers that is in the set.
+	blocks  []lanes.Block
 	hasNull bool
 }
 
-// block has a bit for each of 32 integers, and the number of the first that is set.
-type block struct{ bits, first uint32 }
-
 // Bounds returns the least and greatest values that are not NULL; if none is, the least is greater.
-func Bounds(v *vector.Vector) (least, greatest int64) {
-	least, greatest = math.MaxInt64, math.MinInt64
-	if !v.HasNulls() {
-		for _, n := range v.Ints {
-			least, greatest = min(least, n), max(greatest, n)
-		}
-		return least, greatest
-	}
-	for i, n := range v.Ints {
-		if !v.Nulls[i] {
-			least, greatest = min(least, n), max(greatest, n)
-		}
-	}
-	return least, greatest
-}
+func Bounds(v *vector.Vector) (least, greatest int64) { return lanes.Bounds(v.Ints, v.Nulls) }
 
 // newBitmap returns nil if the keys lie too far apart.
 func newBitmap(keys *vector.Vector) *bitmap {
@@ -57,19 +43,19 @@ func newBitmap(keys *vector.Vector) *bitmap {
 	if !Dense(float64(span), float64(keys.Len())) {
 		return nil
 	}
-	b := &bitmap{least: least, beyond: span + 1, blocks: make([]block, (span+1)/32+1)}
+	b := &bitmap{least: least, beyond: span + 1, blocks: make([]lanes.Block, (span+1)/32+1)}
 	blocks := b.blocks
 	for i, n := range keys.Ints {
 		if at := uint64(n - least); keys.IsNull(i) {
 			b.hasNull = true
 		} else {
-			blocks[at/32].bits |= 1 << (at % 32)
+			blocks[at/32].Bits |= 1 << (at % 32)
 		}
 	}
 	var count uint32
 	for i := range blocks {
-		blocks[i].first = count
-		count += uint32(bits.OnesCount32(blocks[i].bits))
+		blocks[i].First = count
+		count += uint32(bits.OnesCount32(blocks[i].Bits))
 	}
 	return b
 }
@@ -77,7 +63,7 @@ func newBitmap(keys *vector.Vector) *bitmap {
 // integers is the number of keys that are not NULL.
 func (b *bitmap) integers() int {
 	last := b.blocks[len(b.blocks)-1]
-	return int(last.first) + bits.OnesCount32(last.bits)
+	return int(last.First) + bits.OnesCount32(last.Bits)
 }
 
 func (b *bitmap) len() int {
@@ -87,37 +73,41 @@ func (b *bitmap) len() int {
 	return b.integers()
 }
 
-// present returns rows cut to those whose key is in the set. No branch depends on a key.
+// present returns rows cut to those whose key is in the set.
 func (b *bitmap) present(rows []int32, keys *vector.Vector) []int32 {
-	blocks, least, beyond, kept := b.blocks, b.least, b.beyond, 0
+	found := lanes.Members(rows, keys.Ints[:len(rows)], lanes.Range{Low: b.least, Span: b.beyond}, b.blocks)
 	if !keys.HasNulls() {
-		for i, n := range keys.Ints[:len(rows)] {
-			at := clamp(uint64(n-least), beyond)
-			rows[kept] = int32(i)
-			kept += int(blocks[at/32].bits >> (at % 32) & 1)
+		return found
+	}
+	// A NULL holds some value, which may or may not be in the set.
+	kept, nulls := 0, keys.Nulls[:len(rows)]
+	for _, row := range found {
+		found[kept] = row
+		if !nulls[row] {
+			kept++
 		}
-		return rows[:kept]
 	}
-	var ifNull uint32
-	if b.hasNull {
-		ifNull = 1
+	if !b.hasNull {
+		return found[:kept]
 	}
-	for i, null := range keys.Nulls[:len(rows)] {
-		at := clamp(uint64(keys.Ints[i]-least), beyond)
-		found := blocks[at/32].bits >> (at % 32) & 1
+	// The rows of NULLs go in among the rest, from the back.
+	end := kept
+	for _, null := range nulls {
 		if null {
-			found = ifNull
+			end++
 		}
-		rows[kept] = int32(i)
-		kept += int(found)
 	}
-	return rows[:kept]
-}
-
-// clamp is min, for which the compiler would use a branch where the result leads to a load.
-func clamp(n, most uint64) uint64 {
-	over, borrow := bits.Sub64(n, most, 0)
-	return most + over&-borrow
+	for row, to := len(nulls)-1, end; to > kept; row-- {
+		isFound := kept > 0 && rows[kept-1] == int32(row)
+		if isFound {
+			kept--
+		}
+		if isFound || nulls[row] {
+			to--
+			rows[to] = int32(row)
+		}
+	}
+	return rows[:end]
 }
 
 // number sets numbers to those of the given rows' keys, which are all in the set.
@@ -130,6 +120,6 @@ func (b *bitmap) number(numbers []int32, keys *vector.Vector, rows []int32) {
 		}
 		at := uint64(values[row] - least)
 		block := blocks[at/32]
-		numbers[i] = int32(block.first) + int32(bits.OnesCount32(block.bits&(1<<(at%32)-1)))
+		numbers[i] = int32(block.First) + int32(bits.OnesCount32(block.Bits&(1<<(at%32)-1)))
 	}
 }

@@ -24,7 +24,7 @@ func Splits(t *source.Table, size int64) (splits []source.Split) {
 	size = max(size, 1)
 	ranges, room := formatNamed(t.Format).ranges, int64(0)
 	for i := range t.Files {
-		parts, cost := ranges(t, i, size), t.Files[i].Size+fileCost
+		parts, cost := ranges(t, i, size), t.Files[i].SplitBytes()+fileCost
 		if t.Files[i].Codec != "" {
 			cost += t.Files[i].Size * (inflation - 1)
 		}

@@ -105,7 +105,12 @@ func (r *runs[T]) read(dst []T, from int) error {
 			r.unpack(dst[:count])
 		}
 		r.used += count
-		if dst, r.data = shortRepeats(dst[count:], r.data, r.width); len(dst) == 0 {
+		dst = dst[count:]
+		if levels, areLevels := any(dst).([]uint8); areLevels && r.width > 0 && r.width <= 8 {
+			count, r.data = levelRepeats(levels, r.data, r.width)
+			dst = dst[count:]
+		}
+		if dst, r.data = shortRepeats(dst, r.data, r.width); len(dst) == 0 {
 			return nil
 		}
 		if err := r.nextRun(); err != nil {
@@ -162,6 +167,25 @@ func shortRepeats[T packable](dst []T, data []byte, width int) ([]T, []byte) {
 		to += int(word >> 1 & 7)
 	}
 	return dst[to:], data[from:]
+}
+
+// levelRepeats is shortRepeats for levels, with runs of up to 63, as scattered NULLs make. It returns how many it
+// has decoded.
+func levelRepeats(dst, data []byte, width int) (done int, rest []byte) {
+	mask, from := uint8(1<<width-1), 0
+	for ; done+64 <= len(dst) && from+1 < len(data) && data[from]&0x81 == 0; from += 2 {
+		run, word := (*[64]byte)(dst[done:]), uint64(data[from+1]&mask)*0x0101010101010101
+		binary.LittleEndian.PutUint64(run[0:], word)
+		binary.LittleEndian.PutUint64(run[8:], word)
+		binary.LittleEndian.PutUint64(run[16:], word)
+		binary.LittleEndian.PutUint64(run[24:], word)
+		binary.LittleEndian.PutUint64(run[32:], word)
+		binary.LittleEndian.PutUint64(run[40:], word)
+		binary.LittleEndian.PutUint64(run[48:], word)
+		binary.LittleEndian.PutUint64(run[56:], word)
+		done += int(data[from] >> 1)
+	}
+	return done, data[from:]
 }
 
 func fill[T packable](dst []T, value T) {

@@ -241,6 +241,26 @@ func (t *Table) Size() (bytes int64) {
 	return bytes
 }
 
+// SplitBytes is the size of f as splits count it. Of Parquet or ORC that is the row groups to be read, as their
+// footer measures them.
+func (f *File) SplitBytes() (bytes int64) {
+	if f.Groups == nil {
+		return f.Size
+	}
+	for _, group := range f.Groups {
+		bytes += group.Size
+	}
+	return bytes
+}
+
+// SplitBytes is that of all the table's files.
+func (t *Table) SplitBytes() (bytes int64) {
+	for i := range t.Files {
+		bytes += t.Files[i].SplitBytes()
+	}
+	return bytes
+}
+
 // Bytes is about how many bytes of t's files a split covers.
 func (t *Table) Bytes(split Split) (bytes int64) {
 	for _, part := range split.Ranges {

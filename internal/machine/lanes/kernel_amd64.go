@@ -32,6 +32,12 @@ func unpack32(dst []int32, data []byte, width int, how *unpacking)
 //go:noescape
 func greatest(codes []int32) (most uint32)
 
+//go:noescape
+func members(places []int32, values []int64, r Range, blocks []Block) (kept int)
+
+//go:noescape
+func bounds(values []int64, nulls []bool, ends *[2][group / 2]int64)
+
 // sources has, for each byte and each of its bits, the number of lower bits that are set.
 var sources = func() (counts [256][group]uint8) { //nolint:unused // the kernel reads it
 	for mask := range counts {

@@ -14,3 +14,6 @@ func unpack32([]int32, []byte, int, *unpacking)    {}
 
 func spread32([]bool, unsafe.Pointer, unsafe.Pointer, int) (done, taken int) { return 0, 0 }
 func spread64([]bool, unsafe.Pointer, unsafe.Pointer, int) (done, taken int) { return 0, 0 }
+
+func members([]int32, []int64, Range, []Block) int { return 0 }
+func bounds([]int64, []bool, *[2][group / 2]int64) {}

@@ -6,6 +6,9 @@ package lanes
 
 import (
 	"encoding/binary"
+	"math"
+	"math/bits"
+	"slices"
 
 	"mrq/internal/machine/avx2"
 )
@@ -56,6 +59,49 @@ func Ordered(places []int32, xs, ys []int64, r Range) []int32 {
 		kept += r.has(int64(bit(xs[i] > ys[i]) - bit(xs[i] < ys[i])))
 	}
 	return places[:kept]
+}
+
+// Block has a bit for each of 32 integers, and a word for its owner's use.
+type Block struct{ Bits, First uint32 }
+
+// MostBlocks keeps the position of a bit within 32.
+const MostBlocks = 1 << 26
+
+// Members is Within, of the values whose bits are set. The first bit is that of r.Low, and the last in r must be clear.
+func Members(places []int32, values []int64, r Range, blocks []Block) []int32 {
+	done := inGroups(len(values))
+	_ = blocks[r.Span/32]
+	kept := members(places[:done], values, r, blocks)
+	for i := done; i < len(values); i++ {
+		at := clamp(uint64(values[i]-r.Low), r.Span)
+		places[kept] = int32(i)
+		kept += int(blocks[at/32].Bits >> (at % 32) & 1)
+	}
+	return places[:kept]
+}
+
+// clamp is min, for which the compiler would use a branch where the result leads to a load.
+func clamp(n, most uint64) uint64 {
+	over, borrow := bits.Sub64(n, most, 0)
+	return most + over&-borrow
+}
+
+// Bounds returns the least and the greatest of the values that are not NULL; if none is, the least is greater.
+// nulls may be empty.
+func Bounds(values []int64, nulls []bool) (least, greatest int64) {
+	done := inGroups(len(values))
+	least, greatest = math.MaxInt64, math.MinInt64
+	if done > 0 {
+		var ends [2][group / 2]int64
+		bounds(values[:done], nulls, &ends)
+		least, greatest = slices.Min(ends[0][:]), slices.Max(ends[1][:])
+	}
+	for i := done; i < len(values); i++ {
+		if len(nulls) == 0 || !nulls[i] {
+			least, greatest = min(least, values[i]), max(greatest, values[i])
+		}
+	}
+	return least, greatest
 }
 
 // Load64 fills dst from little-endian values of eight bytes, and returns the OR of them all.

@@ -123,3 +123,33 @@ func TestUnpack(t *testing.T) {
 		}
 	})
 }
+
+func TestMembers(t *testing.T) {
+	eachTwin(t, func(random *rand.Rand, values []int64) {
+		r := Range{integers(random, 1)[0], random.Uint64N(150)}
+		blocks, set := make([]Block, r.Span/32+1), map[int64]bool{}
+		for at := range r.Span {
+			if set[r.Low+int64(at)] = random.IntN(2) == 0; set[r.Low+int64(at)] {
+				blocks[at/32].Bits |= 1 << (at % 32)
+			}
+		}
+		expectPlaces(t, Members(make([]int32, len(values)), values, r, blocks), len(values), func(i int) bool { return set[values[i]] })
+	})
+}
+
+func TestBounds(t *testing.T) {
+	eachTwin(t, func(random *rand.Rand, values []int64) {
+		nulls, share := make([]bool, len(values)*random.IntN(2)), random.Float64()
+		wantLeast, wantGreatest := int64(math.MaxInt64), int64(math.MinInt64)
+		for i, value := range values {
+			if len(nulls) > 0 && random.Float64() < share {
+				nulls[i] = true
+				continue
+			}
+			wantLeast, wantGreatest = min(wantLeast, value), max(wantGreatest, value)
+		}
+		if least, greatest := Bounds(values, nulls); least != wantLeast || greatest != wantGreatest {
+			t.Fatalf("with kernels %v: got %d to %d for %v, %v", avx2.Enabled, least, greatest, values, nulls)
+		}
+	})
+}

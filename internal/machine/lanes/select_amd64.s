@@ -36,6 +36,10 @@
 	SHLL      $4, R8;             \
 	ORL       R8, AX;             \
 	XORL      $0xff, AX;          \
+	KEEP_SET
+
+// KEEP_SET does so for the bits that are set in AX.
+#define KEEP_SET \
 	VPMOVZXBD (R11)(AX*8), Y0;    \
 	VPADDD    Y8, Y0, Y0;         \
 	VMOVDQU   Y0, (DI)(DX*4);     \
@@ -81,6 +85,39 @@ next:
 	ORDER(0, Y0)
 	ORDER(32, Y1)
 	KEEP
+
+done:
+	MOVQ DX, kept+88(FP)
+	RET
+
+// func members(places []int32, values []int64, r Range, blocks []Block) (kept int)
+TEXT ·members(SB), NOSPLIT, $0-96
+	MOVQ values_base+24(FP), SI
+	MOVQ blocks_base+64(FP), R9
+	BEGIN(r_Low+48(FP), r_Span+56(FP))
+	SPLAT($0x1f0000001f, X13, Y13)
+
+next:
+	VMOVDQU (SI)(CX*8), Y0
+	VMOVDQU 32(SI)(CX*8), Y1
+	VPSUBQ  Y10, Y0, Y0
+	VPSUBQ  Y10, Y1, Y1
+	VPCMPGTQ Y11, Y0, Y2
+	VPCMPGTQ Y11, Y1, Y3
+
+	// The low halves of all eight, in order. Those outside are masked off, and so read no block.
+	VSHUFPS    $0x88, Y1, Y0, Y0
+	VSHUFPS    $0x88, Y3, Y2, Y2
+	VPERMQ     $0xd8, Y0, Y0
+	VPERMQ     $0xd8, Y2, Y2
+	VPXOR      Y1, Y1, Y1
+	VPCMPEQD   Y1, Y2, Y2
+	VPSRLD     $5, Y0, Y3
+	VPGATHERDD Y2, (R9)(Y3*8), Y1
+	VPANDN     Y13, Y0, Y0
+	VPSLLVD    Y0, Y1, Y1
+	VMOVMSKPS  Y1, AX
+	KEEP_SET
 
 done:
 	MOVQ DX, kept+88(FP)

@@ -22,7 +22,7 @@ const (
 )
 
 func (l *lowerer) splits(table *source.Table, largest int64) []source.Split {
-	total, size := table.Size(), l.settings.SplitSize
+	total, size := table.SplitBytes(), l.settings.SplitSize
 	if size == 0 {
 		size = min(max(total/int64(splitsPerThread*l.plan.Resources.Tasks())+1, smallestSplit), largest)
 	}
