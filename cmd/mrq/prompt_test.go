@@ -127,9 +127,8 @@ func TestThePromptOutlivesErrorsAndInterrupts(t *testing.T) {
 
 func TestAStatementThatWillNotStopCanBeLeft(t *testing.T) {
 	p := sitAt(t, command(t))
-	p.types("SELECT 1; SELECT [list_sum([list_sum([x * y + z FOR z IN range(9999)]) FOR y IN range(9999)]) "+
-		"FOR x IN range(9999)];\r", "1 row in")
-	p.sees("planning  ") // the status line, which shows that the second statement is under way
+	p.types("SELECT 1; SELECT regexp_matches(repeat('ab', 9000000), '(a|b){1000}c');\r", "1 row in")
+	p.sees(" s\x1b[K") // the status line, which shows that the second statement is under way
 	p.types(ctrlC, "still stopping")
 	p.types(ctrlC)
 	if err := p.cmd.Wait(); p.cmd.ProcessState.ExitCode() != 130 {

@@ -119,9 +119,6 @@ type Join struct {
 
 	Broadcast     *Input `json:"broadcast,omitempty"`
 	BroadcastSide int    `json:"broadcast_side,omitempty"`
-	// ScanKeys is set where the other side's keys are columns of its task's scan, whose reader may then leave out the
-	// rows that have no partner. They are numbered as in a ScanPredicate.
-	ScanKeys []int `json:"scan_keys,omitempty"`
 }
 
 // Inequality is a comparison of a column of each side of a join. The two have one type.

@@ -134,7 +134,7 @@ func indexRows(rows *vector.Batch, join *plan.Join, side int) *JoinTable {
 
 func (t *JoinTable) group(numbers []int32) {
 	// Each key is counted two places ahead. Placing the members advances the counts, which leaves starts right.
-	starts, members := make([]int32, t.keys.Len()+2), make([]int32, len(numbers))
+	starts, members := vector.Cleared[int32](t.keys.Len()+2), make([]int32, len(numbers))
 	for _, number := range numbers {
 		starts[number+2]++
 	}

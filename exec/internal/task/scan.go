@@ -15,7 +15,9 @@ func (t *task) scan(next vector.Consumer) error {
 	if err != nil {
 		return err
 	}
-	filter = t.withJoins(filter)
+	if format.Filters(scan.Table) {
+		filter = t.withJoins(filter)
+	}
 	t.report.Read, err = format.ReadWhere(t.ctx, scan.Table, t.spec.Split, scan.Columns, filter, next)
 	t.report.Rows[0] += t.report.Read.Filtered
 	return err
@@ -37,17 +39,14 @@ func compileFilter(spec *plan.ScanFilter) (*source.Filter, error) {
 	return filter, nil
 }
 
-// withJoins adds to a filter, which may be nil, a test for each join that names keys of the scan.
+// withJoins adds to a filter, which may be nil, a test for each join that a reader can anticipate.
 func (t *task) withJoins(filter *source.Filter) *source.Filter {
-	for _, op := range t.spec.Ops {
-		if op.Join == nil || op.Join.ScanKeys == nil {
-			continue
-		}
+	for _, j := range t.spec.Scan.Joins(t.spec.Ops) {
 		if filter == nil {
 			filter = &source.Filter{Keep: plan.Positions(0, len(t.spec.Scan.Columns))}
 		}
-		test := t.env.Tables[op.Join].KeyTest(op.Join)
-		filter.Predicates = append(filter.Predicates, source.Predicate{Columns: op.Join.ScanKeys, Select: test, Optional: true})
+		test := t.env.Tables[j.Join].KeyTest(j.Join)
+		filter.Predicates = append(filter.Predicates, source.Predicate{Columns: j.Keys, Select: test, Optional: true})
 	}
 	return filter
 }

@@ -43,7 +43,7 @@ func newBitmap(keys *vector.Vector) *bitmap {
 	if !Dense(float64(span), float64(keys.Len())) {
 		return nil
 	}
-	b := &bitmap{least: least, beyond: span + 1, blocks: make([]lanes.Block, (span+1)/32+1)}
+	b := &bitmap{least: least, beyond: span + 1, blocks: vector.Cleared[lanes.Block](int(span+1)/32 + 1)}
 	blocks := b.blocks
 	for i, n := range keys.Ints {
 		if at := uint64(n - least); keys.IsNull(i) {

@@ -9,15 +9,18 @@ import (
 )
 
 // Grouper numbers keys as they come, from 0. It hashes them into a Table, except while the key is
-// one integer and fills enough of its range to be the index of an array.
+// one integer and fills enough of its range to be the index of an array. For other keys it has two ways to hash only
+// some of the rows: see grid.go and runs.go.
 type Grouper struct {
 	Keys *vector.Batch // row n is key n
 
 	table  *Table
 	hashes []uint64
 
-	oneText bool
-	repeats *repeats
+	grid           *grid
+	byGrid, byRuns trial
+	picked         *vector.Batch
+	pickedNumbers  []int32
 
 	oneInteger      bool
 	least, greatest int64
@@ -38,15 +41,16 @@ const (
 func NewGrouper(keys []types.Type) *Grouper {
 	table := NewTable(keys)
 	return &Grouper{Keys: table.Keys, table: table, least: math.MaxInt64, greatest: math.MinInt64,
-		oneInteger: len(keys) == 1 && keys[0].Layout() == types.Ints,
-		oneText:    len(keys) == 1 && keys[0].Layout() == types.Bytes}
+		oneInteger: len(keys) == 1 && keys[0].Layout() == types.Ints}
 }
 
 // Len is the number of keys.
 func (g *Grouper) Len() int { return g.Keys.Rows }
 
 // Footprint is the memory that g holds, in bytes.
-func (g *Grouper) Footprint() int64 { return g.table.Footprint() + int64(4*len(g.direct)) }
+func (g *Grouper) Footprint() int64 {
+	return g.table.Footprint() + int64(4*len(g.direct)) + g.grid.footprint()
+}
 
 // Number returns numbers set to the number of each row's key, adding the keys that are new.
 func (g *Grouper) Number(numbers []int32, keys *vector.Batch) []int32 {
@@ -54,10 +58,10 @@ func (g *Grouper) Number(numbers []int32, keys *vector.Batch) []int32 {
 		g.adapt(keys.Cols[0])
 	}
 	numbers = vector.Sized(numbers, keys.Rows)
-	if g.numberRepeats(numbers, keys) {
-		return numbers
-	}
 	if g.direct == nil {
+		if g.numberSome(numbers, keys) {
+			return numbers
+		}
 		g.hashes = Rows(g.hashes, keys)
 		return g.table.Insert(numbers, keys, g.hashes)
 	}
@@ -75,6 +79,43 @@ func (g *Grouper) Number(numbers []int32, keys *vector.Batch) []int32 {
 	g.added = added
 	g.Keys.AppendRows(keys, added)
 	return numbers
+}
+
+// trial is a way to number keys that rests for some batches when it doesn't suit one.
+type trial struct{ resting int }
+
+func (t *trial) run(way func([]int32, *vector.Batch) bool, numbers []int32, keys *vector.Batch) bool {
+	const restingBatches = 64
+	if t.resting > 0 {
+		t.resting--
+		return false
+	}
+	isDone := way(numbers, keys)
+	if !isDone {
+		t.resting = restingBatches
+	}
+	return isDone
+}
+
+// numberSome is Number without hashing every row. It reports false if it finds no way to.
+func (g *Grouper) numberSome(numbers []int32, keys *vector.Batch) bool {
+	const fewestForGrid, fewestForRuns = vector.BatchRows / 8, 32
+	return keys.Rows >= fewestForGrid && !g.oneInteger && g.byGrid.run(g.numberByGrid, numbers, keys) ||
+		keys.Rows >= fewestForRuns && g.byRuns.run(g.numberByRuns, numbers, keys)
+}
+
+// numberRows hashes some rows into the table, and returns their numbers.
+func (g *Grouper) numberRows(keys *vector.Batch, rows []int32) []int32 {
+	if len(rows) == 0 {
+		return nil
+	}
+	if g.picked == nil {
+		g.picked = vector.NewBatch(keys.Types())
+	}
+	g.picked.Gather(keys, rows)
+	g.hashes = Rows(g.hashes, g.picked)
+	g.pickedNumbers = g.table.Insert(g.pickedNumbers, g.picked, g.hashes)
+	return g.pickedNumbers
 }
 
 // entries sets entries to each key's place in the array.
@@ -119,7 +160,7 @@ func (g *Grouper) spread(span int64) {
 	if downwards {
 		g.base -= span / 2
 	}
-	g.direct, g.table.slots = make([]int32, 2*span+2), nil
+	g.direct, g.table.slots = vector.Cleared[int32](int(2*span+2)), nil
 	for number, entry := range g.entries(make([]int32, g.Len()), g.Keys.Cols[0]) {
 		g.direct[entry] = int32(number + 1)
 	}

@@ -62,7 +62,7 @@ func (t *Table) Reserve(keys int) {
 
 func (t *Table) resize(size int) {
 	old := t.slots
-	t.slots, t.shift = make([]uint64, size), uint(64-bits.TrailingZeros(uint(size)))
+	t.slots, t.shift = vector.Cleared[uint64](size), uint(64-bits.TrailingZeros(uint(size)))
 	for _, slot := range old {
 		if slot != 0 {
 			t.place(slot)

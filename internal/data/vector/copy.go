@@ -354,6 +354,7 @@ type Constant struct {
 func NewConstant(value types.Value) *Constant {
 	c := &Constant{single: New(value.Type), repeated: New(value.Type)}
 	c.single.AppendValue(value)
+	c.single.Bytes = slices.Grow(c.single.Bytes, WordText) // so that a short text can be read as words
 	return c
 }
 

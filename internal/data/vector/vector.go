@@ -111,6 +111,14 @@ func Sized[T any](s []T, n int) []T {
 	return s[:n]
 }
 
+// Cleared returns n zeros, for a table that is read before it is written. Writing them first has the system supply
+// each new page once. It would otherwise map a shared page of zeros, and then interrupt every core to replace it.
+func Cleared[T any](n int) []T {
+	s := make([]T, n)
+	clear(s)
+	return s
+}
+
 // Extended returns s with n more items, undefined. It doubles where append adds a quarter,
 // which copies a large slice a third as often.
 func Extended[T any](s []T, n int) []T {

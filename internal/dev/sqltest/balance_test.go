@@ -48,8 +48,8 @@ func TestLittleIsShuffled(t *testing.T) {
 	}{
 		{"a combiner sends each word once a task", wordCount, 0, 301},
 		{"each task keeps its first rows", "SELECT id FROM sales ORDER BY visitor LIMIT 10", 0, 50},
-		{"each task keeps the first rows of a partition", "SELECT id FROM sales " +
-			"QUALIFY row_number() OVER (PARTITION BY pid ORDER BY visitor) = 1", 0, 5 * productRows},
+		{"each task keeps the first rows of a partition, and a few that tie", "SELECT id FROM sales " +
+			"QUALIFY row_number() OVER (PARTITION BY pid ORDER BY visitor) = 1", 0, 5 * productRows * 5 / 4},
 		{"only salted keys take the second job", "SELECT pid, count(DISTINCT visitor) FROM sales GROUP BY pid", 1, 32},
 		{"rows that are in place stay",
 			"SELECT * FROM (SELECT id, max(day) FROM sales GROUP BY id) JOIN sales USING (id)", 1, salesRows},

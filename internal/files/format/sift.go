@@ -31,6 +31,7 @@ type siftTest struct {
 	asked    int     // the rows that it has been put to, under this dictionary
 	verdicts []uint8 // 1 or 0 for NULL, and then for each entry; empty until they are known
 	failed   bool    // on some entry, which may be that of no row that reaches it
+	share    float64 // of the rows that it was last put to, that passed
 	resting  int     // the batches for which an optional test is left out
 }
 
@@ -66,16 +67,22 @@ func (s *sifter) offer(columns []scan.LazyColumn, rows int) error {
 			test.resting--
 			continue
 		}
+		had := s.left()
 		passed, err := s.apply(test)
-		if test.Optional && err == nil && float64(len(passed)) > mostPassedShare*float64(s.left()) {
+		if err != nil {
+			return err
+		}
+		test.share = float64(len(passed)) / float64(had)
+		if test.Optional && test.share > mostPassedShare {
 			test.resting = restingBatches
 			if s.rows == nil {
 				continue // handing on every row copies nothing
 			}
 		}
-		s.request.Outcome.Filtered += int64(s.left() - len(passed))
-		if err != nil || len(passed) == 0 {
-			return err
+		s.promote(i)
+		s.request.Outcome.Filtered += int64(had - len(passed))
+		if len(passed) == 0 {
+			return nil
 		}
 		if len(passed) < s.size {
 			s.rows = passed
@@ -85,6 +92,14 @@ func (s *sifter) offer(columns []scan.LazyColumn, rows int) error {
 		return err
 	}
 	return s.emit(&s.taken)
+}
+
+// promote moves a test ahead of the one before it, for the next batch, if it has let far fewer rows through. Tests
+// that aren't optional keep their order, since one may guard the next against an error.
+func (s *sifter) promote(i int) {
+	if i > 0 && (s.tests[i].Optional || s.tests[i-1].Optional) && s.tests[i].share < s.tests[i-1].share/2 {
+		s.tests[i-1], s.tests[i] = s.tests[i], s.tests[i-1]
+	}
 }
 
 func (s *sifter) left() int {

@@ -147,6 +147,8 @@ const (
 	// A page is decompressed from its start, so places all over one that is a whole group cost as much
 	// as scanning it. Where the group is one of many, its first part will do.
 	sampledPart = 8
+	// sampledBytes bounds what is decompressed of a group for each row of the sample, where rows have long texts.
+	sampledBytes = 160
 )
 
 // sampleGroup reads evenly spread runs of rows. Only flat leaves can be skipped through cheaply.
@@ -155,14 +157,22 @@ func (r *reader) sampleGroup(ctx context.Context, rows int64) error {
 	if run == 0 || slices.ContainsFunc(r.leaves, func(leaf columnLeaf) bool { return !leaf.flat }) {
 		return r.readRows(ctx, r.SampleRows)
 	}
+	var streamed int64
 	for _, leaf := range r.leaves {
 		if err := leaf.advance(0); err != nil {
 			return leaf.column.fail(err)
 		}
-		if int64(leaf.entries) == rows && leaf.streams() && r.OneOfMany {
-			reach = max(rows/sampledPart, r.SampleRows)
+		if int64(leaf.entries) == rows && leaf.streams() {
+			streamed += int64(leaf.dataPage.UncompressedPageSize)
 		}
 	}
+	if streamed > 0 && r.OneOfMany {
+		reach = rows / sampledPart
+	}
+	if rowBytes := streamed / rows; rowBytes > 0 {
+		reach = min(reach, r.SampleRows*sampledBytes/rowBytes)
+	}
+	reach = max(reach, r.SampleRows)
 	for _, leaf := range r.leaves {
 		// Nothing is fetched ahead for a sample, so each piece of a remote file is a request.
 		reached := float64(leaf.meta.TotalCompressedSize) * float64(reach) / float64(rows)

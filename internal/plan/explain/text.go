@@ -11,6 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"mrq/internal/files/format"
 	"mrq/internal/plan"
 	"mrq/internal/report/display"
 	"mrq/internal/report/figure"
@@ -259,9 +260,9 @@ func (p *printer) scan(indent string, in *plan.Input) {
 			l.readerFilters = append(l.readerFilters, predicate.Where.String())
 		}
 	}
-	for _, op := range in.Map {
-		if op.Join != nil && op.Join.ScanKeys != nil {
-			keys := strings.Join(plan.Pick(in.Scan.Names, op.Join.ScanKeys), ", ")
+	if format.Filters(table) {
+		for _, join := range in.Scan.Joins(in.Map) {
+			keys := strings.Join(plan.Pick(in.Scan.Names, join.Keys), ", ")
 			l.readerFilters = append(l.readerFilters, keys+" for a partner")
 		}
 	}

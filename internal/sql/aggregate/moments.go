@@ -6,6 +6,7 @@ import (
 
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
+	"mrq/internal/machine/prefetch"
 )
 
 // moments is the means of y and x, and the sums of the squares and products of their deviations.
@@ -91,12 +92,24 @@ func isNumber(t types.Type) bool { return t.IsNumber() || t == types.Null }
 type momentSum struct{ *floatStates[moments] }
 
 func (s momentSum) Update(groups []int32, args []*vector.Vector) {
-	ys, xs := args[0], args[len(args)-1]
+	ys, xs, all := args[0], args[len(args)-1], s.of
+	prefetch.Items(all, groups)
 	for i, g := range groups {
-		if !ys.IsNull(i) && !xs.IsNull(i) {
-			// The deviation of an infinity from itself is NaN, as the variance must then be.
-			y, x := ys.Floats[i], xs.Floats[i]
-			s.of[g].merge(moments{count: 1, baseY: y, baseX: x, yy: y * 0, xx: x * 0, xy: y*0 + x*0})
+		if ys.IsNull(i) || xs.IsNull(i) {
+			continue
 		}
+		// The deviation of an infinity from itself is NaN, as the variance must then be.
+		m, y, x := &all[g], ys.Floats[i], xs.Floats[i]
+		if m.count == 0 {
+			*m = moments{count: 1, baseY: y, baseX: x, yy: y * 0, xx: x * 0, xy: y*0 + x*0}
+			continue
+		}
+		// This is merge, of a single row.
+		dy, dx, share := (y-m.baseY)-m.meanY, (x-m.baseX)-m.meanX, 1/(m.count+1)
+		weight := m.count * share
+		m.count, m.meanY, m.meanX = m.count+1, m.meanY+dy*share, m.meanX+dx*share
+		m.yy += y*0 + dy*dy*weight
+		m.xx += x*0 + dx*dx*weight
+		m.xy += y*0 + x*0 + dx*dy*weight
 	}
 }

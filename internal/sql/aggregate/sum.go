@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/big"
+	"math/bits"
 
 	"mrq/internal/data/int128"
 	"mrq/internal/data/lexical"
@@ -84,11 +85,7 @@ func (s *exactSum) Update(groups []int32, args []*vector.Vector) {
 	wides := v.Wides
 	switch {
 	case v.HasNulls():
-		for i, n := range v.Ints {
-			if !v.Nulls[i] {
-				totals[groups[i]].add(int128.From(n))
-			}
-		}
+		addPresentInts(totals, groups, v.Ints, v.Nulls)
 	case len(wides) > 0:
 		wides = wides[addWides(totals, groups, wides):]
 	default:
@@ -106,7 +103,14 @@ func (s *exactSum) Update(groups []int32, args []*vector.Vector) {
 	}
 }
 
-func (t *exactTotal) add(n int128.Int) { t.sum, t.count = t.sum.Add(n), t.count+1 }
+// add leaves the high word alone unless it changes, which it does only where the sum passes zero or a multiple of 2^64.
+func (t *exactTotal) add(n int64) {
+	low, carry := bits.Add64(t.sum.Lo, uint64(n), 0)
+	t.sum.Lo, t.count = low, t.count+1
+	if high := int64(carry) + n>>63; high != 0 {
+		t.sum.Hi += high
+	}
+}
 
 func addInts(totals []exactTotal, groups []int32, values []int64) {
 	if len(totals) == 1 {
@@ -118,7 +122,16 @@ func addInts(totals []exactTotal, groups []int32, values []int64) {
 		return
 	}
 	for i, g := range groups[:len(values)] {
-		totals[g].add(int128.From(values[i]))
+		totals[g].add(values[i])
+	}
+}
+
+func addPresentInts(totals []exactTotal, groups []int32, values []int64, nulls []bool) {
+	groups, nulls = groups[:len(values)], nulls[:len(values)]
+	for i, n := range values {
+		if !nulls[i] {
+			totals[groups[i]].add(n)
+		}
 	}
 }
 
@@ -244,10 +257,11 @@ type floatSum struct {
 }
 
 func (s *floatSum) Update(groups []int32, args []*vector.Vector) {
-	prefetch.Items(s.of, groups)
-	for i, x := range args[0].Floats {
-		if !args[0].IsNull(i) {
-			total := &s.of[groups[i]]
+	totals, values, nulls := s.of, args[0].Floats, args[0].Nulls
+	prefetch.Items(totals, groups)
+	for i, x := range values[:len(groups)] {
+		if i >= len(nulls) || !nulls[i] {
+			total := &totals[groups[i]]
 			total.add(x)
 			total.count++
 		}

@@ -91,6 +91,10 @@ func (c *compiler) compileAnew(e *Expr) (Evaluator, error) {
 		if isLookup(e) {
 			return compileLookup(e)
 		}
+		if isBlend(e) {
+			args, err := each(e.Args, c.compile)
+			return &blend{args: args, out: vector.New(e.Type)}, err
+		}
 		args, err := each(e.Args, Compile)
 		return &choice{args: args, coalesce: e.Op == Coalesce, pieces: newPieces(e.Type)}, err
 	}

@@ -132,7 +132,7 @@ func (v truthTable) compare(args columns, out column) error {
 			answers[i] = v[1+x.Wides[i].Cmp(y.Wides[i])]
 		}
 	case layout == types.Bytes && v.isEquality():
-		for i := range answers {
+		for i := v.equateWords(answers, x, y, 0); i < len(answers); i = v.equateWords(answers, x, y, i+1) {
 			answers[i] = v[truth(vector.EqualText(x.Bytes, x.Spans[i], y.Bytes, y.Spans[i]))]
 		}
 	case layout == types.Bytes:
@@ -145,6 +145,17 @@ func (v truthTable) compare(args columns, out column) error {
 		}
 	}
 	return nil
+}
+
+// equateWords compares texts from a row on, and returns the first that is too long. Its loop makes no call, and has no
+// branch on whether they are equal.
+func (v truthTable) equateWords(answers []int64, x, y column, i int) int {
+	a, b, xs, ys := x.Bytes, y.Bytes, x.Spans[:len(answers)], y.Spans[:len(answers)]
+	for ; uint(i) < uint(len(answers)) && vector.HasWords(a, xs[i]) && vector.HasWords(b, ys[i]); i++ {
+		same := vector.SameWords(vector.WordsAt(a, xs[i]), vector.WordsAt(b, ys[i]), xs[i])
+		answers[i] = v[truth(same)&truth(xs[i].Len() == ys[i].Len())]
+	}
+	return i
 }
 
 func nullSafe(equal Kernel) Kernel {

@@ -43,14 +43,25 @@ func evenly(own *Relation, partners float64) *matching {
 	return &matching{partners: slices.Repeat([]float64{partners}, own.sample.Rows)}
 }
 
-// match pairs the samples. Two small samples of large tables share few keys, so unless the other
+// match pairs the samples, unless the footers show that own's has far too many partners or too few.
+func match(own, other *Relation, side int, split logical.Equalities) *matching {
+	const mostError = 1.5
+	m := matchSamples(own, other, side, split)
+	sampled := m.total(false) / float64(max(own.sample.Rows, 1))
+	partners, isKnown := partnersByLayout(own, other, split.Keys[side], split.Keys[1-side], sampled == 0)
+	if !isKnown || partners/mostError <= sampled && sampled <= partners*mostError {
+		return m
+	}
+	even := evenly(own, partners)
+	even.keys = m.keys
+	return even
+}
+
+// matchSamples pairs the samples. Two small samples of large tables share few keys, so unless the other
 // side is whole, a key that isn't frequent there gets the mean: the side with fewer keys is taken
 // to have none that the other lacks.
-func match(own, other *Relation, side int, split logical.Equalities) *matching {
+func matchSamples(own, other *Relation, side int, split logical.Equalities) *matching {
 	ownKeys, otherKeys := split.Keys[side], split.Keys[1-side]
-	if partners, ok := partnersByLayout(own, other, ownKeys, otherKeys); ok {
-		return evenly(own, partners)
-	}
 	ownValues, otherValues := own.evalAll(ownKeys), other.evalAll(otherKeys)
 	// Stand-ins repeat a few values, which says nothing of those that the other side really has.
 	if ownValues == nil || otherValues == nil || slices.ContainsFunc(otherKeys, other.standIns.Touches) && !other.Exact {
@@ -157,6 +168,9 @@ const leastUnmatched = 0.1
 func (r *Relation) existence(kind plan.JoinKind, m *matching, certain bool) *Relation {
 	var kept []int32
 	var expected float64
+	if m.numbers == nil {
+		m.keys = nil // every row has the same chance, whatever its key
+	}
 	for row, partners := range m.partners {
 		chance := min(partners, 1)
 		if kind == plan.Anti {

@@ -65,15 +65,17 @@ func isClustered(extents []format.Extent) bool {
 }
 
 // partnersByLayout estimates the mean partners of own's rows in a relation that is known whole, if own's files are
-// clustered by the key. The values in a row group are taken to be spread evenly over the keys that the other's table
-// has in the group's extent.
-func partnersByLayout(own, other *Relation, ownKeys, otherKeys []*expr.Expr) (partners float64, ok bool) {
+// clustered by the key or its sample has found none. The values in a row group are taken to be spread evenly over the
+// keys that the other's table has in the group's extent.
+func partnersByLayout(
+	own, other *Relation, ownKeys, otherKeys []*expr.Expr, foundNone bool,
+) (partners float64, ok bool) {
 	if own.Exact || !other.Exact || len(ownKeys) != 1 {
 		return 0, false
 	}
 	ownLayout, ownHasOne := own.layoutOf(ownKeys[0])
 	otherLayout, otherHasOne := other.layoutOf(otherKeys[0])
-	if !ownHasOne || !otherHasOne || ownLayout.uneven || !isClustered(ownLayout.extents()) {
+	if !ownHasOne || !otherHasOne || ownLayout.uneven || !foundNone && !isClustered(ownLayout.extents()) {
 		return 0, false
 	}
 	values, domain := other.eval(otherKeys[0]), unitedExtent(otherLayout.extents())
@@ -93,5 +95,5 @@ func partnersByLayout(own, other *Relation, ownKeys, otherKeys []*expr.Expr) (pa
 		to, _ := slices.BinarySearch(keys, min(e.Greatest, math.MaxInt64-1)+1)
 		partners += float64(to-from) / max(e.Width()*density, 1) * float64(e.Rows) / float64(rows)
 	}
-	return partners, true
+	return partners, rows > 0
 }

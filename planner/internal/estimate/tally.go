@@ -70,8 +70,8 @@ func (c tallyCache) makeRoom(rows int) {
 
 func newTallied(keys *vector.Batch, places []int32) *tallied {
 	t := &tallied{keys: keys, estimates: map[population]Keys{}}
-	t.index, t.numbers = hashing.NumberKeys(keys)
-	t.tallies = make([]tally, t.index.Len())
+	t.index, t.numbers = hashing.NumberKeys(condensed(keys))
+	t.tallies = vector.Cleared[tally](t.index.Len())
 	var neighbours, changes int
 	for row, number := range t.numbers {
 		seen := &t.tallies[number]
@@ -98,11 +98,25 @@ func newTallied(keys *vector.Batch, places []int32) *tallied {
 	return t
 }
 
+// condensed returns keys as one integer. That is their hash, unless they are one already: for an estimate it tells
+// them apart well enough, and no text is then copied or compared.
+func condensed(keys *vector.Batch) *vector.Batch {
+	if len(keys.Cols) == 1 && keys.Cols[0].Type.Layout() == types.Ints {
+		return keys
+	}
+	words := vector.New(types.BigInt)
+	words.Resize(keys.Rows)
+	for row, hash := range hashing.Rows(nil, keys) {
+		words.Ints[row] = int64(hash)
+	}
+	return &vector.Batch{Cols: []*vector.Vector{words}, Rows: keys.Rows}
+}
+
 // find returns the number of each row's key, or hashing.Missing.
 func (t *tallied) find(keys *vector.Batch) []int32 {
 	found, first := slices.Repeat([]int32{hashing.Missing}, keys.Rows), 0
 	var probe hashing.Probe
-	_ = keys.Each(0, keys.Rows, func(b *vector.Batch) error { // which never fails
+	_ = condensed(keys).Each(0, keys.Rows, func(b *vector.Batch) error { // which never fails
 		rows, numbers := probe.Match(t.index, b)
 		for i, row := range rows {
 			found[first+int(row)] = numbers[i]
@@ -136,7 +150,7 @@ func (t *tallied) members() (starts, rows []int32) {
 	if t.starts != nil {
 		return t.starts, t.rows
 	}
-	starts, rows = make([]int32, len(t.tallies)+2), make([]int32, len(t.numbers))
+	starts, rows = vector.Cleared[int32](len(t.tallies)+2), make([]int32, len(t.numbers))
 	t.starts, t.rows = starts, rows
 	for n, seen := range t.tallies {
 		starts[n+2] = starts[n+1] + seen.rows

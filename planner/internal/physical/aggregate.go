@@ -56,6 +56,9 @@ type pendingCall struct {
 func (l *lowerer) aggregate(n *logical.Aggregate, p *pipe, result *estimate.Relation) *pipe {
 	a := &aggregateCase{lowerer: l, node: n, p: p, result: result}
 	a.measure()
+	if a.retainedWidth == 0 {
+		l.splitForCombining(p, a.fine[0])
+	}
 	a.prepare()
 	a.describe()
 	return a.build()

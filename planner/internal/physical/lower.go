@@ -38,7 +38,6 @@ func Lower(
 	l.plan.Renumber()
 	for _, job := range l.plan.Jobs {
 		job.EachInput(pushFilterIntoScan)
-		job.EachInput(pushJoinsIntoScan)
 	}
 	return l.plan, nil
 }

@@ -18,13 +18,14 @@ const (
 	smallestSplit        = 1 << 20
 	largestSplit         = 128 << 20
 	largestStreamedSplit = 4 << 20
+	largestCombinedSplit = 1 << 30
 	mostSplits           = 1 << 20
 )
 
-func (l *lowerer) splits(table *source.Table, largest int64) []source.Split {
+func (l *lowerer) splits(table *source.Table, perThread int, largest int64) []source.Split {
 	total, size := table.SplitBytes(), l.settings.SplitSize
 	if size == 0 {
-		size = min(max(total/int64(splitsPerThread*l.plan.Resources.Tasks())+1, smallestSplit), largest)
+		size = min(max(total/int64(perThread*l.plan.Resources.Tasks())+1, smallestSplit), largest)
 	}
 	splits := format.Splits(table, max(size, total/mostSplits))
 	format.ShareCores(table, splits, l.plan.Resources.Tasks())
@@ -34,7 +35,7 @@ func (l *lowerer) splits(table *source.Table, largest int64) []source.Split {
 // splitForStreaming gives small splits to a scan whose tasks go straight to the result. If each task starts a script,
 // which can take seconds, the splits stay large and their rows are stored instead.
 func (l *lowerer) splitForStreaming(p *pipe, scan *plan.Scan) {
-	small := l.splits(scan.Table, largestStreamedSplit)
+	small := l.splits(scan.Table, splitsPerThread, largestStreamedSplit)
 	runsScript := slices.ContainsFunc(p.input.Map, func(op *plan.Op) bool { return op.Transform != nil })
 	if !runsScript || len(small) <= len(scan.Splits) {
 		scan.Splits = small
@@ -44,9 +45,27 @@ func (l *lowerer) splitForStreaming(p *pipe, scan *plan.Scan) {
 	p.input = &plan.Input{Job: stored.ID, Rows: p.rows.Estimate()}
 }
 
+// splitForCombining gives each thread one split or two, where tasks would otherwise each send much the same many
+// groups. Row groups are even enough for that, but the machines of a cluster are not.
+func (l *lowerer) splitForCombining(p *pipe, keys estimate.Keys) {
+	const manyGroups, leastGain = 20_000, 1.5
+	if p.job != nil || p.input.Scan == nil || l.plan.Resources.Cluster || !format.Filters(p.input.Scan.Table) {
+		return
+	}
+	perThread := 1
+	if p.rows.Rows < p.input.Rows.Estimate/2 {
+		perThread = 2 // the rows that are left may lie together
+	}
+	sent := func(tasks int) float64 { return keys.DistinctIn(1/float64(tasks)) * float64(tasks) }
+	large := l.splits(p.input.Scan.Table, perThread, largestCombinedSplit)
+	if sent(p.tasks) > manyGroups && sent(p.tasks) > leastGain*sent(max(len(large), 1)) {
+		p.input.Scan.Splits, p.tasks = large, len(large)
+	}
+}
+
 func (l *lowerer) scan(n *logical.Scan, relation *estimate.Relation) *pipe {
 	scan := &plan.Scan{Table: n.Table, Columns: n.Fields, Names: namesOf(n.Cols)}
-	scan.Splits = l.splits(n.Table, largestSplit)
+	scan.Splits = l.splits(n.Table, splitsPerThread, largestSplit)
 	return &pipe{input: &plan.Input{Scan: scan, Rows: relation.Estimate()}, cols: n.Cols, rows: relation,
 		tasks: max(len(scan.Splits), 1), names: []string{n.Table.Name}}
 }

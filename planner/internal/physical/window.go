@@ -41,6 +41,9 @@ func (l *lowerer) window(n *logical.Window, p *pipe, need logical.Set, result *e
 	}
 
 	w.keys, w.width = p.rows.Keys(n.Partition), p.rows.Width(p.cols...)
+	if n.TopK > 0 {
+		l.splitForCombining(p, w.keys)
+	}
 	w.decision = &plan.Decision{Kind: plan.WindowDecision, Subject: "Window over all rows", HotKeys: hotKeys(w.keys, 0)}
 	rows := figure.Rows(p.rows.Rows, p.rows.Exact)
 	if len(n.Partition) > 0 {

@@ -19,6 +19,9 @@ const (
 	buildWeight = 4
 	// unknownSelectivity is for a condition over three or more tables.
 	unknownSelectivity = 0.25
+	// fewestTrusted is the size below which an estimate may be far too low. That costs a join by keys little, but
+	// one that tests every pair is priced as if such an input had so many rows.
+	fewestTrusted = 1000
 )
 
 // orderJoins picks the order of each run of inner joins that handles the fewest rows.
@@ -56,6 +59,7 @@ type joinGraph struct {
 	conditions []*expr.Expr
 
 	rows  []float64
+	exact tableSet // the tables whose rows are counted, and not estimated
 	edges []edge
 }
 
@@ -95,6 +99,9 @@ func (g *joinGraph) measure(estimator *estimate.Estimator) error {
 		}
 		relations[i], columns[i] = relation, logical.OutputOf(*table)
 		g.rows = append(g.rows, max(relation.Rows, 1))
+		if relation.Exact {
+			g.exact |= 1 << i
+		}
 	}
 	index := map[tableSet]int{}
 	for _, condition := range g.conditions {
@@ -140,12 +147,19 @@ func (g *joinGraph) join(a, b *joinTree) joinTree {
 	if b.rows > a.rows {
 		a, b = b, a
 	}
-	tested := a.rows * b.rows
-	rows := max(tested*least*math.Sqrt(product/least), 1)
-	if keyed {
-		tested = rows
+	rows := max(a.rows*b.rows*least*math.Sqrt(product/least), 1)
+	tested := rows
+	if !keyed {
+		tested = g.feared(a) * g.feared(b)
 	}
 	return joinTree{a.tables | b.tables, rows, a.cost + b.cost + a.rows + buildWeight*b.rows + tested, a, b}
+}
+
+func (g *joinGraph) feared(t *joinTree) float64 {
+	if t.tables&^g.exact == 0 {
+		return t.rows
+	}
+	return max(t.rows, fewestTrusted)
 }
 
 func (g *joinGraph) best() *joinTree {

@@ -5,12 +5,14 @@ import (
 	"mrq/internal/files/source"
 )
 
-// Ranges cuts a file into runs of groups of about size bytes.
+// Ranges cuts a file into runs of groups of about size bytes. A run takes a group that at least half fits, and the
+// next makes up for that, so that no short run is left over.
 func Ranges(t *source.Table, file int, size int64) (ranges []source.Range) {
 	f, room := &t.Files[file], int64(0)
 	for i, group := range f.Groups {
-		if group.Size > room || leavesBlock(f, i, room) {
-			ranges, room = append(ranges, source.Range{File: file, Start: int64(i)}), size
+		if i == 0 || group.Size/2 >= room || leavesBlock(f, i, room) {
+			carried := min(max(room, -size/2), group.Size/2, size/2)
+			ranges, room = append(ranges, source.Range{File: file, Start: int64(i)}), size+carried
 		}
 		ranges[len(ranges)-1].End, room = int64(i)+1, room-group.Size
 	}
