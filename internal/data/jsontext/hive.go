@@ -59,7 +59,7 @@ func (h *HivePath) find(document []byte) (values [][]byte, isList, valid bool) {
 		values, valid = p.Find(document)
 		return values, false, valid
 	}
-	p.found = append(p.found[:0], bytes.Trim(document, " \t\r\n"))
+	p.found = append(p.found[:0], trimmed(document))
 	for i := 0; i < len(p.steps) && len(p.found) > 0; i++ {
 		s := p.steps[i]
 		p.next = p.next[:0]

@@ -66,10 +66,18 @@ func (p *Path) HasWildcard() bool {
 	return slices.ContainsFunc(p.steps, func(s step) bool { return s.every })
 }
 
+// trimmed returns a document without the white space around it, which it seldom has.
+func trimmed(document []byte) []byte {
+	if len(document) > 0 && document[0] > ' ' && document[len(document)-1] > ' ' {
+		return document
+	}
+	return bytes.Trim(document, " \t\r\n")
+}
+
 // Find returns the values at the path, as slices of the document, valid until the next call. It
 // reports whether the whole document is valid, which its first step finds out on the way.
 func (p *Path) Find(document []byte) (values [][]byte, valid bool) {
-	p.found = append(p.found[:0], bytes.Trim(document, " \t\r\n"))
+	p.found = append(p.found[:0], trimmed(document))
 	if len(p.steps) == 0 {
 		return p.found, p.descend(p.found[0], step{})
 	}

@@ -5,8 +5,6 @@
 package vector
 
 import (
-	"slices"
-
 	"mrq/internal/data/int128"
 	"mrq/internal/data/types"
 )
@@ -120,10 +118,11 @@ func Cleared[T any](n int) []T {
 }
 
 // Extended returns s with n more items, undefined. It doubles where append adds a quarter,
-// which copies a large slice a third as often.
+// which copies a large slice a third as often. Nor does it clear the spare room, as append does, which
+// would have the system supply pages that may never be used.
 func Extended[T any](s []T, n int) []T {
 	if len(s)+n > cap(s) {
-		s = slices.Grow(s[:len(s):len(s)], max(n, len(s)))
+		s = append(make([]T, 0, len(s)+max(n, len(s))), s...)
 	}
 	return s[:len(s)+n]
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/zeebo/xxh3"
 )
@@ -46,7 +47,7 @@ func addRows(sum uint64, path string, ordered bool) (_ uint64, err error) {
 					cell = strconv.FormatFloat(f, 'g', 11, 64)
 				}
 			}
-			row = append(append(row, cell...), 0)
+			row = append(append(row, withPlainTime(cell)...), 0)
 		}
 		if ordered {
 			sum = xxh3.HashSeed(row, sum)
@@ -54,4 +55,15 @@ func addRows(sum uint64, path string, ordered bool) (_ uint64, err error) {
 			sum += xxh3.Hash(row)
 		}
 	}
+}
+
+// withPlainTime spells a timestamp in one way, of the several that engines have.
+func withPlainTime(cell string) string {
+	if len(cell) < len(time.DateTime) || cell[4] != '-' {
+		return cell
+	}
+	if t, err := time.Parse(time.DateTime, strings.Replace(cell, "T", " ", 1)); err == nil {
+		return t.String()
+	}
+	return cell
 }

@@ -9,6 +9,7 @@
 // With -spark MASTER it times the Spark engine beside Spark SQL instead, for docs/cluster.md.
 // With -warehouse it times two days of testdata/examples/warehouse beside Spark SQL, on -spark MASTER or locally.
 // With -orc CODEC it times mrq on ORC beside mrq on Parquet, and with -python a scan beside pyarrow too.
+// With -peers PYTHON it times mrq beside Polars, DataFusion and ClickHouse, on Parquet or with -orc on ORC.
 // With -without heap or -without snappy it times mrq beside builds that lack the optimisations of that package.
 package main
 
@@ -29,7 +30,7 @@ import (
 
 type bench struct {
 	dir, mrq, duckdb, master   string
-	without, setting           string
+	without, setting, peers    string
 	orcCodec, python, from     string
 	runs                       int
 	parquet, nested, warehouse bool
@@ -51,6 +52,7 @@ func main() {
 	flag.StringVar(&b.python, "python", "", "with -orc, a Python that has pyarrow, against which to race a scan")
 	flag.StringVar(&b.from, "from", "",
 		"with -orc, a folder of *.parquet and queries/*.sql, in place of the generated ones")
+	flag.StringVar(&b.peers, "peers", "", "a Python that has polars, datafusion and chdb: race those instead")
 	flag.StringVar(&b.without, "without", "", "heap or snappy: race builds that lack its optimisations instead")
 	flag.StringVar(&b.setting, "set", "", "a setting for every run of mrq, as name=value")
 	flag.Parse()
@@ -89,6 +91,9 @@ func (b bench) run(scale float64, only []string) error {
 	}
 	if err := buildMrq(b.mrq); err != nil {
 		return err
+	}
+	if b.peers != "" {
+		return b.raceWithPeers(chosen)
 	}
 	if b.orcCodec != "" {
 		return b.raceORC(generatedWorkload(chosen))

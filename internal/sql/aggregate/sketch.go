@@ -47,14 +47,27 @@ func (s sketch) add(hash int64) sketch {
 		s.raise(int(uint64(hash)>>(64-registerBits)), int64(bits.LeadingZeros64(rest)+1))
 		return s
 	}
-	switch at, known := slices.BinarySearch(s, hash); {
-	case known:
+	switch at := s.place(hash); {
+	case at < len(s) && s[at] == hash:
 		return s
 	case len(s) == exactLimit:
 		return s.dense().add(hash)
 	default:
 		return slices.Insert(s, at, hash)
 	}
+}
+
+// place returns how many of a sparse sketch's hashes are less than one. They are spread evenly, so its own size says
+// nearly where that is, and the search touches a line of the cache or two where bisection would touch six.
+func (s sketch) place(hash int64) int {
+	at := hashing.Scale(uint64(hash)^1<<63, len(s))
+	for at > 0 && s[at-1] >= hash {
+		at--
+	}
+	for at < len(s) && s[at] < hash {
+		at++
+	}
+	return at
 }
 
 func (s sketch) merge(other sketch) sketch {

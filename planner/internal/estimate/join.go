@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -12,23 +13,51 @@ import (
 
 // matching is what each row of one side's sample can expect of the other side.
 type matching struct {
-	partners []float64 // how many
-	// Those in the other's sample are of the key with the row's number, unless that is Missing.
-	numbers, starts, members []int32
+	// listed has, in order, the rows whose partners are known. Each other row has the mean.
+	listed []match
+	mean   float64
+	size   int // of the sample
+	// starts and members give the rows of each key in the other's sample, as tallied.members does.
+	starts, members []int32
 	// keys has the rows' keys. It is nil where they say nothing of the rows' partners.
 	keys   *vector.Batch
 	hashes []uint64
 }
 
-func (m *matching) inSample(row int) []int32 {
-	if m.numbers == nil || m.numbers[row] == hashing.Missing {
+type match struct {
+	row      int32
+	number   int32 // of its key in the other's sample, or hashing.Missing
+	partners float64
+}
+
+// each yields the rows in order. Unless all are wanted, it may leave out those that have no partner.
+func (m *matching) each(all bool) iter.Seq[match] {
+	if !all && m.mean == 0 {
+		return slices.Values(m.listed)
+	}
+	return func(yield func(match) bool) {
+		listed := m.listed
+		for row := range int32(m.size) {
+			next := match{row, hashing.Missing, m.mean}
+			if len(listed) > 0 && listed[0].row == row {
+				next, listed = listed[0], listed[1:]
+			}
+			if !yield(next) {
+				return
+			}
+		}
+	}
+}
+
+func (m *matching) inSample(of match) []int32 {
+	if of.number == hashing.Missing {
 		return nil
 	}
-	return m.members[m.starts[m.numbers[row]]:m.starts[m.numbers[row]+1]]
+	return m.members[m.starts[of.number]:m.starts[of.number+1]]
 }
 
 // draw returns a random word for a row, which is the same for each row of a key.
-func (m *matching) draw(row int, nth uint64) uint64 {
+func (m *matching) draw(row int32, nth uint64) uint64 {
 	if m.keys == nil {
 		return hashing.Remix(hashing.Remix(uint64(row), 0), nth)
 	}
@@ -40,11 +69,11 @@ func (m *matching) draw(row int, nth uint64) uint64 {
 
 // evenly gives every row of a sample the same number of partners.
 func evenly(own *Relation, partners float64) *matching {
-	return &matching{partners: slices.Repeat([]float64{partners}, own.sample.Rows)}
+	return &matching{mean: partners, size: own.sample.Rows}
 }
 
-// match pairs the samples, unless the footers show that own's has far too many partners or too few.
-func match(own, other *Relation, side int, split logical.Equalities) *matching {
+// matchSides pairs the samples, unless the footers show that own's has far too many partners or too few.
+func matchSides(own, other *Relation, side int, split logical.Equalities) *matching {
 	const mostError = 1.5
 	m := matchSamples(own, other, side, split)
 	sampled := m.total(false) / float64(max(own.sample.Rows, 1))
@@ -74,17 +103,25 @@ func matchSamples(own, other *Relation, side int, split logical.Equalities) *mat
 	}
 	m, t := evenly(own, mean), other.tally(otherValues)
 	m.starts, m.members = t.members()
-	m.keys, m.numbers = ownValues, t.find(ownValues)
-	for row, number := range m.numbers {
-		if number != hashing.Missing && other.isFrequent(t.tallies[number]) {
-			m.partners[row] = float64(t.tallies[number].rows) * other.weight()
-		}
-	}
-	for k, col := range ownValues.Cols {
-		for row, null := range col.Nulls {
-			if null && !split.NullSafe[k] {
-				m.partners[row], m.numbers[row] = 0, hashing.Missing
+	m.keys, m.listed = ownValues, make([]match, 0, m.size)
+	mustNotMatch := func(row int32) bool {
+		for k, col := range ownValues.Cols {
+			if col.IsNull(int(row)) && !split.NullSafe[k] {
+				return true
 			}
+		}
+		return false
+	}
+	// A row that is not listed has the mean, so a NULL must be listed unless that is nothing.
+	for row, number := range t.find(ownValues, mean > 0) {
+		switch {
+		case mustNotMatch(row):
+			m.listed = append(m.listed, match{row, hashing.Missing, 0})
+		case number == hashing.Missing:
+		case other.isFrequent(t.tallies[number]):
+			m.listed = append(m.listed, match{row, number, float64(t.tallies[number].rows) * other.weight()})
+		default:
+			m.listed = append(m.listed, match{row, number, mean})
 		}
 	}
 	return m
@@ -105,18 +142,21 @@ func Pairs(sides [2]*Relation, split logical.Equalities) float64 {
 	}
 	side := leadingSide(sides)
 	own, other := sides[side], sides[1-side]
-	return own.paired(other, match(own, other, side, split).total(false))
+	return own.paired(other, matchSides(own, other, side, split).total(false))
 }
 
 // total is the rows that the sample's own would give.
 func (m *matching) total(pad bool) (rows float64) {
-	for _, partners := range m.partners {
-		rows += partners
-		if pad && partners < 1 {
-			rows += 1 - partners
+	padded := func(partners float64) float64 {
+		if pad {
+			return max(partners, 1)
 		}
+		return partners
 	}
-	return rows
+	for _, listed := range m.listed {
+		rows += padded(listed.partners)
+	}
+	return rows + float64(m.size-len(m.listed))*padded(m.mean)
 }
 
 // paired scales the rows that r's sample gives in a join up to those that r would.
@@ -137,7 +177,7 @@ func Joined(kind plan.JoinKind, sides [2]*Relation, split logical.Equalities) *R
 		side = leadingSide(sides)
 	}
 	own, other := sides[side], sides[1-side]
-	m := match(own, other, side, split)
+	m := matchSides(own, other, side, split)
 	if !kind.Pairs() {
 		return own.existence(kind, m, other.Exact && split.Residual.IsTrue()).unevenIn(split.Keys[side]...)
 	}
@@ -168,11 +208,11 @@ const leastUnmatched = 0.1
 func (r *Relation) existence(kind plan.JoinKind, m *matching, certain bool) *Relation {
 	var kept []int32
 	var expected float64
-	if m.numbers == nil {
+	if m.starts == nil {
 		m.keys = nil // every row has the same chance, whatever its key
 	}
-	for row, partners := range m.partners {
-		chance := min(partners, 1)
+	for next := range m.each(kind == plan.Anti) {
+		row, chance := next.row, min(next.partners, 1)
 		if kind == plan.Anti {
 			chance = 1 - chance
 			if !certain {
@@ -181,7 +221,7 @@ func (r *Relation) existence(kind plan.JoinKind, m *matching, certain bool) *Rel
 		}
 		expected += chance
 		if chance == 1 || chance > 0 && float64(m.draw(row, 1)>>11)/(1<<53) < chance {
-			kept = append(kept, int32(row))
+			kept = append(kept, row)
 		}
 	}
 	out := r.pick(kept, expected*r.weight())
@@ -212,15 +252,15 @@ func (r *Relation) pair(other *Relation, m *matching, pad bool) *Relation {
 	own, partner := make([]int32, 0, drawn), make([]int32, 0, drawn)
 	standIns := false
 	reached, next := 0.0, step/2
-	for row, partners := range m.partners {
-		start := reached
+	for of := range m.each(pad) {
+		row, partners, start := of.row, of.partners, reached
 		reached += partners
 		if pad {
 			reached += max(1-partners, 0)
 		}
 		for ; next < reached; next += step {
-			nth, found := next-start, m.inSample(row)
-			switch own = append(own, int32(row)); {
+			nth, found := next-start, m.inSample(of)
+			switch own = append(own, row); {
 			case nth >= partners || other.sample.Rows == 0:
 				partner = append(partner, hashing.Missing)
 			case len(found) > 0:

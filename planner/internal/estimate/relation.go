@@ -227,6 +227,8 @@ func (r *Relation) project(defs []logical.Def) *Relation {
 		}
 		if values := r.eval(def.Expr); values != nil {
 			out.sample.Cols, out.cols = append(out.sample.Cols, values), append(out.cols, def.Col)
+		} else if width, known := r.widths[def.Expr.Column]; known && def.Expr.Op == expr.Column {
+			out.widths[def.Col.Column] = width
 		}
 		if r.standIns.Touches(def.Expr) {
 			out.standIns = out.standIns.With(def.Col)

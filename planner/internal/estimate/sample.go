@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"cmp"
+	"context"
 	"reflect"
 	"slices"
 
@@ -21,6 +22,9 @@ type tableSample struct {
 	table  *source.Table
 	fields []int
 	*source.Sample
+	// measured has the columns of which only the width matters, where leaving them out of the sample saves reading.
+	measured []int
+	widths   []float64
 	err error
 }
 
@@ -46,9 +50,11 @@ func (e *Estimator) Sample(root logical.Node) error {
 		sample := samples[at]
 		e.samples[scan] = sample
 		for i, col := range scan.Cols {
-			sized := col.Type.Layout() == types.Bytes || col.Type.Layout() == types.Lists
-			if (sized || s.telling[col.Column]) && !slices.Contains(sample.fields, scan.Fields[i]) {
+			switch sized := !col.Type.HasFixedWidth(); {
+			case s.telling[col.Column] || sized && !format.Filters(scan.Table):
 				sample.fields = append(sample.fields, scan.Fields[i])
+			case sized:
+				sample.measured = append(sample.measured, scan.Fields[i])
 			}
 		}
 	}
@@ -58,17 +64,39 @@ func (e *Estimator) Sample(root logical.Node) error {
 		func(a, b *tableSample) int { return cmp.Compare(b.table.Size(), a.table.Size()) }) {
 		readers.Go(func() error {
 			defer fault.Catch(&t.err)
-			slices.Sort(t.fields)
-			bytes := e.sampleBytes
-			if t.table.Size() <= wholeTableBytes {
-				bytes = max(bytes, wholeTableBytes)
-			}
-			t.Sample, t.err = format.Sample(e.ctx, t.table, t.fields, bytes)
+			t.err = t.read(e.ctx, e.sampleBytes)
 			return nil
 		})
 	}
 	// The errors wait for their scans, so that of several the first in the query is reported.
 	return readers.Wait()
+}
+
+func (t *tableSample) read(ctx context.Context, bytes int64) (err error) {
+	const measuredBytes = 64 << 10
+	if t.table.Size() <= wholeTableBytes {
+		bytes = max(bytes, wholeTableBytes)
+	}
+	t.fields = slices.Compact(slices.Sorted(slices.Values(t.fields)))
+	if t.Sample, err = format.Sample(ctx, t.table, t.fields, bytes); err != nil {
+		return err
+	}
+	if t.Complete {
+		t.Places = stretches(t.Rows.Rows)
+	}
+	t.measured = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(t.measured))),
+		func(field int) bool { return slices.Contains(t.fields, field) })
+	if len(t.measured) == 0 {
+		return nil
+	}
+	few, err := format.Sample(ctx, t.table, t.measured, measuredBytes)
+	if err != nil {
+		return err
+	}
+	for _, col := range few.Rows.Cols {
+		t.widths = append(t.widths, float64(col.Size(0, few.Rows.Rows))/float64(max(few.Rows.Rows, 1)))
+	}
+	return nil
 }
 
 func (e *Estimator) scan(n *logical.Scan) (*Relation, error) {
@@ -77,11 +105,11 @@ func (e *Estimator) scan(n *logical.Scan) (*Relation, error) {
 		return nil, t.err
 	}
 	r := &Relation{Rows: t.Total, Exact: t.Complete, sample: &vector.Batch{Rows: t.Rows.Rows}, places: t.Places}
-	if t.Complete {
-		r.places = stretches(t.Rows.Rows)
-	}
-	r.layouts = map[int]layout{}
+	r.layouts, r.widths = map[int]layout{}, map[int]float64{}
 	for i, field := range n.Fields {
+		if at := slices.Index(t.measured, field); at >= 0 {
+			r.widths[n.Cols[i].Column] = t.widths[at]
+		}
 		if n.Cols[i].Type.Layout() == types.Ints {
 			r.layouts[n.Cols[i].Column] = newLayout(e, n.Table, field)
 		}

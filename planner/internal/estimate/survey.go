@@ -51,6 +51,9 @@ func (s *survey) tell(exprs ...*expr.Expr) {
 func (s *survey) define(defs []logical.Def) {
 	for _, def := range defs {
 		s.sources[def.Col.Column] = append(s.sources[def.Col.Column], def.Expr)
+		if def.Expr.Op != expr.Column && !def.Col.Type.HasFixedWidth() {
+			s.tell(def.Expr) // which is how its width is known
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -112,19 +113,29 @@ func condensed(keys *vector.Batch) *vector.Batch {
 	return &vector.Batch{Cols: []*vector.Vector{words}, Rows: keys.Rows}
 }
 
-// find returns the number of each row's key, or hashing.Missing.
-func (t *tallied) find(keys *vector.Batch) []int32 {
-	found, first := slices.Repeat([]int32{hashing.Missing}, keys.Rows), 0
-	var probe hashing.Probe
-	_ = condensed(keys).Each(0, keys.Rows, func(b *vector.Batch) error { // which never fails
-		rows, numbers := probe.Match(t.index, b)
-		for i, row := range rows {
-			found[first+int(row)] = numbers[i]
+// find yields the rows whose keys t has, with their numbers. If all are wanted, the rest have hashing.Missing.
+func (t *tallied) find(keys *vector.Batch, all bool) iter.Seq2[int32, int32] {
+	return func(yield func(row, number int32) bool) {
+		var probe hashing.Probe
+		var view vector.Batch
+		words := condensed(keys)
+		for first := 0; first < words.Rows; first += vector.BatchRows {
+			view.View(words, first, min(first+vector.BatchRows, words.Rows))
+			rows, numbers := probe.Match(t.index, &view)
+			if all {
+				ofEach := slices.Repeat([]int32{hashing.Missing}, view.Rows)
+				for i, row := range rows {
+					ofEach[row] = numbers[i]
+				}
+				rows, numbers = vector.Sequence(nil, view.Rows), ofEach
+			}
+			for i, row := range rows {
+				if !yield(int32(first)+row, numbers[i]) {
+					return
+				}
+			}
 		}
-		first += b.Rows
-		return nil
-	})
-	return found
+	}
 }
 
 // firsts lists the first row of each key, in order.

@@ -46,5 +46,7 @@ func (r *Relation) expand(n *logical.Expand) *Relation {
 	for i, form := range n.Forms {
 		forms[i] = r.project(append(logical.Pass(r.cols), logical.Pair(n.Added, form)...))
 	}
-	return united(forms, n.Output())
+	out := united(forms, n.Output())
+	maps.Copy(out.widths, r.widths) // for the columns that the sample lacks
+	return out
 }

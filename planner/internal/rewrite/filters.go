@@ -22,6 +22,7 @@ func pushFilters(q *logical.Query, _ *environment) error {
 // push returns n filtered by the conditions.
 func push(n logical.Node, conditions []*expr.Expr) logical.Node {
 	sinks := func(*expr.Expr) *expr.Expr { return nil }
+	var keys []*expr.Expr // the columns on which a part of a condition could sink
 	switch n := n.(type) {
 	case *logical.Filter:
 		// A random condition stays: below a join or an aggregate, it would keep or drop rows in bunches.
@@ -37,21 +38,27 @@ func push(n logical.Node, conditions []*expr.Expr) logical.Node {
 	case *logical.Window:
 		// Only a condition that drops whole partitions leaves the others' answers alone.
 		sinks = func(e *expr.Expr) *expr.Expr { return inlined(e, logical.Pass(n.Partition)) }
-		n.TopK = topKWanted(n, conditions)
+		n.TopK, keys = topKWanted(n, conditions), n.Partition
 	case *logical.Explode:
 		sinks = func(e *expr.Expr) *expr.Expr { return inlined(e, logical.Pass(n.In.Output())) }
 	case *logical.Aggregate:
 		// A condition on the keys drops whole groups. Not so with no keys: there is a row even then.
 		if len(n.Keys) > 0 {
 			sinks = func(e *expr.Expr) *expr.Expr { return inlined(e, n.Keys) }
+			keys = logical.Cols(n.Keys)
 		}
 	}
 	var below, above []*expr.Expr
 	for _, condition := range conditions {
 		if moved := sinks(condition); moved != nil && (above == nil || !moved.CanFail()) {
 			below = append(below, factored(moved)...)
-		} else {
-			above = append(above, condition)
+			continue
+		}
+		above = append(above, condition)
+		if weaker := implied(condition, logical.Used(keys...)); len(keys) > 0 && !weaker.IsTrue() {
+			if moved := sinks(weaker); moved != nil && !moved.CanFail() {
+				below = append(below, factored(moved)...)
+			}
 		}
 	}
 	for _, input := range n.Inputs() {
@@ -117,7 +124,7 @@ func pushIntoJoin(j *logical.Join, where []*expr.Expr) logical.Node {
 	where = sink(where, func(side int) bool { return !j.Kind.KeepsUnmatched(1 - side) })
 	j.Cond = expr.AllOf(on...)
 	for side := range j.Sides {
-		j.Sides[side] = push(j.Sides[side], below[side])
+		j.Sides[side] = push(j.Sides[side], withCarried(j, side, sides, below))
 	}
 	return logical.Where(j, where...)
 }
@@ -188,7 +195,7 @@ func factored(cond *expr.Expr) (conjuncts []*expr.Expr) {
 	return conjuncts
 }
 
-// implied returns a condition on one side that an OR over both implies: (a AND x) OR (b AND y)
+// implied returns a condition on some columns that an OR over more implies: (a AND x) OR (b AND y)
 // implies a OR b.
 func implied(e *expr.Expr, columns logical.Set) *expr.Expr {
 	if e.Op != expr.Or {
