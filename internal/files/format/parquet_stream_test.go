@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
+	"mrq/internal/data/int128"
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
 	"mrq/internal/files/source"
@@ -36,6 +38,38 @@ func TestLargePagesAreReadWithGaps(t *testing.T) {
 		filter := &source.Filter{Keep: []int{0, 1, 2, 3}, Predicates: []source.Predicate{where(0, new(int), func(v types.Value) bool { return v.Int%every == 0 })}}
 		if got, _, err := readWhere(t, file, filter); err != nil || !slices.Equal(got, want) {
 			t.Errorf("one row in %d: %d rows, want %d: %v", every, len(got), len(want), err)
+		}
+	}
+}
+
+func TestNullsInEveryKindOfPageAreReadWithGaps(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	columns, batch := largePages(30000)
+	columns = append(columns, types.Column{Name: "few", Type: types.Text}, types.Column{Name: "wide", Type: types.Decimal(30, 2)})
+	batch.Cols = append(batch.Cols, vector.New(types.Text), vector.New(types.Decimal(30, 2)))
+	for i := range batch.Rows {
+		batch.Cols[4].AppendValue(types.TextValue(fmt.Sprint(random.IntN(300))))
+		batch.Cols[5].AppendValue(types.Value{Wide: int128.From(random.Int64())})
+		// Stretches have no NULL, a few, mostly those, and nothing else.
+		for c, col := range batch.Cols[1:] {
+			if random.Float64() < []float64{0, 0.05, 0.9, 1}[(i/4500+c)%4] {
+				col.NullMask()[i] = true
+			}
+		}
+	}
+	all := spell(batch)
+	for _, compression := range []string{"snappy", "none"} {
+		file := inParquet(t, columns, batch, compression)
+		for _, every := range []int64{1, 11, 7001} {
+			var want []string
+			for i := 0; i < len(all); i += int(every) {
+				want = append(want, all[i])
+			}
+			test := where(0, new(int), func(v types.Value) bool { return v.Int%every == 0 })
+			got, _, err := readWhere(t, file, &source.Filter{Keep: []int{0, 1, 2, 3, 4, 5}, Predicates: []source.Predicate{test}})
+			if err != nil || !slices.Equal(got, want) {
+				t.Errorf("%s, one row in %d: %d rows, want %d: %v", compression, every, len(got), len(want), err)
+			}
 		}
 	}
 }

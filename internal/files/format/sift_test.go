@@ -67,3 +67,20 @@ func TestAPageWithNoRowThatPassesIsNotRead(t *testing.T) {
 		}
 	}
 }
+
+func TestOptionalTestsGoFirstOrRestByWhatTheyDrop(t *testing.T) {
+	columns, batch := largePages(40000)
+	var ofRequired, ofIdle, ofSelective int
+	idle := where(0, &ofIdle, func(types.Value) bool { return true })
+	selective := where(0, &ofSelective, func(v types.Value) bool { return v.Int%100 == 0 })
+	idle.Optional, selective.Optional = true, true
+	required := where(0, &ofRequired, func(v types.Value) bool { return v.Int%3 > 0 })
+	filter := &source.Filter{Keep: []int{0}, Predicates: []source.Predicate{required, idle, selective}}
+	got, outcome, err := readWhere(t, inParquet(t, columns, batch, "snappy"), filter)
+	if err != nil || len(got) != 266 || int(outcome.Filtered) != batch.Rows-len(got) {
+		t.Errorf("%d rows and %d filtered: %v", len(got), outcome.Filtered, err)
+	}
+	if ofRequired > batch.Rows/5 || ofIdle > batch.Rows/10 {
+		t.Errorf("the tests were put to %d, %d and %d rows", ofRequired, ofIdle, ofSelective)
+	}
+}

@@ -148,7 +148,7 @@ const (
 	// as scanning it. Where the group is one of many, its first part will do.
 	sampledPart = 8
 	// sampledBytes bounds what is decompressed of a group for each row of the sample, where rows have long texts.
-	sampledBytes = 160
+	sampledBytes, leastSampledBytes = 160, 1 << 20
 )
 
 // sampleGroup reads evenly spread runs of rows. Only flat leaves can be skipped through cheaply.
@@ -170,7 +170,7 @@ func (r *reader) sampleGroup(ctx context.Context, rows int64) error {
 		reach = rows / sampledPart
 	}
 	if rowBytes := streamed / rows; rowBytes > 0 {
-		reach = min(reach, r.SampleRows*sampledBytes/rowBytes)
+		reach = min(reach, max(r.SampleRows*sampledBytes, leastSampledBytes)/rowBytes)
 	}
 	reach = max(reach, r.SampleRows)
 	for _, leaf := range r.leaves {

@@ -35,6 +35,15 @@ func TestRunsOfEveryWidthAndLength(t *testing.T) {
 				t.Errorf("%d values of %d bits: %v", count, width, err)
 			}
 		}
+		r, codes := runs[int32]{data: data, width: width}, make([]int32, 300)
+		for from := 0; from+len(codes) <= len(want); from += random.IntN(2) * random.IntN(500) {
+			got := codes[:random.IntN(len(codes))]
+			isWanted := func(code int32, value int64) bool { return code == int32(value) }
+			if err := r.read(got, from); err != nil || !slices.EqualFunc(got, want[from:from+len(got)], isWanted) {
+				t.Fatalf("%d values of %d bits, from %d: %v", len(got), width, from, err)
+			}
+			from += len(got)
+		}
 		if decodeRuns(make([]int64, len(want)+1), data, width) == nil {
 			t.Errorf("read more values of %d bits than there are", width)
 		}

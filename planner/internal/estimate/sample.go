@@ -25,7 +25,7 @@ type tableSample struct {
 	// measured has the columns of which only the width matters, where leaving them out of the sample saves reading.
 	measured []int
 	widths   []float64
-	err error
+	err      error
 }
 
 // Sample samples the tables of a plan, each once and several at a time. It leaves out the columns
