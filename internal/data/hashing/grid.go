@@ -35,7 +35,7 @@ func newGrid(keys *vector.Batch) *grid {
 		case types.Ints:
 			g.axes[c].least, g.axes[c].greatest = math.MaxInt64, math.MinInt64
 		case types.Bytes:
-		default:
+		case types.Floats, types.Wides, types.Lists:
 			return nil
 		}
 	}

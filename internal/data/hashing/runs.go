@@ -17,7 +17,7 @@ func (g *Grouper) numberByRuns(numbers []int32, keys *vector.Batch) bool {
 			markChanges(changes, col.Ints)
 		case types.Bytes:
 			markChanges(changes, col.Spans) // the same text at another span only ends a run early
-		default:
+		case types.Floats, types.Wides, types.Lists:
 			return false
 		}
 		for i := 1; i < len(col.Nulls); i++ {
