@@ -37,14 +37,14 @@ func push(n logical.Node, conditions []*expr.Expr) logical.Node {
 		sinks = func(e *expr.Expr) *expr.Expr { return inlined(e, n.Defs) }
 	case *logical.Window:
 		// Only a condition that drops whole partitions leaves the others' answers alone.
-		sinks = func(e *expr.Expr) *expr.Expr { return inlined(e, logical.Pass(n.Partition)) }
+		sinks = func(e *expr.Expr) *expr.Expr { return onWholeGroups(e, logical.Pass(n.Partition)) }
 		n.TopK, keys = topKWanted(n, conditions), n.Partition
 	case *logical.Explode:
 		sinks = func(e *expr.Expr) *expr.Expr { return inlined(e, logical.Pass(n.In.Output())) }
 	case *logical.Aggregate:
 		// A condition on the keys drops whole groups. Not so with no keys: there is a row even then.
 		if len(n.Keys) > 0 {
-			sinks = func(e *expr.Expr) *expr.Expr { return inlined(e, n.Keys) }
+			sinks = func(e *expr.Expr) *expr.Expr { return onWholeGroups(e, n.Keys) }
 			keys = logical.Cols(n.Keys)
 		}
 	}
@@ -65,6 +65,14 @@ func push(n logical.Node, conditions []*expr.Expr) logical.Node {
 		*input = push(*input, below)
 	}
 	return logical.Where(n, above...)
+}
+
+// onWholeGroups is inlined, for a condition that must keep or drop all the rows that have equal keys.
+func onWholeGroups(e *expr.Expr, keys []logical.Def) *expr.Expr {
+	if mayTellEqualsApart(e) {
+		return nil
+	}
+	return inlined(e, keys)
 }
 
 // inlined returns e in terms of the input of defs, or nil if it needs other columns than theirs.

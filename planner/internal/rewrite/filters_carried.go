@@ -18,7 +18,7 @@ func withCarried(j *logical.Join, side int, columns [2]logical.Set, conditions [
 	split := logical.SplitCondition(j.Cond, columns[0], columns[1])
 	for k, key := range split.Keys[side] {
 		other := split.Keys[1-side][k]
-		if key.Op != expr.Column || other.Op != expr.Column || key.Type != other.Type || !equalMeansSame(key.Type) {
+		if key.Op != expr.Column || other.Op != expr.Column || key.Type != other.Type {
 			continue
 		}
 		for _, condition := range conditions[1-side] {
@@ -34,11 +34,33 @@ func withCarried(j *logical.Join, side int, columns [2]logical.Set, conditions [
 	return own
 }
 
-// equalMeansSame reports whether no condition can tell equal values of a type apart.
-func equalMeansSame(t types.Type) bool { return t.Layout() == types.Ints || t == types.Text }
+// equalMeansSame reports whether no function can tell equal values of a type apart, as one can 0.0 and -0.0, or a
+// month and 30 days.
+func equalMeansSame(t types.Type) bool {
+	for child := range t.Children {
+		if !equalMeansSame(child.Type) {
+			return false
+		}
+	}
+	return !t.IsFloating() && t != types.CalendarInterval
+}
+
+var comparisons = []string{"=", "<", "<=", ">", ">="}
+
+// mayTellEqualsApart reports whether e does more than compare a column whose equal values may differ.
+func mayTellEqualsApart(e *expr.Expr) bool {
+	if e.Op == expr.Column {
+		return !equalMeansSame(e.Type)
+	}
+	compares := e.Op == expr.In || slices.ContainsFunc(comparisons, e.IsCall) ||
+		e.IsCall("<>") || e.IsCall("<=>") || e.IsCall("isnull")
+	return slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool {
+		return (!compares || arg.Op != expr.Column) && mayTellEqualsApart(arg)
+	})
+}
 
 // comparesWithConstants reports whether that is all a condition does with a column. Such a condition is cheap, can't
-// fail, and may rule out files and row groups.
+// fail, treats equal values alike, and may rule out files and row groups.
 func comparesWithConstants(e, column *expr.Expr) bool {
 	isOther := func(arg *expr.Expr) bool { return !comparesWithConstants(arg, column) }
 	isColumn := func(arg *expr.Expr) bool { return expr.Equal(arg, column) }
@@ -47,7 +69,7 @@ func comparesWithConstants(e, column *expr.Expr) bool {
 		return !slices.ContainsFunc(e.Args, isOther)
 	case e.Op == expr.In:
 		return isColumn(e.Args[0])
-	case slices.ContainsFunc([]string{"=", "<", "<=", ">", ">="}, e.IsCall):
+	case slices.ContainsFunc(comparisons, e.IsCall):
 		return isColumn(e.Args[0]) && e.Args[1].Op == expr.Literal || isColumn(e.Args[1]) && e.Args[0].Op == expr.Literal
 	}
 	return false

@@ -59,9 +59,9 @@ func (s siteSearch) under(slot *logical.Node, keys []*expr.Expr) placement {
 		below = s.through(&n.In, movedKeys(keys, n.Defs), 0)
 	case *logical.Aggregate:
 		// A filter on the keys drops whole groups, and one on a window's partition whole partitions.
-		below = s.through(&n.In, movedKeys(keys, n.Keys), heldRowWork)
+		below = s.through(&n.In, keysOfWholeGroups(keys, n.Keys), heldRowWork)
 	case *logical.Window:
-		below = s.through(&n.In, movedKeys(keys, logical.Pass(n.Partition)), heldRowWork)
+		below = s.through(&n.In, keysOfWholeGroups(keys, logical.Pass(n.Partition)), heldRowWork)
 	case *logical.Join:
 		below = s.inJoin(n, keys)
 	}
@@ -94,6 +94,14 @@ func movedKeys(keys []*expr.Expr, defs []logical.Def) (moved []*expr.Expr) {
 		moved = append(moved, key)
 	}
 	return moved
+}
+
+// keysOfWholeGroups is movedKeys, for keys that must be equal in all the rows of a group.
+func keysOfWholeGroups(keys []*expr.Expr, groupKeys []logical.Def) []*expr.Expr {
+	if slices.ContainsFunc(keys, func(key *expr.Expr) bool { return key.Op != expr.Column && mayTellEqualsApart(key) }) {
+		return nil
+	}
+	return movedKeys(keys, groupKeys)
 }
 
 // inJoin places the filter on the side that has the keys, unless that is padded: the rows dropped
