@@ -38,7 +38,7 @@ func TestRuntimeFilters(t *testing.T) {
 		{"not under a window over other rows", "SELECT cid, n FROM " + fewCustomers + " JOIN (SELECT cid, rank() OVER (PARTITION BY day ORDER BY id) AS n FROM sales) s USING (cid)", 0},
 		{"not under a LIMIT", "SELECT cid, spent FROM " + fewCustomers + " JOIN (SELECT * FROM " + spending + " ORDER BY spent, cid LIMIT 9000) s USING (cid)", 0},
 		{"above a padded side, and not in it", "SELECT cid, n FROM " + fewCustomers + ` JOIN (SELECT coalesce(o.cid, 7) AS cid, count(*) AS n FROM products
-			LEFT JOIN (SELECT DISTINCT cid, cid % 3000 AS pid FROM sales) o USING (pid) WHERE pid < 50 GROUP BY 1) s USING (cid)`, 1},
+			LEFT JOIN (SELECT DISTINCT cid, cid % 3000 AS pid FROM sales) o USING (pid) WHERE pid // 50 = 0 GROUP BY 1) s USING (cid)`, 1},
 		{"not by a key that can fail", "SELECT c.cid, spent FROM " + fewCustomers + " JOIN " + spending + " ON c.cid = s.cid + 1", 0},
 		{"not against a hint", "SELECT /*+ SHUFFLE(c) */ cid, spent FROM " + fewCustomers + " JOIN " + spending + " USING (cid)", 0},
 	} {
