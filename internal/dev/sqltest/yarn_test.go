@@ -168,6 +168,11 @@ func TestYARNIsLeftNoApplication(t *testing.T) {
 	}
 }
 
+func TestYARNSaysWhyTheMasterFailed(t *testing.T) {
+	spark := onSpark(t, command(t)) + onYARN + "spark.yarn.maxAppAttempts=1 spark.yarn.jars=local:/missing.jar"
+	wantFailure(t, newSession(t, spark), "SELECT 1", "YARN could not run", "Could not find or load main class")
+}
+
 func TestYARNThatCannotServe(t *testing.T) {
 	needSlowYARN(t)
 	spark := onSpark(t, command(t)) + onYARN

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 import time
 import uuid
@@ -50,6 +51,15 @@ def megabytes(conf: SparkConf, name: str, default: str) -> int:
 
 def tasks_at_once(conf: SparkConf) -> int:
     return max(int(conf.get("spark.executor.cores", "1")) // int(conf.get("spark.task.cpus", "1")), 1)
+
+
+def launch_failure(report: str) -> str:
+    """Finds why YARN gave up on an application: what its master last printed, or else what the node said."""
+    attempt = re.search(r"(?s)Failing this attempt\.Diagnostics: (.*?)For more detailed output", report)
+    if not attempt:
+        return ""
+    said = attempt[1].split("bytes of stderr :")[-1].strip() or attempt[1]
+    return " ".join(re.sub(r"\[\d{4}-[\d :.-]+\]", "", said).split())[:400]
 
 
 class Yarn:

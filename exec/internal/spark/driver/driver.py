@@ -29,7 +29,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import IO, Any
 
-from containers import Yarn, size_containers
+from containers import Yarn, launch_failure, size_containers
 from pyspark import RDD, AccumulatorParam, Broadcast, SparkConf, SparkContext, SparkFiles
 from pyspark.serializers import NoOpSerializer
 
@@ -307,6 +307,8 @@ def summary(error: Exception) -> str:
         return str(error)
     if fault := re.search(r"\bFault: (.*)", str(error)):
         return fault[1]
+    if reason := launch_failure(str(error)):
+        return f"YARN could not run the application's master: {reason}"
     cause = cause_of(error)
     if "is above the max threshold" in cause:
         cause += " mrq's tasks are in the overhead: lower memory_limit or spark.executor.cores."
