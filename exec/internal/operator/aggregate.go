@@ -22,6 +22,7 @@ type aggregator struct {
 	env    Env
 	groups *groups
 	depth  int
+	seen   int // rows, until reserve has decided
 	// keepsValues is set if a call holds all its values, so that even one group may have to spill.
 	keepsValues bool
 	spilled     *spillPartitions
@@ -37,6 +38,9 @@ func newAggregator(env Env, spec *plan.Aggregate, columns []types.Type, next vec
 
 func (a *aggregator) Push(b *vector.Batch) error {
 	a.groups.add(b)
+	if a.env.InputRows > 0 {
+		a.reserve(b.Rows)
+	}
 	limit := a.env.Memory
 	if a.keepsValues {
 		limit /= copiesOfSpilledValues
@@ -45,6 +49,19 @@ func (a *aggregator) Push(b *vector.Batch) error {
 		return a.spill()
 	}
 	return nil
+}
+
+// reserve saves a table that will be large from doubling again and again, once a batch's worth of rows has shown that
+// few of them repeat a key. It leaves a table that might not fit to grow as it must.
+func (a *aggregator) reserve(rows int) {
+	if a.seen += rows; a.seen < vector.BatchRows {
+		return
+	}
+	share, scale := float64(a.groups.len())/float64(a.seen), float64(a.env.InputRows)/float64(a.seen)
+	if share > 0.5 && float64(a.groups.table.Footprint())*scale < float64(a.env.Memory)/16 {
+		a.groups.table.Reserve(int(float64(a.groups.len()) * scale))
+	}
+	a.env.InputRows = 0
 }
 
 func (a *aggregator) spill() error {

@@ -38,6 +38,7 @@ type Env struct {
 	SideOut *SideOutput               // set for the operator whose keys were split
 
 	StoppedCombining *bool
+	InputRows        int64 // that the operator will get, or 0 if that is not known
 	TaskID           int
 	AddedFiles       *script.Files // nil if there are none
 }

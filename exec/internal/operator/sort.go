@@ -86,6 +86,7 @@ func (s *sorter) take(b *vector.Batch) {
 	if s.cutoff == nil {
 		s.buffer.rows.Append(b, 0, b.Rows)
 		s.buffer.encoder.Append(s.buffer.keys, b)
+		s.reserve()
 		return
 	}
 	s.arrived.Reset()
@@ -98,6 +99,16 @@ func (s *sorter) take(b *vector.Batch) {
 	}
 	s.buffer.rows.AppendRows(b, s.better)
 	s.buffer.keys.AppendRows(s.arrived, s.better)
+}
+
+// reserve makes room for all the rows after the first batch, if it is known how many will come and that they fit.
+func (s *sorter) reserve() {
+	rows := s.env.InputRows
+	s.env.InputRows = 0
+	if rows > 0 && rows < s.limit && s.buffer.bytes()/int64(s.buffer.rows.Rows)*rows < s.env.Memory/4 {
+		s.buffer.rows.MakeRoom(int(rows))
+		(&vector.Batch{Cols: []*vector.Vector{s.buffer.keys}, Rows: s.buffer.rows.Rows}).MakeRoom(int(rows))
+	}
 }
 
 func (s *sorter) prune() error {

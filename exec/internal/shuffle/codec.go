@@ -3,19 +3,21 @@ package shuffle
 import (
 	"encoding/binary"
 	"fmt"
-	"math"
 	"math/bits"
 	"slices"
+	"unsafe"
 
 	"github.com/klauspost/compress/s2"
 
 	"mrq/internal/data/int128"
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
+	"mrq/internal/machine/lanes"
 )
 
-// A spilled partition is a series of blocks: a length, then rows a column at a time, compressed. Integers are first
-// packed into the bytes in which they differ, which is quicker than leaving that to the compressor.
+// A packed partition is a series of blocks: a length, then rows a column at a time. Integers and the lengths of texts
+// keep only the bytes in which they differ. That about halves most rows, and takes less time than the system would to
+// supply the pages that it saves. In a file or a packet, the rows of each block are compressed as well.
 const (
 	lengthBytes = 8
 	blockBytes  = 256 << 10 // the size aimed for where rows are wide
@@ -23,112 +25,125 @@ const (
 	wordSlack   = 32 // lets whole words be read and written past the last value
 )
 
+// reinterpreted returns the memory of a slice as items of another type of the same size.
+func reinterpreted[To, From bool | uint8 | int64 | float64](s []From) []To {
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), len(s))
+}
+
 type encoder struct {
-	plain, out []byte
-	ints       []int64
+	packed, compressed []byte
+	ints               []int64
 }
 
-// spill writes rows, which are in the order of run.starts, and records where they went.
-func (e *encoder) spill(run *Run, rows *vector.Batch, file *spillFile) error {
-	run.blocks, run.offsets, e.out = file, make([]int64, len(run.starts)), e.out[:0]
-	for p, end := range run.starts[1:] {
-		e.blocks(rows, int(run.starts[p]), int(end), run.bytes)
-		run.offsets[p+1] = int64(len(e.out))
-	}
-	base, err := file.write(e.out)
-	for p := range run.offsets {
-		run.offsets[p] += base
-	}
-	return err
-}
-
-// blocks encodes the rows [from, to). bytes is the size in memory of the whole batch.
-func (e *encoder) blocks(rows *vector.Batch, from, to int, bytes int64) {
-	blockRows := int(max(min(int64(rows.Rows)*blockBytes/(bytes+1), vector.BatchRows), 1))
-	for ; from < to; from += blockRows {
-		e.block(rows, from, min(from+blockRows, to))
+// blocks adds rows to e.packed. They must have been appended, so that what their spans cover is in one piece.
+func (e *encoder) blocks(rows *vector.Batch) {
+	blockRows := int(max(min(int64(rows.Rows)*blockBytes/(rows.Used()+1), vector.BatchRows), 1))
+	for from := 0; from < rows.Rows; from += blockRows {
+		e.block(rows, from, min(from+blockRows, rows.Rows))
 	}
 }
 
 func (e *encoder) block(rows *vector.Batch, from, to int) {
-	e.plain = binary.AppendUvarint(e.plain[:0], uint64(to-from))
+	start := len(e.packed)
+	e.packed = binary.AppendUvarint(vector.Extended(e.packed, lengthBytes), uint64(to-from))
 	var view vector.Vector
 	for _, col := range rows.Cols {
 		view.View(col, from, to)
 		e.column(&view)
 	}
-	at := len(e.out) + lengthBytes
-	e.out = slices.Grow(e.out, lengthBytes+s2.MaxEncodedLen(len(e.plain)))
-	compressed := s2.Encode(e.out[at:cap(e.out)], e.plain)
-	e.out = binary.LittleEndian.AppendUint64(e.out, uint64(len(compressed)))[:at+len(compressed)]
+	binary.LittleEndian.PutUint64(e.packed[start:], uint64(len(e.packed)-start-lengthBytes))
+}
+
+// compress adds packed blocks to e.compressed.
+func (e *encoder) compress(blocks []byte) {
+	for len(blocks) > 0 {
+		rows := firstBlock(blocks)
+		blocks = blocks[lengthBytes+len(rows):]
+		at := len(e.compressed) + lengthBytes
+		e.compressed = slices.Grow(e.compressed, lengthBytes+s2.MaxEncodedLen(len(rows)))
+		size := len(s2.Encode(e.compressed[at:cap(e.compressed)], rows))
+		e.compressed = binary.LittleEndian.AppendUint64(e.compressed, uint64(size))[:at+size]
+	}
+}
+
+// compressedBlocks returns rows as they go in a packet, valid until the next call.
+func (e *encoder) compressedBlocks(rows *vector.Batch) []byte {
+	e.packed, e.compressed = e.packed[:0], e.compressed[:0]
+	e.blocks(rows)
+	e.compress(e.packed)
+	return e.compressed
+}
+
+// firstBlock returns the rows of the first of some blocks.
+func firstBlock(blocks []byte) []byte {
+	return blocks[lengthBytes:][:binary.LittleEndian.Uint64(blocks)]
 }
 
 func (e *encoder) column(v *vector.Vector) {
-	e.derived(len(v.Nulls), func(i int) int64 {
-		if v.Nulls[i] {
-			return 1
-		}
-		return 0
-	})
-	switch v.Type.Layout() {
+	nulls := v.Nulls
+	if !slices.Contains(nulls, true) {
+		nulls = nil
+	}
+	e.packed = append(binary.AppendUvarint(e.packed, uint64(len(nulls))), reinterpreted[uint8](nulls)...)
+	e.ints = vector.Sized(e.ints, v.Len())
+	switch ints := e.ints; v.Type.Layout() {
 	case types.Ints:
 		e.pack(v.Ints)
 	case types.Floats:
-		e.derived(v.Len(), func(i int) int64 { return int64(math.Float64bits(v.Floats[i])) })
+		e.pack(reinterpreted[int64](v.Floats))
 	case types.Wides:
-		e.derived(v.Len(), func(i int) int64 { return int64(v.Wides[i].Lo) })
-		e.derived(v.Len(), func(i int) int64 { return v.Wides[i].Hi })
+		for i, n := range v.Wides {
+			ints[i] = int64(n.Lo)
+		}
+		e.pack(ints)
+		for i, n := range v.Wides {
+			ints[i] = n.Hi
+		}
+		e.pack(ints)
 	case types.Bytes, types.Lists:
-		// The rows were appended, so what their spans cover is in one piece.
-		e.derived(v.Len(), func(i int) int64 { return int64(v.Spans[i].Len()) })
-		start, end := 0, 0
-		if v.Len() > 0 {
-			start, end = v.Spans[0].Start(), v.Spans[v.Len()-1].End()
+		for i, span := range v.Spans {
+			ints[i] = int64(span.Len())
 		}
-		if len(v.Children) == 0 {
-			e.plain = append(e.plain, v.Bytes[start:end]...)
-			return
-		}
-		for _, child := range v.Children {
-			var covered vector.Vector
-			covered.View(child, start, end)
-			e.column(&covered)
-		}
+		e.pack(ints)
+		e.covered(v)
 	}
 }
 
-func (e *encoder) derived(count int, value func(i int) int64) {
-	e.ints = vector.Sized(e.ints, count)
-	for i := range e.ints {
-		e.ints[i] = value(i)
+// covered adds the texts or the elements that v's spans cover.
+func (e *encoder) covered(v *vector.Vector) {
+	start, end := 0, 0
+	if v.Len() > 0 {
+		start, end = v.Spans[0].Start(), v.Spans[v.Len()-1].End()
 	}
-	e.pack(e.ints)
+	if len(v.Children) == 0 {
+		e.packed = append(e.packed, v.Bytes[start:end]...)
+	}
+	for _, child := range v.Children {
+		var view vector.Vector
+		view.View(child, start, end)
+		e.column(&view)
+	}
 }
 
 func (e *encoder) pack(values []int64) {
-	e.plain = binary.AppendUvarint(e.plain, uint64(len(values)))
 	if len(values) == 0 {
 		return
 	}
-	least := slices.Min(values)
-	width := (bits.Len64(uint64(slices.Max(values)-least)) + 7) / 8
-	e.plain = append(binary.LittleEndian.AppendUint64(e.plain, uint64(least)), byte(width))
-	at := len(e.plain)
-	out := vector.Extended(e.plain, len(values)*width+wordSlack)
-	for _, n := range values {
-		binary.LittleEndian.PutUint64(out[at:], uint64(n-least))
-		at += width
-	}
-	e.plain = out[:at]
+	least, greatest := lanes.Bounds(values, nil)
+	width := (bits.Len64(uint64(greatest-least)) + 7) / 8
+	e.packed = append(binary.LittleEndian.AppendUint64(e.packed, uint64(least)), byte(width))
+	at := len(e.packed)
+	e.packed = vector.Extended(e.packed, len(values)*width+wordSlack)[:at+len(values)*width]
+	lanes.Narrow(e.packed[at:], values, least, width)
 }
 
 type decoder struct {
-	compressed, plain, rest []byte
-	ints                    []int64
-	batch                   *vector.Batch
+	compressed, packed, rest []byte
+	ints                     []int64
+	batch                    *vector.Batch
 }
 
-// read decodes the block at an offset, and returns its size in the file.
+// read decodes the compressed block at an offset, and returns its size in the file.
 func (d *decoder) read(file blockReader, at, end int64, columns []types.Type) (*vector.Batch, int64, error) {
 	d.compressed = vector.Sized(d.compressed, int(min(end-at, readAhead)))
 	if err := file.read(d.compressed, at); err != nil {
@@ -142,22 +157,28 @@ func (d *decoder) read(file blockReader, at, end int64, columns []types.Type) (*
 		}
 	}
 	block := d.compressed[lengthBytes:size]
-	plainSize, err := s2.DecodedLen(block)
+	packedSize, err := s2.DecodedLen(block)
 	if err == nil {
-		d.plain = vector.Sized(d.plain, plainSize+wordSlack)
-		d.rest, err = s2.Decode(d.plain, block)
+		d.packed = vector.Sized(d.packed, packedSize+wordSlack)
+		block, err = s2.Decode(d.packed, block)
 	}
 	if err != nil {
 		return nil, 0, fmt.Errorf("rows that were spilled to temp_dir, or shuffled, are damaged: %w", err)
 	}
+	return d.unpackBlock(block, columns), int64(size), nil
+}
+
+// unpackBlock returns the rows of a block, which must have wordSlack after it. They borrow its texts.
+func (d *decoder) unpackBlock(block []byte, columns []types.Type) *vector.Batch {
 	if d.batch == nil || len(d.batch.Cols) != len(columns) {
 		d.batch = vector.NewBatch(columns)
 	}
+	d.rest = block
 	d.batch.Rows = d.count()
 	for _, col := range d.batch.Cols {
 		d.column(col, d.batch.Rows)
 	}
-	return d.batch, int64(size), nil
+	return d.batch
 }
 
 func (d *decoder) count() int {
@@ -166,34 +187,32 @@ func (d *decoder) count() int {
 	return int(n)
 }
 
+func (d *decoder) take(size int) []byte {
+	taken := d.rest[:size]
+	d.rest = d.rest[size:]
+	return taken
+}
+
 func (d *decoder) column(v *vector.Vector, rows int) {
 	v.Resize(rows)
-	d.ints = d.unpack(d.ints)
-	for _, null := range d.ints {
-		v.Nulls = append(v.Nulls, null != 0)
-	}
+	v.Nulls = append(v.Nulls, reinterpreted[bool](d.take(d.count()))...)
+	d.ints = vector.Sized(d.ints, rows)
 	switch v.Type.Layout() {
 	case types.Ints:
-		v.Ints = d.unpack(v.Ints)
+		d.unpack(v.Ints)
 	case types.Floats:
-		d.ints = d.unpack(d.ints)
-		for i, n := range d.ints {
-			v.Floats[i] = math.Float64frombits(uint64(n))
-		}
+		d.unpack(reinterpreted[int64](v.Floats))
 	case types.Wides:
-		d.ints = d.unpack(d.ints)
-		for i, n := range d.ints {
+		for i, n := range d.unpack(d.ints) {
 			v.Wides[i] = int128.Int{Lo: uint64(n)}
 		}
-		d.ints = d.unpack(d.ints)
-		for i, n := range d.ints {
+		for i, n := range d.unpack(d.ints) {
 			v.Wides[i].Hi = n
 		}
 	case types.Bytes, types.Lists:
-		d.ints = d.unpack(d.ints)
-		total := 0
-		for i, length := range d.ints {
-			v.Spans[i] = vector.NewSpan(total, int(length))
+		spans, total := v.Spans[:rows], 0
+		for i, length := range d.unpack(d.ints)[:rows] {
+			spans[i] = vector.NewSpan(total, int(length))
 			total += int(length)
 		}
 		for _, child := range v.Children {
@@ -201,21 +220,17 @@ func (d *decoder) column(v *vector.Vector, rows int) {
 		}
 		if len(v.Children) == 0 {
 			v.Borrow(d.rest)
-			d.rest = d.rest[total:]
+			d.take(total)
 		}
 	}
 }
 
+// unpack fills values, and returns them.
 func (d *decoder) unpack(values []int64) []int64 {
-	values = vector.Sized(values, d.count())
-	if len(values) == 0 {
-		return values
+	if len(values) > 0 {
+		least := int64(binary.LittleEndian.Uint64(d.take(8)))
+		width := int(d.take(1)[0])
+		lanes.Widen(values, d.take(len(values)*width), least, width)
 	}
-	least, width := int64(binary.LittleEndian.Uint64(d.rest)), int(d.rest[8])
-	packed, mask := d.rest[9:cap(d.rest)], uint64(1)<<(8*width)-1
-	for i := range values {
-		values[i] = least + int64(binary.LittleEndian.Uint64(packed[i*width:])&mask)
-	}
-	d.rest = d.rest[9+len(values)*width:]
 	return values
 }

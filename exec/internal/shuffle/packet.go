@@ -28,9 +28,7 @@ func (p *Packer) Pack(ctx context.Context, rows Rows, send func([]types.Type, Pa
 			return nil
 		}
 		defer p.staged.Reset()
-		p.encoder.out = p.encoder.out[:0]
-		p.encoder.blocks(p.staged, 0, p.staged.Rows, p.staged.Used())
-		return send(p.staged.Types(), Packet{p.staged.Rows, p.staged.Used(), p.encoder.out})
+		return send(p.staged.Types(), Packet{p.staged.Rows, p.staged.Used(), p.encoder.compressedBlocks(p.staged)})
 	}
 	err := rows.Read(ctx, func(b *vector.Batch) error {
 		if p.staged == nil {
@@ -52,9 +50,7 @@ func (p *Packer) Pack(ctx context.Context, rows Rows, send func([]types.Type, Pa
 
 // Marshal returns a few rows as bytes, which are nil if there are no rows.
 func Marshal(rows *vector.Batch) []byte {
-	var e encoder
-	e.blocks(rows.Clone(), 0, rows.Rows, 0) // the encoder takes only rows that were appended, whose spans are in order
-	return e.out
+	return new(encoder).compressedBlocks(rows.Clone()) // the encoder takes only rows that were appended
 }
 
 // Unmarshal returns the rows that Marshal was given.

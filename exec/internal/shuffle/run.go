@@ -12,14 +12,25 @@ type Run struct {
 	// Only the partitions that have rows are listed, so that a short run costs little however many there are.
 	partitions []int32 // until the run is committed
 	starts     []int32 // the first row of each, and then the count of all
-	bytes      int64   // in memory
+	bytes      int64   // that the rows take as a batch
 	sizes      []int64 // the bytes of each partition; nil if they are in proportion to its rows
 	types      []types.Type
 	freed      int // of its partitions
 
-	batch   *vector.Batch // nil once spilled
+	// The rows are in one of three forms. A writer of one partition keeps them as they came, since they may be read
+	// many times. Any other packs them. Once spilled they are compressed.
+	batch   *vector.Batch
+	packed  []byte
 	blocks  blockReader
 	offsets []int64 // of each partition's blocks, and then the end
+}
+
+// held is the memory that the run has of its store.
+func (r *Run) held() int64 {
+	if r.batch != nil {
+		return r.bytes
+	}
+	return int64(len(r.packed))
 }
 
 type blockReader interface {
@@ -103,7 +114,7 @@ func (r Rows) Read(ctx context.Context, consume vector.Consumer) error {
 type Cursor struct {
 	rest    Rows
 	run     *Run
-	at, end int64 // rows of a run in memory, bytes of a spilled one
+	at, end int64 // rows of a run that is a batch, bytes of any other
 	view    vector.Batch
 	decoder decoder
 }
@@ -136,6 +147,11 @@ func (c *Cursor) Next(ctx context.Context) (*vector.Batch, error) {
 		} else {
 			c.at, c.end = run.offsets[i], run.offsets[i+1]
 		}
+	}
+	if c.run.packed != nil {
+		block := firstBlock(c.run.packed[c.at:])
+		c.at += int64(lengthBytes + len(block))
+		return c.decoder.unpackBlock(block, c.run.types), nil
 	}
 	if c.run.batch == nil {
 		batch, size, err := c.decoder.read(c.run.blocks, c.at, c.end, c.run.types)

@@ -1,6 +1,6 @@
 // Package shuffle holds rows between the tasks that write them and those that read them.
 //
-// A writer sorts its rows by partition into runs. A run stays in memory, as the batch that it is,
+// A writer sorts its rows by partition into runs. A run stays in memory
 // while the query's Store has room; otherwise it is compressed into a spill file. Operators that
 // outgrow their memory spill through the same means.
 package shuffle
@@ -42,7 +42,7 @@ func (s *Store) Hold(bytes int64) error {
 			if s.used.Load() <= s.limit {
 				return nil
 			}
-			if run.batch != nil {
+			if run.held() > 0 {
 				if err := exchange.evict(run); err != nil {
 					return err
 				}
@@ -137,8 +137,6 @@ func (s *Store) Free(rows Rows) {
 }
 
 func (s *Store) discard(run *Run) {
-	if run.batch != nil {
-		s.Release(run.bytes)
-		run.batch = nil
-	}
+	s.Release(run.held())
+	run.batch, run.packed = nil, nil
 }

@@ -128,6 +128,9 @@ func (t *task) operatorEnv(op int) operator.Env {
 	env := operator.Env{Ctx: t.ctx, Memory: t.share(), Store: t.env.Store, Spilled: t.env.Spilled,
 		Tables: t.env.Tables, StoppedCombining: &t.report.StoppedCombining,
 		TaskID: t.spec.ID, AddedFiles: t.env.AddedFiles}
+	if op == 0 && len(t.env.Stored) == 1 && t.spec.Stride == 0 {
+		env.InputRows = t.env.Stored[0].Count()
+	}
 	if t.spec.SideOutput != nil && t.spec.SideOutput.Op == op {
 		env.SideOut = t.sideOut
 	}

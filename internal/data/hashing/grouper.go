@@ -52,6 +52,14 @@ func (g *Grouper) Footprint() int64 {
 	return g.table.Footprint() + int64(4*len(g.direct)) + g.grid.footprint()
 }
 
+// Reserve makes room for so many keys in all, that are like those it has.
+func (g *Grouper) Reserve(keys int) {
+	g.Keys.MakeRoom(keys)
+	if g.direct == nil {
+		g.table.Reserve(max(keys-g.Len(), 0))
+	}
+}
+
 // Number returns numbers set to the number of each row's key, adding the keys that are new.
 func (g *Grouper) Number(numbers []int32, keys *vector.Batch) []int32 {
 	if g.oneInteger {

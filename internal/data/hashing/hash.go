@@ -12,6 +12,7 @@ import (
 
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
+	"mrq/internal/machine/avx2"
 )
 
 // Odd constants with no pattern to their bits.
@@ -75,21 +76,26 @@ func addColumn(hashes []uint64, v *vector.Vector) {
 			hashes[i] = add(hashes[i], word)
 		}
 	case layout == types.Bytes:
-		bytes := v.Bytes
-		for i, s := range v.Spans[:len(hashes)] {
-			if v.IsNull(i) {
-				hashes[i] = add(hashes[i], nullWord)
-				continue
-			}
-			if !vector.HasWords(bytes, s) {
-				hashes[i] = addValue(hashes[i], v, i)
-				continue
-			}
-			lo, hi := vector.Words(bytes, s)
-			hashes[i] = addWords(hashes[i], lo, hi, s.Len())
-		}
+		addTexts(hashes, v)
 	default:
 		for i := range hashes {
+			hashes[i] = addValue(hashes[i], v, i)
+		}
+	}
+}
+
+func addTexts(hashes []uint64, v *vector.Vector) {
+	bytes, spans := v.Bytes, v.Spans[:len(hashes)]
+	for i := 0; i < len(hashes); i++ {
+		if avx2.Enabled && spans[i].Len() <= vector.WordText {
+			if i = addShortTexts(hashes, spans, bytes, v.Nulls, i); i == len(hashes) {
+				return
+			}
+		}
+		if s := spans[i]; vector.HasWords(bytes, s) && !v.IsNull(i) {
+			lo, hi := vector.Words(bytes, s)
+			hashes[i] = addWords(hashes[i], lo, hi, s.Len())
+		} else {
 			hashes[i] = addValue(hashes[i], v, i)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
+	"mrq/internal/machine/avx2"
 	"mrq/internal/machine/prefetch"
 )
 
@@ -192,30 +193,14 @@ func intMismatch(numbers []int32, values, keys []int64, i int) int {
 }
 
 func textMismatch(numbers []int32, col, stored *vector.Vector, i int) int {
-	for ; i < len(numbers); i++ {
-		if col.Spans[i].Len() <= vector.WordText {
-			if i = shortMismatch(numbers, col, stored, i); i == len(numbers) {
+	const longestInKernel = 32
+	for spans := col.Spans[:len(numbers)]; i < len(numbers); i++ {
+		if avx2.Enabled && spans[i].Len() <= longestInKernel {
+			if i = sameShortTexts(numbers, spans, col.Bytes, stored.Spans, stored.Bytes, i); i == len(numbers) {
 				break
 			}
 		}
-		if n := numbers[i]; n >= 0 && !vector.EqualText(col.Bytes, col.Spans[i], stored.Bytes, stored.Spans[n]) {
-			break
-		}
-	}
-	return i
-}
-
-// shortMismatch is textMismatch while the texts are words. Its loop makes no call, and so stays in registers.
-func shortMismatch(numbers []int32, col, stored *vector.Vector, i int) int {
-	a, b, xs, ys := col.Bytes, stored.Bytes, col.Spans[:len(numbers)], stored.Spans
-	for ; uint(i) < uint(len(numbers)); i++ {
-		n := numbers[i]
-		if n < 0 {
-			continue
-		}
-		x, y := xs[i], ys[n]
-		if x.Len() != y.Len() || !vector.HasWords(a, x) || y.Start()+vector.WordText > cap(b) ||
-			!vector.SameWords(vector.WordsAt(a, x), vector.WordsAt(b, y), x) {
+		if n := numbers[i]; n >= 0 && !vector.EqualText(col.Bytes, spans[i], stored.Bytes, stored.Spans[n]) {
 			break
 		}
 	}

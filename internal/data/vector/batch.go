@@ -211,6 +211,14 @@ func (b *Batch) Reserve(rows int, sample *Batch) {
 	}
 }
 
+// MakeRoom makes room for so many rows in all, that are like those b has. It must have been filled by appending.
+func (b *Batch) MakeRoom(rows int) {
+	had := b.Clone()
+	b.Reserve(max(rows, had.Rows), had)
+	b.Rows = 0
+	b.Append(had, 0, had.Rows)
+}
+
 // Used is the part of b's Footprint that holds rows. Unlike Size it takes no pass over them, so it
 // serves only for a batch that was filled by appending.
 func (b *Batch) Used() (size int64) {

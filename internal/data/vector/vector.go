@@ -12,16 +12,17 @@ import (
 // Span locates one text in a vector's Bytes, or one nested value in its Children.
 type Span uint64
 
-const lengthBits = 28
+// LengthBits is how many of the low bits of a span are its length.
+const LengthBits = 28
 
 // MaxLength is the most bytes in one text, and the most elements in one array.
-const MaxLength = 1<<lengthBits - 1
+const MaxLength = 1<<LengthBits - 1
 
 // NewSpan returns the span of length items from start.
-func NewSpan(start, length int) Span { return Span(start)<<lengthBits | Span(length) }
+func NewSpan(start, length int) Span { return Span(start)<<LengthBits | Span(length) }
 
 // Start is the position of the span's first item.
-func (s Span) Start() int { return int(s >> lengthBits) }
+func (s Span) Start() int { return int(s >> LengthBits) }
 
 // Len is the number of items.
 func (s Span) Len() int { return int(s & MaxLength) }

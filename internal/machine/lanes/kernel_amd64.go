@@ -38,6 +38,12 @@ func members(places []int32, values []int64, r Range, blocks []Block) (kept int)
 //go:noescape
 func bounds(values []int64, nulls []bool, ends *[2][group / 2]int64)
 
+//go:noescape
+func narrow(values []int64, data []byte, least int64, width int, how *pairShuffle)
+
+//go:noescape
+func widen(values []int64, data []byte, least int64, width int, how *pairShuffle)
+
 // sources has, for each byte and each of its bits, the number of lower bits that are set.
 var sources = func() (counts [256][group]uint8) { //nolint:unused // the kernel reads it
 	for mask := range counts {

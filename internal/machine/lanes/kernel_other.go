@@ -17,3 +17,6 @@ func spread64([]bool, unsafe.Pointer, unsafe.Pointer, int) (done, taken int) { r
 
 func members([]int32, []int64, Range, []Block) int { return 0 }
 func bounds([]int64, []bool, *[2][group / 2]int64) {}
+
+func narrow([]int64, []byte, int64, int, *pairShuffle) {}
+func widen([]int64, []byte, int64, int, *pairShuffle)  {}

@@ -153,3 +153,21 @@ func TestBounds(t *testing.T) {
 		}
 	})
 }
+
+func TestNarrowAndWiden(t *testing.T) {
+	eachTwin(t, func(random *rand.Rand, values []int64) {
+		width, least := random.IntN(9), int64(random.Uint64())
+		var want []byte
+		for i := range values {
+			offset := random.Uint64() & (1<<(8*width) - 1)
+			values[i] = least + int64(offset)
+			want = binary.LittleEndian.AppendUint64(want, offset)[:len(want)+width]
+		}
+		data, got := make([]byte, len(want)+Slack), make([]int64, len(values))
+		Narrow(data, values, least, width)
+		Widen(got, data, least, width)
+		if !slices.Equal(data[:len(want)], want) || !slices.Equal(got, values) {
+			t.Fatalf("with kernels %v and width %d: %v became %x, and then %v", avx2.Enabled, width, values, data, got)
+		}
+	})
+}

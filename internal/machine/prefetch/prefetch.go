@@ -16,9 +16,17 @@ func Items[T any](items []T, indexes []int32) {
 	}
 }
 
-// Shifted requests items[w>>shift] for each word: the slot of a hash, or the text of a span.
-func Shifted[T any, W ~uint64](items []T, words []W, shift uint) {
+// Shifted requests items[w>>shift] for each word, such as the slot of a hash.
+func Shifted[T any](items []T, words []uint64, shift uint) {
 	if size := unsafe.Sizeof(items[0]); uintptr(len(items))*size >= Worthwhile && len(words) > 0 {
-		byShift(unsafe.Pointer(&items[0]), size, (*uint64)(unsafe.Pointer(&words[0])), len(words), shift)
+		byShift(unsafe.Pointer(&items[0]), size, &words[0], len(words), shift)
+	}
+}
+
+// Texts requests the 32 bytes from bytes[w>>shift] for each word. Short texts are read that many at a time, and half
+// of such reads reach into a second line of the cache.
+func Texts[W ~uint64](bytes []byte, words []W, shift uint) {
+	if len(bytes) >= Worthwhile && len(words) > 0 {
+		textsByShift(&bytes[0], (*uint64)(unsafe.Pointer(&words[0])), len(words), shift)
 	}
 }

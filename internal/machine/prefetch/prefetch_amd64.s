@@ -37,3 +37,20 @@ next:
 	DECQ       BX
 	JNZ        next
 	RET
+
+// func textsByShift(base *byte, words *uint64, count int, shift uint)
+TEXT ·textsByShift(SB), NOSPLIT, $0-32
+	MOVQ base+0(FP), DI
+	MOVQ words+8(FP), SI
+	MOVQ count+16(FP), BX
+	MOVQ shift+24(FP), CX
+
+next:
+	MOVQ       (SI), AX
+	SHRQ       CX, AX
+	PREFETCHT0 (DI)(AX*1)
+	PREFETCHT0 31(DI)(AX*1)
+	ADDQ       $8, SI
+	DECQ       BX
+	JNZ        next
+	RET

@@ -106,12 +106,24 @@ func (e *extreme) Update(groups []int32, args []*vector.Vector) {
 		}
 		return
 	}
+	isText := v.Type.Layout() == types.Bytes && e.sign != 0
 	for i, g := range groups {
-		if !v.IsNull(i) && (best.Nulls[g] || e.sign != 0 && vector.Compare(v, i, best, int(g)) == e.sign) {
+		if v.IsNull(i) {
+			continue
+		}
+		if isText && !best.Nulls[g] && e.losesAtOnce(v.Text(i), best.Text(int(g))) {
+			continue
+		}
+		if best.Nulls[g] || e.sign != 0 && vector.Compare(v, i, best, int(g)) == e.sign {
 			e.set(int(g), v, i)
 		}
 	}
 	e.compact()
+}
+
+// losesAtOnce reports whether the first byte shows that a text can't replace the best, as it does of nearly all.
+func (e *extreme) losesAtOnce(text, best []byte) bool {
+	return len(text) > 0 && len(best) > 0 && (int(text[0])-int(best[0]))*e.sign < 0
 }
 
 func (e *extreme) Merge(groups []int32, state []*vector.Vector) { e.Update(groups, state) }

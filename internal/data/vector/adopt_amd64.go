@@ -1,0 +1,8 @@
+package vector
+
+// moveShortTexts copies the texts of the first spans to to[at:], and repoints those. It returns how many it has done,
+// and where the next belongs. It stops at a text that is over shortText, or too near the end of from.
+// to must have shortText to spare.
+//
+//go:noescape
+func moveShortTexts(spans []Span, from, to []byte, at int) (done, next int)

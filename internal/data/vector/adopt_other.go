@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package vector
+
+func moveShortTexts(_ []Span, _, _ []byte, at int) (done, next int) { return 0, at }
