@@ -17,20 +17,9 @@ type Run struct {
 	types      []types.Type
 	freed      int // of its partitions
 
-	// The rows are in one of three forms. A writer of one partition keeps them as they came, since they may be read
-	// many times. Any other packs them. Once spilled they are compressed.
-	batch   *vector.Batch
-	packed  []byte
+	packed  []byte // nil once spilled
 	blocks  blockReader
 	offsets []int64 // of each partition's blocks, and then the end
-}
-
-// held is the memory that the run has of its store.
-func (r *Run) held() int64 {
-	if r.batch != nil {
-		return r.bytes
-	}
-	return int64(len(r.packed))
 }
 
 type blockReader interface {
@@ -114,8 +103,7 @@ func (r Rows) Read(ctx context.Context, consume vector.Consumer) error {
 type Cursor struct {
 	rest    Rows
 	run     *Run
-	at, end int64 // rows of a run that is a batch, bytes of any other
-	view    vector.Batch
+	at, end int64 // of the blocks that are left of its partition
 	decoder decoder
 }
 
@@ -142,24 +130,14 @@ func (c *Cursor) Next(ctx context.Context) (*vector.Batch, error) {
 		}
 		run, i := c.rest[0].run, c.rest[0].index
 		c.run, c.rest = run, c.rest[1:]
-		if run.batch != nil {
-			c.at, c.end = int64(run.starts[i]), int64(run.starts[i+1])
-		} else {
-			c.at, c.end = run.offsets[i], run.offsets[i+1]
-		}
+		c.at, c.end = run.offsets[i], run.offsets[i+1]
 	}
-	if c.run.packed != nil {
-		block := firstBlock(c.run.packed[c.at:])
-		c.at += int64(lengthBytes + len(block))
-		return c.decoder.unpackBlock(block, c.run.types), nil
-	}
-	if c.run.batch == nil {
+	if c.run.packed == nil {
 		batch, size, err := c.decoder.read(c.run.blocks, c.at, c.end, c.run.types)
 		c.at += size
 		return batch, err
 	}
-	from := c.at
-	c.at = min(from+vector.BatchRows, c.end)
-	c.view.View(c.run.batch, int(from), int(c.at))
-	return &c.view, nil
+	block := firstBlock(c.run.packed[c.at:])
+	c.at += int64(lengthBytes + len(block))
+	return c.decoder.unpackBlock(block, c.run.types), nil
 }

@@ -1,7 +1,5 @@
 package shuffle
 
-import "mrq/internal/data/vector"
-
 // spill writes the packed blocks of a run to a file, and changes its offsets to their places there.
 func (e *encoder) spill(run *Run, packed []byte, file *spillFile) error {
 	offsets := make([]int64, len(run.offsets))
@@ -18,19 +16,8 @@ func (e *encoder) spill(run *Run, packed []byte, file *spillFile) error {
 	return err
 }
 
-// spillBatch is spill for a run of one partition, whose rows are not yet packed.
-func (e *encoder) spillBatch(run *Run, rows *vector.Batch, file *spillFile) error {
-	e.packed = e.packed[:0]
-	e.blocks(rows)
-	run.offsets = []int64{0, int64(len(e.packed))}
-	return e.spill(run, e.packed, file)
-}
-
 // evict moves a run from memory to the exchange's file.
 func (e *Exchange) evict(run *Run) error {
 	defer e.store.discard(run)
-	if run.batch != nil {
-		return new(encoder).spillBatch(run, run.batch, &e.file)
-	}
 	return new(encoder).spill(run, run.packed, &e.file)
 }

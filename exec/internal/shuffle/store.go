@@ -42,7 +42,7 @@ func (s *Store) Hold(bytes int64) error {
 			if s.used.Load() <= s.limit {
 				return nil
 			}
-			if run.held() > 0 {
+			if run.packed != nil {
 				if err := exchange.evict(run); err != nil {
 					return err
 				}
@@ -137,6 +137,6 @@ func (s *Store) Free(rows Rows) {
 }
 
 func (s *Store) discard(run *Run) {
-	s.Release(run.held())
-	run.batch, run.packed = nil, nil
+	s.Release(int64(len(run.packed)))
+	run.packed = nil
 }

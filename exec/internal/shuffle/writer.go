@@ -122,14 +122,21 @@ func (w *Writer) flush() error {
 	if w.only < 0 {
 		return w.writeStripes()
 	}
-	run := &Run{partitions: []int32{int32(w.only)}, starts: []int32{0, int32(w.staged.Rows)},
-		bytes: w.staged.Used(), types: w.staged.Types()}
+	w.encoder.packed = w.encoder.packed[:0]
+	w.encoder.blocks(w.staged)
+	return w.keep(&Run{partitions: []int32{int32(w.only)}, starts: []int32{0, int32(w.staged.Rows)},
+		offsets: []int64{0, int64(len(w.encoder.packed))}, bytes: w.staged.Used(), types: w.staged.Types()})
+}
+
+// keep gives a run the blocks that have just been packed: in memory if there is room, and otherwise on disk.
+func (w *Writer) keep(run *Run) error {
 	w.runs = append(w.runs, run)
-	if w.exchange.store.tryHold(run.bytes) {
-		run.batch = w.staged.Clone()
-		return nil
+	packed := w.encoder.packed
+	if !w.exchange.store.tryHold(int64(len(packed))) {
+		return w.encoder.spill(run, packed, &w.exchange.file)
 	}
-	return w.encoder.spillBatch(run, w.staged, &w.exchange.file)
+	run.packed = bytes.Clone(vector.Extended(packed, wordSlack))[:len(packed)]
+	return nil
 }
 
 // writeStripes packs the staged rows into several runs, each of some of the partitions. Reducers that run in order so
@@ -147,10 +154,7 @@ func (w *Writer) writeStripes() error {
 			w.packPartition(run, groups[0].partition, w.ofOne)
 			groups = groups[1:]
 		}
-		w.runs = append(w.runs, run)
-		if packed := w.encoder.packed; w.exchange.store.tryHold(int64(len(packed))) {
-			run.packed = bytes.Clone(vector.Extended(packed, wordSlack))[:len(packed)]
-		} else if err := w.encoder.spill(run, packed, &w.exchange.file); err != nil {
+		if err := w.keep(run); err != nil {
 			return err
 		}
 	}
