@@ -3,6 +3,7 @@ package parser
 import (
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
@@ -25,28 +26,7 @@ func read[R rule[Node], Node any](p *parser) (node Node) {
 
 // match matches the rule R at the cursor, and returns it without building its node.
 func match[R any](p *parser) (none R) {
-	grammar, built := p.grammars[reflect.TypeFor[R]()].(*participle.Parser[R])
-	if !built {
-		grammar = participle.MustBuild[R](
-			participle.Lexer(scan.Definition{}),
-			participle.UseLookahead(0),
-			production(p, p.expression),
-			production(p, func() nestedQuery { return p.query() }),
-			production(p, func() fromClause { return match[fromRule](p) }, "FROM"),
-			production(p, func() tableTerm {
-				return match[tableTermRule](p)
-			}, "TABLE", "PIVOT", "UNPIVOT", "DESCRIBE", "SUMMARIZE"),
-			production(p, func() scriptList { return match[transformRule](p) }, "TRANSFORM", "MAP", "REDUCE"),
-			production(p, func() axisOperand { return p.climb(ast.LevelMatch + 1) }),
-			production(p, func() tableArgument { return p.maybeNamed(p.expression) }),
-			productionIf(p, p.seesReader, func() readerCall { return match[readerRule](p) }),
-			production(p, func() valueRows { return p.rows() }),
-			production(p, func() typeName { return p.typeName() }),
-			production(p, func() columnList { return p.columnList() }, "("),
-		)
-		p.grammars[reflect.TypeFor[R]()] = grammar
-	}
-	matched, err := grammar.ParseFromLexer(p.cursor, participle.AllowTrailing(true))
+	matched, err := grammarOf[R](p).ParseFromLexer(p.cursor, participle.AllowTrailing(true))
 	if err != nil {
 		p.mismatch(err)
 	}
@@ -54,6 +34,37 @@ func match[R any](p *parser) (none R) {
 		return none
 	}
 	return *matched
+}
+
+// grammarOf returns p's grammar of the rule R, and builds it if need be. Any goroutine may call it.
+func grammarOf[R any](p *parser) *participle.Parser[R] {
+	once, isKnown := p.grammars.Load(reflect.TypeFor[R]())
+	if !isKnown {
+		once, _ = p.grammars.LoadOrStore(reflect.TypeFor[R](), sync.OnceValue(func() *participle.Parser[R] {
+			return participle.MustBuild[R](p.grammarOptions()...)
+		}))
+	}
+	return once.(func() *participle.Parser[R])()
+}
+
+func (p *parser) grammarOptions() []participle.Option {
+	return []participle.Option{
+		participle.Lexer(scan.Definition{}),
+		participle.UseLookahead(0),
+		production(p, p.expression),
+		production(p, func() nestedQuery { return p.query() }),
+		production(p, func() fromClause { return match[fromRule](p) }, "FROM"),
+		production(p, func() tableTerm {
+			return match[tableTermRule](p)
+		}, "TABLE", "PIVOT", "UNPIVOT", "DESCRIBE", "SUMMARIZE"),
+		production(p, func() scriptList { return match[transformRule](p) }, "TRANSFORM", "MAP", "REDUCE"),
+		production(p, func() axisOperand { return p.climb(ast.LevelMatch + 1) }),
+		production(p, func() tableArgument { return p.maybeNamed(p.expression) }),
+		productionIf(p, p.seesReader, func() readerCall { return match[readerRule](p) }),
+		production(p, func() valueRows { return p.rows() }),
+		production(p, func() typeName { return p.typeName() }),
+		production(p, func() columnList { return p.columnList() }, "("),
+	}
 }
 
 // production lets grammars fill a field of the interface type T by calling parse. If it is given

@@ -1,7 +1,6 @@
 package parser
 
 import (
-	"reflect"
 	"sync"
 	"unicode/utf8"
 
@@ -16,7 +15,7 @@ import (
 // own, built when first needed.
 type parser struct {
 	state
-	grammars map[reflect.Type]any // T to *participle.Parser[T]
+	grammars sync.Map // see grammarOf
 }
 
 // state is what a parser knows of the statement at hand.
@@ -44,7 +43,15 @@ type state struct {
 	placeholders []ast.Placeholder                 // that have been read
 }
 
-var parsers = sync.Pool{New: func() any { return &parser{grammars: map[reflect.Type]any{}} }}
+var parsers = sync.Pool{New: func() any {
+	p := new(parser)
+	// Nearly every script comes to a query, whose grammars take milliseconds that another core can spend meanwhile.
+	go func() {
+		grammarOf[fromRule](p)
+		grammarOf[queryRule](p)
+	}()
+	return p
+}}
 
 func parse(start state) (ast.Statement, error) {
 	p := parsers.Get().(*parser)

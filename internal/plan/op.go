@@ -61,6 +61,9 @@ type Explode struct {
 // Expand gives each row once in each of several forms.
 type Expand struct {
 	Forms [][]*expr.Expr `json:"forms"`
+	// Merge is set where the rows are the states of an aggregate, which it merges. The rows of a form may then be
+	// combined by the keys that the form keeps.
+	Merge *Aggregate `json:"merge,omitempty"`
 }
 
 // Firsts takes rows that are sorted by Values. It adds a column with a bit for each of Sets, from the lowest, which is

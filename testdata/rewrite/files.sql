@@ -6,3 +6,4 @@ COPY (SELECT n AS page, n % 4 AS day FROM range(40) t(n)) TO 'visits' (FORMAT cs
 COPY (SELECT n AS id FROM range(100) t(n)) TO 'hundred.parquet';
 COPY (SELECT n AS id, {'name': 'u' || n, 'team': {'id': n % 3}} AS actor FROM range(9) t(n)) TO 'events.jsonl';
 COPY (SELECT [{'sku': 'x' || n, 'n': n, 'note': 'long'}] AS items FROM range(9) t(n)) TO 'baskets.parquet';
+COPY (SELECT n AS weekday, 'day ' || n AS title FROM range(97) t(n)) TO 'titles.csv';

@@ -1,6 +1,12 @@
 package operator
 
-import "mrq/internal/data/vector"
+import (
+	"slices"
+
+	"mrq/internal/data/types"
+	"mrq/internal/data/vector"
+	"mrq/internal/plan"
+)
 
 // An adaptive combiner gives up when, after a number of rows, the ratio of groups to rows is still too high. Early
 // on, even keys that will repeat are mostly new, so the early ratio catches only keys that almost never repeat.
@@ -10,15 +16,27 @@ const (
 	// combinerMemory bounds a combiner's table: one far larger than the cache is slower than the
 	// shuffle that it saves.
 	combinerMemory = 128 << 20
+	// States that keep every value gain little by growing past so many each. They are handed on while they are still in
+	// the cache, but not before there are so many rows in all.
+	valuesPerState, fewestCollected = 24, 1 << 17
 )
 
 // combiner pre-aggregates in a map task. It never spills: when full, it hands on its groups early.
 type combiner struct {
-	env     Env
-	groups  *groups
-	rows    int // since it was last empty
-	stopped bool
-	next    vector.Consumer
+	env      Env
+	groups   *groups
+	rows     int // since it was last empty
+	stopped  bool
+	collects bool // some call keeps all its values
+	next     vector.Consumer
+}
+
+func newCombiner(env Env, spec *plan.Aggregate, columns []types.Type, next vector.Consumer) *combiner {
+	collects := func(call plan.Call) bool {
+		signature := call.Signature()
+		return signature.Grows() && !signature.Prunes
+	}
+	return &combiner{env: env, groups: newGroups(spec, columns), next: next, collects: slices.ContainsFunc(spec.Calls, collects)}
 }
 
 func (c *combiner) Push(b *vector.Batch) error {
@@ -33,6 +51,10 @@ func (c *combiner) Push(b *vector.Batch) error {
 	c.stopped = futile && c.groups.spec.Adaptive
 	if full || c.stopped {
 		return c.Finish()
+	}
+	if c.collects && c.rows >= max(fewestCollected, valuesPerState*c.groups.len()) {
+		c.rows = 0
+		return c.groups.recycle(c.next)
 	}
 	return nil
 }

@@ -162,7 +162,21 @@ func (g *groups) each(visit func(numbers []int32) error) error {
 
 // drain hands on the state of every group, and starts afresh.
 func (g *groups) drain(next vector.Consumer) error {
-	err := g.each(func(numbers []int32) error { return next(g.statesOf(g.table.Keys, numbers)) })
+	err := g.handOn(next)
 	*g = *newGroups(g.spec, g.columns)
 	return err
+}
+
+// recycle is drain, but keeps the memory of the states for those to come.
+func (g *groups) recycle(next vector.Consumer) error {
+	err := g.handOn(next)
+	g.table = hashing.NewGrouper(g.table.Keys.Types())
+	for _, a := range g.accumulators {
+		a.Reset()
+	}
+	return err
+}
+
+func (g *groups) handOn(next vector.Consumer) error {
+	return g.each(func(numbers []int32) error { return next(g.statesOf(g.table.Keys, numbers)) })
 }

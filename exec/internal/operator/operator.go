@@ -67,6 +67,8 @@ func New(env Env, op *plan.Op, next vector.Consumer) (Operator, error) {
 	switch {
 	case op.Select != nil:
 		return newSelector(op.Select, next)
+	case op.Expand != nil && op.Expand.Merge != nil:
+		return newRollUp(env, op.Expand, next)
 	case op.Expand != nil:
 		return newExpander(op.Expand, next)
 	case op.Firsts != nil:
@@ -76,7 +78,7 @@ func New(env Env, op *plan.Op, next vector.Consumer) (Operator, error) {
 	case op.Join != nil:
 		return newProber(env, op.Join, env.Tables[op.Join], 1-op.Join.BroadcastSide, next)
 	case op.Aggregate != nil && op.Aggregate.Stage == plan.Combine:
-		return &combiner{env: env, groups: newGroups(op.Aggregate, columns), next: next}, nil
+		return newCombiner(env, op.Aggregate, columns, next), nil
 	case op.Aggregate != nil:
 		return newAggregator(env, op.Aggregate, columns, next), nil
 	case op.Sort != nil:
@@ -96,7 +98,7 @@ func New(env Env, op *plan.Op, next vector.Consumer) (Operator, error) {
 // HoldsRows reports whether op needs a share of its task's memory.
 func HoldsRows(op *plan.Op) bool {
 	return op.Aggregate != nil || op.Sort != nil || op.Window != nil || op.TopK != nil || op.Firsts != nil ||
-		op.Join != nil && op.Join.Broadcast == nil
+		op.Join != nil && op.Join.Broadcast == nil || op.Expand != nil && op.Expand.Merge != nil
 }
 
 // streaming is embedded by the operators that hold nothing back.

@@ -48,6 +48,7 @@ type hashRouter struct {
 	writer   *shuffle.Writer
 	reducers int // and loose partitions
 	stay     int32
+	copies   bool // some placed key's rows go to several reducers each
 	turns    []uint64
 	nullTurn uint64
 	copyID   int64
@@ -65,6 +66,7 @@ func newHashRouter(route *HashRoute, spec *Spec, reducers int, writer *shuffle.W
 	return &hashRouter{
 		HashRoute: route, assignmentIndex: route.lookup, writer: writer, reducers: reducers,
 		stay: int32(spec.Partition), copyIDs: vector.New(types.BigInt), copyID: firstRow, nullTurn: uint64(firstRow),
+		copies: route.Assignment.Copies(route.Input),
 		// Tasks start at different turns, or all their first rows would meet in one reducer.
 		turns: slices.Repeat([]uint64{uint64(spec.ID)}, len(route.Assignment.Placed)),
 	}
@@ -94,31 +96,40 @@ func (l *assignmentIndex) slotOf(hash uint64) int {
 	return at
 }
 
-func (r *hashRouter) coldReducer(hash uint64) int32 {
+// coldReducers sets the reducer of each hash, for keys that are not placed.
+func (r *hashRouter) coldReducers(reducers []int32, hashes []uint64) {
+	first, count, byShare := 0, r.reducers, false
 	if loose := r.Assignment.Loose; loose > 0 {
-		return int32(r.reducers - loose + hashing.Scale(hashing.Remix(hash, partitionSeed), loose))
+		first, count = r.reducers-loose, loose
+	} else if r.cold != nil {
+		count, byShare = len(r.cold), true
 	}
-	if r.cold != nil {
-		return r.cold[hashing.Scale(hashing.Remix(hash, partitionSeed), len(r.cold))]
+	for i, hash := range hashes[:len(reducers)] {
+		reducers[i] = int32(first + hashing.Scale(hashing.Remix(hash, partitionSeed), count))
 	}
-	return int32(hashing.Scale(hashing.Remix(hash, partitionSeed), r.reducers))
+	if byShare {
+		vector.Pick(reducers, r.cold, reducers)
+	}
+}
+
+func (r *hashRouter) coldReducer(hash uint64) int32 {
+	var reducer [1]int32
+	r.coldReducers(reducer[:], []uint64{hash})
+	return reducer[0]
 }
 
 func (r *hashRouter) push(b *vector.Batch) error {
 	r.hashes = hashing.Rows(r.hashes, r.keys.Pick(b, r.Keys))
 	anyUnmatchable := r.findUnmatchable()
-	if !anyUnmatchable && len(r.Assignment.Placed) == 0 && !r.OthersStay {
-		r.partitions = vector.Sized(r.partitions, b.Rows)
-		for i, hash := range r.hashes {
-			r.partitions[i] = r.coldReducer(hash)
-		}
+	if len(r.Salt) > 0 && len(r.Assignment.Placed) > 0 {
+		r.salts = hashing.Rows(r.salts, r.salt.Pick(b, r.Salt))
+	}
+	if !anyUnmatchable && !r.OthersStay && !r.copies && !r.CopyIDs {
+		r.partitionEach()
 		return r.writer.Add(b, nil, r.partitions)
 	}
 	if r.CopyIDs {
 		b = r.withCopyIDs(b)
-	}
-	if len(r.Salt) > 0 {
-		r.salts = hashing.Rows(r.salts, r.salt.Pick(b, r.Salt))
 	}
 	r.rows, r.partitions = r.rows[:0], r.partitions[:0]
 	for i, hash := range r.hashes {
@@ -141,6 +152,38 @@ func (r *hashRouter) push(b *vector.Batch) error {
 		}
 	}
 	return nil
+}
+
+// partitionEach gives each row its partition, where none is dropped or copied. All are first taken to be cold, and those
+// that may not be are listed, so that no branch depends on whether a row's key is hot.
+func (r *hashRouter) partitionEach() {
+	r.partitions = vector.Sized(r.partitions, len(r.hashes))
+	r.coldReducers(r.partitions, r.hashes)
+	if len(r.Assignment.Placed) == 0 {
+		return
+	}
+	r.rows = vector.Sized(r.rows, len(r.hashes))
+	rows, slots, count := r.rows, r.placed, 0
+	for i, hash := range r.hashes {
+		rows[count] = int32(i)
+		count += int(uint32(-slots[hashing.Scale(hash, len(slots))]) >> 31)
+	}
+	for _, row := range rows[:count] {
+		if index := int(slots[r.slotOf(r.hashes[row])]) - 1; index >= 0 {
+			r.partitions[row] = int32(r.placements[index].Reducers[r.pickWay(int(row), index)])
+		}
+	}
+}
+
+// pickWay chooses among the ways in which the rows of a placed key are divided.
+func (r *hashRouter) pickWay(row, index int) int {
+	placement := &r.placements[index]
+	ways := placement.Ways[r.Input]
+	if len(r.Salt) > 0 {
+		return hashing.Scale(hashing.Remix(r.salts[row], placement.Hash), ways)
+	}
+	r.turns[index]++
+	return int(r.turns[index] % uint64(ways))
 }
 
 func (r *hashRouter) send(row int, reducer int32) {
@@ -178,13 +221,7 @@ func (r *hashRouter) sendUnmatchable(row int, hash uint64) {
 func (r *hashRouter) sendPlaced(row, index int) {
 	placement := &r.Assignment.Placed[index]
 	ways, copies := placement.Ways[r.Input], placement.Ways[1-r.Input]
-	var pick int
-	if len(r.Salt) > 0 {
-		pick = hashing.Scale(hashing.Remix(r.salts[row], placement.Hash), ways)
-	} else {
-		r.turns[index]++
-		pick = int(r.turns[index] % uint64(ways))
-	}
+	pick := r.pickWay(row, index)
 	first, step := pick*copies, 1
 	if r.Input == 1 {
 		first, step = pick, ways

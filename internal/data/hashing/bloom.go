@@ -1,6 +1,10 @@
 package hashing
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"mrq/internal/machine/prefetch"
+)
 
 // bloom is a Bloom filter that keeps the three bits of a key in one word. It is made from the half
 // of each hash that a table's slots hold. A miss costs no mispredicted branch, as it does there.
@@ -22,19 +26,21 @@ func (t *Table) bloom() *bloom {
 	return b
 }
 
+func bloomMix(hash uint64) uint64 { return hash >> 32 * spreadB }
+
 func bloomBits(hash uint64) uint64 {
-	mixed := hash >> 32 * spreadB
+	mixed := bloomMix(hash)
 	return 1<<(mixed>>58) | 1<<(mixed>>52&63) | 1<<(mixed>>46&63)
 }
 
 // candidates returns the rows that may be present, and their hashes.
 func (b *bloom) candidates(rows []int32, hashes []uint64) ([]int32, []uint64) {
 	words, shift, kept := b.words, b.shift&63, 0
+	prefetch.Shifted(words, hashes, shift)
 	for i, hash := range hashes {
 		rows[kept], hashes[kept] = int32(i), hash
-		if bloomBits(hash)&^words[hash>>shift] == 0 {
-			kept++
-		}
+		word, mixed := words[hash>>shift], bloomMix(hash)
+		kept += int(word >> (mixed >> 58) & (word >> (mixed >> 52 & 63)) & (word >> (mixed >> 46 & 63)) & 1)
 	}
 	return rows[:kept], hashes[:kept]
 }

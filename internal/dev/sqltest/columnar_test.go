@@ -73,3 +73,25 @@ func TestTheBestRowsOfEachKeyAreThoseOfAWholeWindow(t *testing.T) {
 		wantRows(t, run(t, s, ranked+"place <= 3"), run(t, s, ranked+"abs(place) <= 3"))
 	}
 }
+
+// The seven days of a week are few of the calendar's, and many of the sales'. Joined first, they would repeat each sale.
+func TestAJoinIsEstimatedByTheRowsThatAnotherLeaves(t *testing.T) {
+	t.Parallel()
+	s, dir := newSession(t, ""), t.TempDir()
+	for name, rows := range map[string]string{
+		"days":  "SELECT range AS day, range // 7 AS week FROM range(70000)",
+		"stock": "SELECT range % 350 AS day, range // 350 AS item FROM range(350000)",
+		"sales": "SELECT range % 350 AS day, range * 7919 % 1000 AS item FROM range(5000)",
+	} {
+		run(t, s, fmt.Sprintf("COPY (%[1]s) TO '%[2]s/%[3]s.parquet'; CREATE VIEW %[3]s AS FROM '%[2]s/%[3]s.parquet'", rows, dir, name))
+	}
+	e := analyze(t, s, `SELECT count(*) FROM stock, days stocked, days sold, sales WHERE stock.day = stocked.day
+		AND stocked.week = sold.week AND sold.day = sales.day AND sales.item = stock.item AND sold.week + 0 < 50`)
+	for _, job := range e.Jobs {
+		for _, step := range job.Steps {
+			if step.Actual > 350000 {
+				t.Fatalf("a step repeats the stock:\n%s", e.text)
+			}
+		}
+	}
+}

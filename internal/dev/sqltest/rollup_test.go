@@ -36,3 +36,19 @@ func TestRolledUpSetsAgreeWithAUnion(t *testing.T) {
 		}
 	}
 }
+
+func TestALargeRollUpIsShuffledByItsFirstKeys(t *testing.T) {
+	t.Parallel()
+	s, file := newSession(t, "threads=2 reducers=2 split_size=256KB"), t.TempDir()+"/t.csv"
+	run(t, s, "COPY (SELECT i * 7919 % 6007 AS a, i % 3 AS b, nullif(i % 2, 0) AS c, i FROM range(150000) r(i)) TO '"+file+"'")
+	const checksum = "SELECT count(*), sum(hash(a, b, c, n, total) % 1000003) FROM "
+	var sets []string
+	for _, keys := range []string{"a, b, c", "a, b, NULL::BIGINT c", "a, NULL::BIGINT b, NULL::BIGINT c"} {
+		sets = append(sets, "SELECT "+keys+", count(*) n, sum(i) total FROM '"+file+"' GROUP BY 1, 2, 3")
+	}
+	query := "(SELECT a, b, c, count(*) n, sum(i) total FROM '" + file + "' GROUP BY a, ROLLUP (b, c))"
+	wantRows(t, run(t, s, checksum+query), run(t, s, checksum+"("+strings.Join(sets, " UNION ALL ")+")"))
+	if explained := analyze(t, s, query).text; !strings.Contains(explained, `"by hash of a"`) {
+		t.Errorf("the finest states are not shuffled by a alone:\n%s", explained)
+	}
+}

@@ -36,9 +36,10 @@ func TestSpillingChangesNoAnswer(t *testing.T) {
 		"a sliding frame": "SELECT sum(n * amount) FROM (SELECT amount, " +
 			"max(visitor) OVER (ORDER BY id ROWS BETWEEN 5000 PRECEDING AND 9 FOLLOWING) AS n FROM " + few + ")",
 		"one key of both sides": "SELECT count(*), sum(id) FROM " + few + " a SEMI JOIN " + few + " b USING (pid)",
-		"one key with a residual": "SELECT count(*), count(a.id), count(b.id) " +
-			"FROM (SELECT * FROM sales WHERE day < 60) a " +
-			"FULL JOIN (SELECT * FROM sales WHERE day < 50) b ON a.day // 1000 = b.day // 1000 AND a.id - b.id = 2400",
+		"one key with a residual": "SELECT count(*), count(a.id), count(b.id), max(a.digest), max(b.digest) " +
+			"FROM (SELECT *, md5(id || '') AS digest FROM sales WHERE day < 60) a " +
+			"FULL JOIN (SELECT *, md5(id || '') AS digest FROM sales WHERE day < 50) b " +
+			"ON a.day // 1000 = b.day // 1000 AND a.id - b.id = 2400",
 	} {
 		t.Run(name, func(t *testing.T) {
 			want, roomy := execute(t, stockedFolder(t).plan(t, "", query))
@@ -142,7 +143,7 @@ func TestUnusableTempDirIsNamed(t *testing.T) {
 
 func TestFewGroupsThatKeepTheirValuesSpill(t *testing.T) {
 	t.Parallel()
-	const query = "SELECT i % 40 AS k, median(i) FROM range(400000) t(i) GROUP BY k ORDER BY k"
+	const query = "SELECT i % 40 AS k, median(sqrt(i)) FROM range(700000) t(i) GROUP BY k ORDER BY k"
 	want, _ := execute(t, stockedFolder(t).plan(t, "", query))
 	// The shuffle fits in its half of the memory, so only the aggregate has cause to spill.
 	got, tight := execute(t, stockedFolder(t).plan(t, "memory_limit=16MB reducers=1 aggregate_strategy=direct", query))

@@ -79,14 +79,23 @@ func selectNth[T int64 | float64](s []T, n int) {
 // partition moves the values below the pivot to the front, and returns how many they are. It moves every value, so
 // that its loop has no branch to be mispredicted.
 func partition[T int64 | float64](s []T, pivot T, orEqual bool) (front int) {
+	if orEqual {
+		for i, value := range s {
+			s[i], s[front] = s[front], value
+			front += oneIf(value <= pivot)
+		}
+		return front
+	}
 	for i, value := range s {
 		s[i], s[front] = s[front], value
-		if value < pivot {
-			front++
-		}
-		if orEqual && value == pivot {
-			front++
-		}
+		front += oneIf(value < pivot)
 	}
 	return front
+}
+
+func oneIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
 }

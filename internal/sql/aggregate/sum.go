@@ -121,6 +121,9 @@ func addInts(totals []exactTotal, groups []int32, values []int64) {
 		totals[0] = exactTotal{sum, totals[0].count + int64(len(values))}
 		return
 	}
+	if len(totals) <= fewGroups && addInBatch(totals, groups, values) {
+		return
+	}
 	for i, g := range groups[:len(values)] {
 		totals[g].add(values[i])
 	}

@@ -99,10 +99,10 @@ func (l *lowerer) groupingSets(r *rollUp, need logical.Set, result *estimate.Rel
 		combined = r.removeRepeats(combined)
 	case isShuffled:
 		combined = r.finest.fineGroups()
-		r.shuffleFinest(slices.Concat(r.finest.keyCols, r.finest.distinctCols), combined)
+		r.shuffleFinest(r.spreadingKeys(combined), combined)
 		r.finest.group(plan.Partial, combined)
 	}
-	rows := r.repeatStates(combined)
+	rows := r.repeatStates(combined, !byValues && len(r.finest.distinctCols) == 0)
 	sets.p, sets.keyCols = r.finest.p, logical.Exprs(r.node.Keys)
 	sets.calls, sets.distinctCols, sets.formCol = r.finest.calls, r.finest.distinctCols, r.finest.formCol
 	if r.seeds != nil {
@@ -163,6 +163,22 @@ func (r *rollUp) measureFinest(l *lowerer, p *pipe) {
 	r.finest.measure()
 }
 
+// spreadingKeys returns the fewest of the first keys that spread the finest states evenly. Each group of a set that has
+// them all then lies in one reducer, and is combined there whole.
+func (r *rollUp) spreadingKeys(states float64) []*expr.Expr {
+	const keysPerReducer, largestShareOfReducer = 500, 0.05
+	a := r.finest
+	reducers, exprs := float64(a.plan.Resources.ReducersFor(states, a.heldBytes())), logical.Exprs(a.node.Keys)
+	for count := 1; count < len(exprs) && len(a.distinctCols) == 0; count++ {
+		keys := a.result.Keys(exprs[:count])
+		if !keys.Unknown && keys.Distinct > keysPerReducer*reducers &&
+			keys.Hottest() < largestShareOfReducer*keys.Rows/reducers {
+			return a.keyCols[:count]
+		}
+	}
+	return slices.Concat(a.keyCols, a.distinctCols)
+}
+
 func (r *rollUp) shuffleFinest(keys []*expr.Expr, rows float64) {
 	a := r.finest
 	job := &plan.Job{
@@ -173,9 +189,18 @@ func (r *rollUp) shuffleFinest(keys []*expr.Expr, rows float64) {
 	a.p = a.reduce(job, a.p)
 }
 
-// repeatStates gives each finest state once for each set, and returns how many rows that makes.
-func (r *rollUp) repeatStates(states float64) float64 {
+// repeatStates gives each finest state once for each set, and returns how many rows that makes at most. Plain states,
+// with no DISTINCT among them, are combined on the way.
+func (r *rollUp) repeatStates(states float64, arePlain bool) float64 {
+	const mostCombinedSets = 256 // each has a table of its own
 	p, spec := r.finest.p, &plan.Expand{}
+	if arePlain && len(r.forms) <= mostCombinedSets {
+		finest := &plan.Aggregate{Keys: plan.Positions(0, len(r.finest.keyCols))}
+		for _, call := range r.finest.calls {
+			finest.Calls = append(finest.Calls, plan.Call{Name: call.Name, Params: call.params})
+		}
+		spec.Merge = finest.Merging(plan.Combine)
+	}
 	var kept, values []*expr.Expr
 	for i := len(r.finest.keyCols); i < len(p.cols); i++ {
 		kept, values = append(kept, p.cols[i]), append(values, expr.Ref(i, p.cols[i].Type, p.cols[i].Name))
@@ -184,6 +209,9 @@ func (r *rollUp) repeatStates(states float64) float64 {
 		spec.Forms = append(spec.Forms, slices.Concat(form, values))
 	}
 	op := &plan.Op{Expand: spec, Label: fmt.Sprintf("each state, once for each of %d grouping sets", len(r.forms))}
+	if spec.Merge != nil {
+		op.Label = fmt.Sprintf("the states for each of %d grouping sets, each combined from a finer one", len(r.forms))
+	}
 	p.add(op, slices.Concat(r.added, kept), p.rows).Rows = plan.Rows{Estimate: states * float64(len(r.forms))}
 	r.filter(p)
 	return op.Rows.Estimate

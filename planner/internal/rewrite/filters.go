@@ -132,9 +132,27 @@ func pushIntoJoin(j *logical.Join, where []*expr.Expr) logical.Node {
 	where = sink(where, func(side int) bool { return !j.Kind.KeepsUnmatched(1 - side) })
 	j.Cond = expr.AllOf(on...)
 	for side := range j.Sides {
+		if !j.Kind.KeepsUnmatched(side) {
+			narrowUnder(j.Sides[side], on)
+		}
 		j.Sides[side] = push(j.Sides[side], withCarried(j, side, sides, below))
 	}
 	return logical.Where(j, where...)
+}
+
+// narrowUnder narrows the outer joins among those that give a join one of its sides. Their padded rows are of no use
+// where the join's own conditions could find them no partner.
+func narrowUnder(n logical.Node, on []*expr.Expr) {
+	j, ok := n.(*logical.Join)
+	if !ok {
+		return
+	}
+	if j.Kind.Pairs() && j.Kind != plan.Inner {
+		j.Kind = narrowed(j.Kind, [2]logical.Set{logical.OutputOf(j.Sides[0]), logical.OutputOf(j.Sides[1])}, on)
+	}
+	for _, side := range j.Sides {
+		narrowUnder(side, on)
+	}
 }
 
 // narrowed drops the padding of an outer join where a condition above rejects padded rows anyway.

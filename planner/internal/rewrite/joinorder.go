@@ -3,6 +3,7 @@ package rewrite
 import (
 	"math"
 	"math/bits"
+	"sync"
 
 	"mrq/internal/plan"
 	"mrq/internal/sql/expr"
@@ -69,6 +70,9 @@ type edge struct {
 	conditions  []*expr.Expr
 	selectivity float64
 	keyed       bool
+	// Once the table in narrower has been joined too, the selectivity is narrowed: see measureNarrowed.
+	narrower tableSet
+	narrowed float64
 }
 
 // joinTree is a way to join a set of tables.
@@ -128,7 +132,41 @@ func (g *joinGraph) measure(estimator *estimate.Estimator) error {
 			e.selectivity, e.keyed = max(pairs, 1)/(g.rows[a]*g.rows[b]), len(split.NullSafe) > 0
 		}
 	}
+	g.measureNarrowed(relations, columns)
 	return nil
+}
+
+// measureNarrowed measures again each edge from a large table to a small one that a third narrows. The weeks of one
+// year are few of a calendar's, but may be those of many sales.
+func (g *joinGraph) measureNarrowed(relations []*estimate.Relation, columns []logical.Set) {
+	const mostKept = 0.25
+	splitOf := func(e *edge, a, b int) logical.Equalities {
+		return logical.SplitCondition(expr.AllOf(e.conditions...), columns[a], columns[b])
+	}
+	for _, by := range g.edges {
+		if !by.keyed || by.tables&^g.exact != 0 {
+			continue
+		}
+		small, narrower := bits.TrailingZeros64(by.tables), bits.Len64(by.tables)-1
+		if g.rows[small] < g.rows[narrower] {
+			small, narrower = narrower, small
+		}
+		if by.selectivity*g.rows[narrower] > mostKept {
+			continue
+		}
+		kept := sync.OnceValue(func() *estimate.Relation {
+			sides := [2]*estimate.Relation{relations[small], relations[narrower]}
+			return estimate.Joined(plan.Semi, sides, splitOf(&by, small, narrower))
+		})
+		for i := range g.edges {
+			e := &g.edges[i]
+			if others := e.tables &^ (1 << small); e.keyed && others != e.tables && others&g.exact == 0 {
+				large := bits.TrailingZeros64(others)
+				pairs := estimate.Pairs([2]*estimate.Relation{relations[large], kept()}, splitOf(e, large, small))
+				e.narrower, e.narrowed = 1<<narrower, max(pairs, 1)/(g.rows[large]*max(kept().Rows, 1))
+			}
+		}
+	}
 }
 
 func (e edge) joins(a, b tableSet) bool {
@@ -141,6 +179,9 @@ func (g *joinGraph) join(a, b *joinTree) joinTree {
 	least, product, keyed := 1.0, 1.0, false
 	for _, e := range g.edges {
 		if e.joins(a.tables, b.tables) {
+			if e.narrower&(a.tables|b.tables) != 0 {
+				e.selectivity = e.narrowed
+			}
 			least, product, keyed = min(least, e.selectivity), product*e.selectivity, keyed || e.keyed
 		}
 	}

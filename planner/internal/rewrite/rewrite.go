@@ -28,6 +28,7 @@ var rules = []rule{
 	{"prune_fields", simplifying, pruneFields},
 	{"merge_quantiles", simplifying, mergeQuantiles},
 	{"order_joins", costing, orderJoins},
+	{"compute_early", costing, computeEarly},
 	{"add_runtime_filters", costing, addRuntimeFilters},
 	{"group_partitions", costing, groupPartitions},
 	{"mark_distinct", costing, markDistinct},
