@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mrq/internal/catalog/store"
 	"mrq/internal/data/types"
@@ -158,13 +159,16 @@ var (
 	bareFieldName   = regexp.MustCompile("[<,][^<>(),:`]+:")
 	quotedName      = regexp.MustCompile("`[^`]*(``[^`]*)*`")
 	// storableName matches the quoted names that Hive can read in a type once their quotes are gone.
-	storableName = regexp.MustCompile("^`[\\pL\\pN_.$]+( +[\\pL\\pN_.$]+)*`$")
+	storableName = sync.OnceValue(func() *regexp.Regexp {
+		// Its classes take too long to compile at the start of every run.
+		return regexp.MustCompile("^`[\\pL\\pN_.$]+( +[\\pL\\pN_.$]+)*`$")
+	})
 )
 
 // checkFieldNames refuses a column whose type Hive could not read back.
 func checkFieldNames(column store.Column) error {
 	for _, name := range quotedName.FindAllString(column.Type, -1) {
-		if !storableName.MatchString(name) {
+		if !storableName().MatchString(name) {
 			return fmt.Errorf("column %s has a field %s, and a metastore can't keep such a name", column.Name, name)
 		}
 	}

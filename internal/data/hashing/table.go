@@ -64,10 +64,13 @@ func (t *Table) Reserve(keys int) {
 func (t *Table) resize(size int) {
 	old := t.slots
 	t.slots, t.shift = vector.Cleared[uint64](size), uint(64-bits.TrailingZeros(uint(size)))
-	for _, slot := range old {
-		if slot != 0 {
-			t.place(slot)
-		}
+	used := 0
+	for _, slot := range old { // with no branch on whether it is free, which no processor could guess
+		old[used] = slot
+		used += int((slot | -slot) >> 63)
+	}
+	for _, slot := range old[:used] {
+		t.place(slot)
 	}
 }
 

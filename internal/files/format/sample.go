@@ -83,20 +83,11 @@ func (s *sampler) read(requests []scan.Request, scattered bool) error {
 	if err != nil || len(parts) == 0 {
 		return err
 	}
-	rows, place := 0, int32(0)
+	rows := 0
 	for _, part := range parts {
 		rows += part.Rows
 	}
-	s.Places = make([]int32, 0, rows)
-	for _, ends := range ends {
-		first := len(s.Places)
-		for _, end := range ends {
-			for len(s.Places) < first+end {
-				s.Places = append(s.Places, place)
-			}
-			place++
-		}
-	}
+	s.Places = placesOf(ends, rows)
 	if len(parts) == 1 {
 		s.Rows = parts[0]
 		return nil
@@ -106,6 +97,21 @@ func (s *sampler) read(requests []scan.Request, scattered bool) error {
 		s.Rows.Append(part, 0, part.Rows)
 	}
 	return nil
+}
+
+// placesOf numbers the place of each row, given where the places of each part end.
+func placesOf(ends [][]int, rows int) []int32 {
+	places, row, place := make([]int32, rows), 0, int32(0)
+	for _, ends := range ends {
+		first := row
+		for _, end := range ends {
+			for ; row < first+end; row++ {
+				places[row] = place
+			}
+			place++
+		}
+	}
+	return places
 }
 
 func (s *sampler) text() error {

@@ -94,7 +94,7 @@ func damaged(what string, args ...any) error {
 // tailBytes is read at once from the end of a file, and holds most footers.
 const tailBytes = 16 << 10
 
-func parseFooter(file io.ReaderAt, size int64) (*footer, error) {
+func parseFooter(file io.ReaderAt, size int64, _ *footer) (*footer, error) {
 	tail := make([]byte, min(size, tailBytes))
 	if err := columnar.ReadAt(file, tail, size-int64(len(tail))); err != nil {
 		return nil, err

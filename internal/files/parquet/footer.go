@@ -40,7 +40,7 @@ type footer struct {
 	columns []*node
 	leaves  []*node
 	stamp   uint32 // a checksum, by which a file that has been replaced is known
-	size    int
+	data    []byte // from which it was decoded
 }
 
 // These have only the fields of Parquet's own structures that reading needs. The rest are then
@@ -92,7 +92,7 @@ func damaged(what string, args ...any) error {
 var footers = columnar.NewFooters("Parquet", parseFooter)
 
 // Stamp implements columnar.Footer.
-func (f *footer) Stamp() (checksum uint32, size int) { return f.stamp, f.size }
+func (f *footer) Stamp() (checksum uint32, size int) { return f.stamp, len(f.data) }
 
 // Groups implements columnar.Footer. Their sizes are uncompressed.
 func (f *footer) Groups() (groups []source.RowGroup) {
@@ -113,7 +113,7 @@ func middleOf(group *groupMeta) int64 {
 	return (first.start() + last.start() + last.TotalCompressedSize) / 2
 }
 
-func parseFooter(file io.ReaderAt, size int64) (*footer, error) {
+func parseFooter(file io.ReaderAt, size int64, last *footer) (*footer, error) {
 	var head [4]byte
 	var tail [8]byte
 	if size >= int64(len(head)+len(tail)) {
@@ -141,7 +141,10 @@ func parseFooter(file io.ReaderAt, size int64) (*footer, error) {
 	if err := columnar.ReadAt(file, data, size-8-length); err != nil {
 		return nil, err
 	}
-	foot := &footer{stamp: crc32.ChecksumIEEE(data), size: len(data)}
+	foot := &footer{stamp: crc32.ChecksumIEEE(data), data: data}
+	if last != nil && bytes.Equal(last.data, data) {
+		return last, nil
+	}
 	if _, err := unmarshal(data, &foot.meta); err != nil {
 		return nil, damaged("its footer can't be decoded")
 	}

@@ -3,6 +3,7 @@ package estimate
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
@@ -152,19 +153,22 @@ func literal(n *logical.Values) *Relation {
 	for _, row := range n.Rows {
 		sample.AppendValues(row)
 	}
-	return (&Relation{Rows: float64(sample.Rows), Exact: true, sample: sample, cols: n.Cols,
-		places: stretches(sample.Rows)}).measure()
+	places := make([]int32, sample.Rows)
+	numberStretches(places)
+	return (&Relation{Rows: float64(sample.Rows), Exact: true, sample: sample, cols: n.Cols, places: places}).measure()
 }
 
-// stretches cuts rows that were read whole into places. A join or an explode may yet thin them, and
+// numberStretches cuts rows that were read whole into places. A join or an explode may yet thin them, and
 // then a key is trusted only if it is seen at several.
-func stretches(rows int) []int32 {
+func numberStretches(places []int32) {
 	const count = 128
-	places := make([]int32, rows)
-	for row := range places {
-		places[row] = int32(row / (rows/count + 1))
+	place := int32(0)
+	for stretch := range slices.Chunk(places, len(places)/count+1) {
+		for row := range stretch {
+			stretch[row] = place
+		}
+		place++
 	}
-	return places
 }
 
 // group keeps one row of the sample for each key. What the aggregates come to stays unknown.

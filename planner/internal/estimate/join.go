@@ -16,9 +16,8 @@ type matching struct {
 	// listed has, in order, the rows whose partners are known. Each other row has the mean.
 	listed []match
 	mean   float64
-	size   int // of the sample
-	// starts and members give the rows of each key in the other's sample, as tallied.members does.
-	starts, members []int32
+	size   int      // of the sample
+	other  *tallied // the keys of the other's sample; nil where they say nothing
 	// keys has the rows' keys. It is nil where they say nothing of the rows' partners.
 	keys   *vector.Batch
 	hashes []uint64
@@ -53,7 +52,7 @@ func (m *matching) inSample(of match) []int32 {
 	if of.number == hashing.Missing {
 		return nil
 	}
-	return m.members[m.starts[of.number]:m.starts[of.number+1]]
+	return m.other.rowsOf(of.number)
 }
 
 // draw returns a random word for a row, which is the same for each row of a key.
@@ -102,29 +101,42 @@ func matchSamples(own, other *Relation, side int, split logical.Equalities) *mat
 		mean = keys.Typical() * min(keys.Rare()/max(own.Keys(ownKeys).Distinct, 1), 1)
 	}
 	m, t := evenly(own, mean), other.tally(otherValues)
-	m.starts, m.members = t.members()
-	m.keys, m.listed = ownValues, make([]match, 0, m.size)
-	mustNotMatch := func(row int32) bool {
-		for k, col := range ownValues.Cols {
-			if col.IsNull(int(row)) && !split.NullSafe[k] {
-				return true
-			}
+	m.other = t
+	m.keys = ownValues
+	var unmatchable []*vector.Vector // the columns whose NULLs match nothing
+	for k, col := range ownValues.Cols {
+		if col.HasNulls() && !split.NullSafe[k] {
+			unmatchable = append(unmatchable, col)
 		}
-		return false
 	}
+	weight := other.weight()
 	// A row that is not listed has the mean, so a NULL must be listed unless that is nothing.
-	for row, number := range t.find(ownValues, mean > 0) {
-		switch {
-		case mustNotMatch(row):
-			m.listed = append(m.listed, match{row, hashing.Missing, 0})
-		case number == hashing.Missing:
-		case other.isFrequent(t.tallies[number]):
-			m.listed = append(m.listed, match{row, number, float64(t.tallies[number].rows) * other.weight()})
-		default:
-			m.listed = append(m.listed, match{row, number, mean})
+	for rows, numbers := range t.find(ownValues, mean > 0 && unmatchable != nil) {
+		if m.listed == nil { // the first rows show about how many will be listed
+			m.listed = make([]match, 0, min(m.size, len(rows)*(m.size/vector.BatchRows+1)))
+		}
+		for i, row := range rows {
+			switch number := numbers[i]; {
+			case anyIsNull(unmatchable, int(row)):
+				m.listed = append(m.listed, match{row, hashing.Missing, 0})
+			case number == hashing.Missing:
+			case other.isFrequent(t.tallies[number]):
+				m.listed = append(m.listed, match{row, number, float64(t.tallies[number].rows) * weight})
+			default:
+				m.listed = append(m.listed, match{row, number, mean})
+			}
 		}
 	}
 	return m
+}
+
+func anyIsNull(cols []*vector.Vector, row int) bool {
+	for _, col := range cols {
+		if col.Nulls[row] {
+			return true
+		}
+	}
+	return false
 }
 
 // leadingSide is the one whose rows a join's sample follows: the less fully known, or the larger.
@@ -208,7 +220,7 @@ const leastUnmatched = 0.1
 func (r *Relation) existence(kind plan.JoinKind, m *matching, certain bool) *Relation {
 	var kept []int32
 	var expected float64
-	if m.starts == nil {
+	if m.other == nil {
 		m.keys = nil // every row has the same chance, whatever its key
 	}
 	for next := range m.each(kind == plan.Anti) {

@@ -81,7 +81,7 @@ func (r *Relation) keysOf(t *tallied) Keys {
 func (r *Relation) estimateKeys(t *tallied) Keys {
 	keys := Keys{Rows: r.Rows, Distinct: float64(len(t.tallies)), Span: t.span}
 	// Every key of a whole table is known, but of very many only those that stand out are worth listing.
-	const mostListed = 4096
+	const mostListed = 512
 	var ordinaryRows int32
 	if len(t.tallies) > mostListed {
 		ordinaryRows = int32(len(t.numbers)/len(t.tallies) + 1)

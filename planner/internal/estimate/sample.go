@@ -82,7 +82,7 @@ func (t *tableSample) read(ctx context.Context, bytes int64) (err error) {
 		return err
 	}
 	if t.Complete {
-		t.Places = stretches(t.Rows.Rows)
+		numberStretches(t.Places)
 	}
 	t.measured = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(t.measured))),
 		func(field int) bool { return slices.Contains(t.fields, field) })

@@ -21,7 +21,8 @@ type tallied struct {
 	index        *hashing.Index
 	numbers      []int32
 	tallies      []tally
-	starts, rows []int32 // see members
+	starts, rows []int32 // see rowsOf
+	only         [1]int32
 	// changing is the share of rows whose key is not that of the row before, at the same place.
 	changing float64
 	span     float64
@@ -113,26 +114,32 @@ func condensed(keys *vector.Batch) *vector.Batch {
 	return &vector.Batch{Cols: []*vector.Vector{words}, Rows: keys.Rows}
 }
 
-// find yields the rows whose keys t has, with their numbers. If all are wanted, the rest have hashing.Missing.
-func (t *tallied) find(keys *vector.Batch, all bool) iter.Seq2[int32, int32] {
-	return func(yield func(row, number int32) bool) {
+// find yields, a batch at a time, the rows whose keys t has and their numbers. If all are wanted, the rest have
+// hashing.Missing.
+func (t *tallied) find(keys *vector.Batch, all bool) iter.Seq2[[]int32, []int32] {
+	return func(yield func(rows, numbers []int32) bool) {
 		var probe hashing.Probe
 		var view vector.Batch
+		var every, ofEach []int32
 		words := condensed(keys)
 		for first := 0; first < words.Rows; first += vector.BatchRows {
 			view.View(words, first, min(first+vector.BatchRows, words.Rows))
 			rows, numbers := probe.Match(t.index, &view)
 			if all {
-				ofEach := slices.Repeat([]int32{hashing.Missing}, view.Rows)
+				every, ofEach = vector.Sequence(every, view.Rows), vector.Sized(ofEach, view.Rows)
+				for row := range ofEach {
+					ofEach[row] = hashing.Missing
+				}
 				for i, row := range rows {
 					ofEach[row] = numbers[i]
 				}
-				rows, numbers = vector.Sequence(nil, view.Rows), ofEach
+				rows, numbers = every, ofEach
 			}
-			for i, row := range rows {
-				if !yield(int32(first)+row, numbers[i]) {
-					return
-				}
+			for i := range rows {
+				rows[i] += int32(first)
+			}
+			if !yield(rows, numbers) {
+				return
 			}
 		}
 	}
@@ -156,19 +163,25 @@ func hashesOf(keys *vector.Batch, rows []int32) []uint64 {
 	return hashing.Rows(nil, picked)
 }
 
-// members lists the rows of each key: those of key n are rows[starts[n]:starts[n+1]].
-func (t *tallied) members() (starts, rows []int32) {
-	if t.starts != nil {
-		return t.starts, t.rows
+// rowsOf returns the rows of a key, valid until the next call.
+func (t *tallied) rowsOf(number int32) []int32 {
+	if seen := &t.tallies[number]; seen.rows == 1 {
+		t.only[0] = seen.first
+		return t.only[:]
 	}
-	starts, rows = vector.Cleared[int32](len(t.tallies)+2), make([]int32, len(t.numbers))
-	t.starts, t.rows = starts, rows
+	if t.starts == nil {
+		t.listRows()
+	}
+	return t.rows[t.starts[number]:t.starts[number+1]]
+}
+
+func (t *tallied) listRows() {
+	t.starts, t.rows = vector.Cleared[int32](len(t.tallies)+2), make([]int32, len(t.numbers))
 	for n, seen := range t.tallies {
-		starts[n+2] = starts[n+1] + seen.rows
+		t.starts[n+2] = t.starts[n+1] + seen.rows
 	}
 	for row, number := range t.numbers {
-		rows[starts[number+1]] = int32(row)
-		starts[number+1]++
+		t.rows[t.starts[number+1]] = int32(row)
+		t.starts[number+1]++
 	}
-	return starts, rows
 }

@@ -29,6 +29,14 @@ type joinCase struct {
 	sides  [2]joinSide
 	cols   []*expr.Expr // of the result
 	result *estimate.Relation
+	loads  joinLoads
+}
+
+// joinLoads is what a shuffle of both sides would bring to the reducers.
+type joinLoads struct {
+	keys        []balance.KeyLoad // the frequent ones
+	unmatchable float64           // the rows that are kept although their NULL key matches nothing
+	total       float64           // the work of all rows
 }
 
 type joinSide struct {
@@ -98,6 +106,7 @@ func (l *lowerer) join(n *logical.Join, inputs [2]*pipe, need logical.Set, resul
 	if n.RuntimeFilter {
 		return j.runtimeFilter()
 	}
+	j.loads = j.measureLoads()
 	p := j.choose(optionsOf(j, joinStrategies))
 	p.names, p.hint = slices.Concat(inputs[0].names, inputs[1].names), ""
 	return p
@@ -179,10 +188,10 @@ func (j *joinCase) reduceTime(reducers int, busiest float64) float64 {
 		other, busiest, 1/float64(reducers))
 }
 
-// loads returns what each frequent key brings to the reducers; the rows that are kept although their NULL key
-// matches nothing; and the work of all rows.
-func (j *joinCase) loads() (keys []balance.KeyLoad, unmatchable, total float64) {
-	index := map[uint64]int{}
+func (j *joinCase) measureLoads() joinLoads {
+	frequent := len(j.sides[0].keys.Frequent) + len(j.sides[1].keys.Frequent)
+	index, keys := make(map[uint64]int, frequent), make([]balance.KeyLoad, 0, frequent)
+	var unmatchable, total float64
 	for i, side := range j.sides {
 		total += side.rows.Rows
 		partners := j.sides[1-i].keys.Typical()
@@ -206,5 +215,5 @@ func (j *joinCase) loads() (keys []balance.KeyLoad, unmatchable, total float64) 
 	for _, key := range keys {
 		total += key.Work() - key.Rows[0] - key.Rows[1]
 	}
-	return keys, unmatchable, max(total, 1)
+	return joinLoads{keys, unmatchable, max(total, 1)}
 }

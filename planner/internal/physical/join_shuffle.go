@@ -22,12 +22,12 @@ func (j *joinCase) shuffle() option {
 			break
 		}
 	}
-	keys, hottest, total := j.loads()
-	for _, key := range keys {
+	hottest := j.loads.unmatchable
+	for _, key := range j.loads.keys {
 		hottest = max(hottest, key.Work())
 	}
 	phase := j.phase(reducers)
-	busiest := phase.busiest(min(hottest/total, 1))
+	busiest := phase.busiest(min(hottest/j.loads.total, 1))
 	j.noteImbalance(busiest, reducers)
 	cost := j.reduceTime(reducers, busiest)
 	for i, side := range j.sides {

@@ -23,13 +23,12 @@ func (j *joinCase) skew() option {
 	if forced && j.plan.Resources.Reducers == 0 {
 		reducers = max(reducers, 2)
 	}
-	keys, _, total := j.loads()
-	assignment, busiest := assignKeys(keys, total, warmShareOfMean, reducers, forced)
+	assignment, busiest := assignKeys(j.loads.keys, j.loads.total, warmShareOfMean, reducers, forced)
 
 	phase := j.phase(reducers)
 	cost := j.reduceTime(reducers, busiest)
-	rows := map[uint64][2]float64{}
-	for _, key := range keys {
+	rows := make(map[uint64][2]float64, len(j.loads.keys))
+	for _, key := range j.loads.keys {
 		rows[key.Hash] = key.Rows
 	}
 	for i, side := range j.sides {

@@ -27,6 +27,7 @@ var rules = []rule{
 	{"prune_columns", simplifying, pruneColumns},
 	{"prune_fields", simplifying, pruneFields},
 	{"merge_quantiles", simplifying, mergeQuantiles},
+	{"share_repeats", sharing, shareRepeats},
 	{"order_joins", costing, orderJoins},
 	{"compute_early", costing, computeEarly},
 	{"add_runtime_filters", costing, addRuntimeFilters},
@@ -51,6 +52,8 @@ const (
 	inlining phase = iota
 	// simplifying rules need no estimates. A shared plan comes after its readers, which say what they need of it.
 	simplifying
+	// sharing rules see the whole query, once it has been simplified.
+	sharing
 	// costing rules use estimates. They come last, so that samples parse only the columns and files that are
 	// left. A shared plan comes before its readers.
 	costing
@@ -85,6 +88,9 @@ func Apply(
 		return err
 	}
 	if err := inlining.run(q, env); err != nil {
+		return err
+	}
+	if err := sharing.run(q, env); err != nil {
 		return err
 	}
 	if err := estimator.Sample(q.Root); err != nil {

@@ -23,10 +23,14 @@ type Footer interface {
 	Groups() []source.RowGroup
 }
 
+// Parser reads a file's footer. It is given the one that the file had when last read, or the zero F, and may return
+// that if the bytes have not changed.
+type Parser[F Footer] func(file io.ReaderAt, size int64, last F) (F, error)
+
 // Footers reads the footers of one format, and saves every task of a query from decoding its file's again.
 type Footers[F Footer] struct {
 	format string
-	parse  func(file io.ReaderAt, size int64) (F, error)
+	parse  Parser[F]
 
 	mu     sync.Mutex
 	byPath map[string]F
@@ -37,7 +41,7 @@ type Footers[F Footer] struct {
 const cachedBytes = 16 << 20
 
 // NewFooters takes the format's name for messages.
-func NewFooters[F Footer](format string, parse func(file io.ReaderAt, size int64) (F, error)) *Footers[F] {
+func NewFooters[F Footer](format string, parse Parser[F]) *Footers[F] {
 	return &Footers[F]{format: format, parse: parse}
 }
 
@@ -70,9 +74,7 @@ func (c *Footers[F]) Of(ctx context.Context, f *source.File) (F, error) {
 		checksum, _ := foot.Stamp()
 		return checksum == f.FooterChecksum
 	}
-	c.mu.Lock()
-	foot, ok := c.byPath[f.Path]
-	c.mu.Unlock()
+	foot, ok := c.last(f)
 	if ok && isCurrent(foot) {
 		return foot, nil
 	}
@@ -83,13 +85,21 @@ func (c *Footers[F]) Of(ctx context.Context, f *source.File) (F, error) {
 	return foot, err
 }
 
+func (c *Footers[F]) last(f *source.File) (foot F, ok bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	foot, ok = c.byPath[f.Path]
+	return foot, ok
+}
+
 func (c *Footers[F]) read(ctx context.Context, f *source.File) (foot F, _ error) {
 	file, err := scan.Open(ctx, f)
 	if err != nil {
 		return foot, err
 	}
 	defer func() { _ = file.Close() }()
-	if foot, err = c.parse(file, f.Size); err != nil {
+	last, _ := c.last(f)
+	if foot, err = c.parse(file, f.Size, last); err != nil {
 		return foot, scan.InFile(f.Path, err)
 	}
 	_, size := foot.Stamp()

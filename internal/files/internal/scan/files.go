@@ -56,15 +56,19 @@ func EachFile(ctx context.Context, t *source.Table, count int, visit func(int) e
 	}
 	workers = min(workers, count)
 	failures := make([]error, workers)
-	for w := range workers {
-		group.Go(func() {
-			defer fault.Catch(&failures[w])
-			for i := w * count / workers; i < (w+1)*count/workers && failures[w] == nil; i++ {
-				if failures[w] = ctx.Err(); failures[w] == nil {
-					failures[w] = visit(i)
-				}
+	work := func(w int) {
+		defer fault.Catch(&failures[w])
+		for i := w * count / workers; i < (w+1)*count/workers && failures[w] == nil; i++ {
+			if failures[w] = ctx.Err(); failures[w] == nil {
+				failures[w] = visit(i)
 			}
-		})
+		}
+	}
+	for w := 1; w < workers; w++ {
+		group.Go(func() { work(w) })
+	}
+	if workers > 0 {
+		work(0)
 	}
 	group.Wait()
 	return cmp.Or(failures...)
