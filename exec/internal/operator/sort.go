@@ -12,30 +12,26 @@ import (
 	"mrq/internal/plan"
 )
 
-// sortBuffer is rows with their keys.
+// sortBuffer is rows that wait to be sorted.
 type sortBuffer struct {
 	env     Env
 	rows    *vector.Batch
-	keys    *vector.Vector
 	encoder sortkey.Encoder
 	sorter  sortkey.Sorter
 	out     *vector.Batch
 }
 
 func newSortBuffer(env Env, order []plan.SortKey, columns []types.Type) *sortBuffer {
-	return &sortBuffer{env: env, rows: vector.NewBatch(columns), keys: vector.New(types.Text),
-		encoder: sortkey.Encoder{Order: order}, out: vector.NewBatch(columns)}
+	return &sortBuffer{env: env, rows: vector.NewBatch(columns), encoder: sortkey.Encoder{Order: order},
+		out: vector.NewBatch(columns)}
 }
 
-func (s *sortBuffer) bytes() int64 {
-	return s.rows.Used() + int64(len(s.keys.Bytes)+s.rows.Rows*(8+sortkey.RowBytes))
-}
+func (s *sortBuffer) bytes() int64 { return s.rows.Used() + int64(s.rows.Rows*sortkey.RowBytes) }
 
 // drain hands on the first rows in order, and empties the buffer.
 func (s *sortBuffer) drain(limit int64, next vector.Consumer) error {
 	defer s.rows.Reset()
-	defer s.keys.Reset()
-	order, err := s.sorter.Order(s.env.Ctx, s.keys)
+	order, err := s.sorter.Order(s.env.Ctx, s.rows, s.encoder.Order)
 	for order = order[:min(int64(len(order)), limit)]; len(order) > 0 && err == nil; order = order[s.out.Rows:] {
 		s.out.Gather(s.rows, order[:min(len(order), vector.BatchRows)])
 		err = next(s.out)
@@ -85,7 +81,6 @@ func (s *sorter) Push(b *vector.Batch) error {
 func (s *sorter) take(b *vector.Batch) {
 	if s.cutoff == nil {
 		s.buffer.rows.Append(b, 0, b.Rows)
-		s.buffer.encoder.Append(s.buffer.keys, b)
 		s.reserve()
 		return
 	}
@@ -98,7 +93,6 @@ func (s *sorter) take(b *vector.Batch) {
 		}
 	}
 	s.buffer.rows.AppendRows(b, s.better)
-	s.buffer.keys.AppendRows(s.arrived, s.better)
 }
 
 // reserve makes room for all the rows after the first batch, if it is known how many will come and that they fit.
@@ -107,7 +101,6 @@ func (s *sorter) reserve() {
 	s.env.InputRows = 0
 	if rows > 0 && rows < s.limit && s.buffer.bytes()/int64(s.buffer.rows.Rows)*rows < s.env.Memory/4 {
 		s.buffer.rows.MakeRoom(int(rows))
-		(&vector.Batch{Cols: []*vector.Vector{s.buffer.keys}, Rows: s.buffer.rows.Rows}).MakeRoom(int(rows))
 	}
 }
 
@@ -119,7 +112,10 @@ func (s *sorter) prune() error {
 		return nil
 	})
 	if err == nil {
-		s.cutoff = bytes.Clone(s.buffer.keys.Text(s.buffer.rows.Rows - 1))
+		last, key := new(vector.Batch), vector.New(types.Text)
+		last.View(s.buffer.rows, s.buffer.rows.Rows-1, s.buffer.rows.Rows)
+		s.buffer.encoder.Append(key, last)
+		s.cutoff = key.Text(0)
 	}
 	return err
 }

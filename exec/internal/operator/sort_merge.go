@@ -57,7 +57,6 @@ func merge(runs []shuffle.Rows, buffer *sortBuffer, next vector.Consumer) error 
 				return order > 0 || order == 0 && i > setter
 			})
 			buffer.rows.Append(head.rows, head.at, end)
-			buffer.keys.Append(head.keys, head.at, end)
 			head.at = end
 		}
 		if err := buffer.drain(math.MaxInt64, next); err != nil {

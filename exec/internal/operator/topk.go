@@ -15,12 +15,13 @@ const leastPrunedRows = 4 * vector.BatchRows
 // topK keeps the first rows of each key in a map task, so that a hot partition of a window costs its
 // reducer little. Like a combiner it never spills: when full, it hands on what it has.
 type topK struct {
-	env     Env
-	spec    *plan.TopK
-	columns []types.Type
-	order   []plan.SortKey // by the key, then within it
-	buffer  *sortBuffer
-	kept    int // the rows that the last pruning left
+	env      Env
+	spec     *plan.TopK
+	columns  []types.Type
+	order    []plan.SortKey // by the key, then within it
+	buffer   *sortBuffer
+	sortKeys *vector.Vector // of the buffer's rows
+	kept     int            // the rows that the last pruning left
 
 	// A key that has enough rows has a cutoff: the sort key of its last one.
 	cutoffKeys *hashing.Table
@@ -44,7 +45,7 @@ func newTopK(env Env, spec *plan.TopK, columns []types.Type, next vector.Consume
 }
 
 func (t *topK) restart() {
-	t.buffer, t.kept = newSortBuffer(t.env, t.order, t.columns), 0
+	t.buffer, t.sortKeys, t.kept = newSortBuffer(t.env, t.order, t.columns), vector.New(types.Text), 0
 	t.cutoffKeys, t.cutoffs = hashing.NewTable(plan.Pick(t.columns, t.spec.Partition)), vector.New(types.Text)
 }
 
@@ -64,9 +65,9 @@ func (t *topK) Push(in *vector.Batch) error {
 		}
 	}
 	t.buffer.rows.AppendRows(in, t.rows)
-	t.buffer.keys.AppendRows(t.arrived, t.rows)
+	t.sortKeys.AppendRows(t.arrived, t.rows)
 	switch {
-	case t.buffer.bytes() > min(t.env.Memory, combinerMemory)/4 && t.buffer.rows.Rows > fewestToSpill:
+	case t.buffer.bytes()+t.sortKeys.Footprint() > min(t.env.Memory, combinerMemory)/4 && t.buffer.rows.Rows > fewestToSpill:
 		return t.Finish()
 	case t.buffer.rows.Rows > max(2*t.kept, leastPrunedRows):
 		return t.prune()
@@ -75,8 +76,8 @@ func (t *topK) Push(in *vector.Batch) error {
 }
 
 func (t *topK) prune() error {
-	full := t.buffer
-	order, err := full.sorter.Order(t.env.Ctx, full.keys)
+	full, sortKeys := t.buffer, t.sortKeys
+	order, err := full.sorter.Order(t.env.Ctx, full.rows, t.order)
 	t.restart()
 	keys := new(vector.Batch).Pick(full.rows, t.spec.Partition)
 	var kept, cutoffs []int32
@@ -89,7 +90,7 @@ func (t *topK) prune() error {
 		position++
 		switch {
 		case position > 1 && t.spec.Ranking != plan.RowNumber &&
-			bytes.Equal(full.keys.Text(int(row)), full.keys.Text(int(order[i-1]))):
+			bytes.Equal(sortKeys.Text(int(row)), sortKeys.Text(int(order[i-1]))):
 		case t.spec.Ranking == plan.DenseRank:
 			rank++
 		default:
@@ -104,9 +105,9 @@ func (t *topK) prune() error {
 		}
 	}
 	t.buffer.rows.AppendRows(full.rows, kept)
-	t.buffer.keys.AppendRows(full.keys, kept)
+	t.sortKeys.AppendRows(sortKeys, kept)
 	t.kept = len(kept)
-	t.setCutoffs(keys, full.keys, cutoffs)
+	t.setCutoffs(keys, sortKeys, cutoffs)
 	return err
 }
 

@@ -8,6 +8,7 @@ import (
 	"sort"
 
 	"mrq/internal/data/vector"
+	"mrq/internal/machine/avx2"
 )
 
 // Bounds finds the range that each key falls in, between sorted bounds. It keeps buffers, so it serves one
@@ -52,23 +53,19 @@ func NewBounds(keys [][]byte) *Bounds {
 
 // Reached returns counts set to the number of bounds that are at most each key.
 //
-// All the keys take each step of a binary search together, so that no step waits for the one before.
+// Several keys take each step of a binary search together, so that no step waits for the one before.
 // That compares only heads, and leaves the few that tie to be compared whole.
 func (b *Bounds) Reached(counts []int32, keys *vector.Vector) []int32 {
 	counts, b.own = vector.Sized(counts, keys.Len()), vector.Sized(b.own, keys.Len())
-	clear(counts)
-	for i := range b.own {
-		switch key := keys.Text(i); {
-		case bytes.HasPrefix(key, b.shared):
-			b.own[i] = headOf(key[len(b.shared):])
-		case bytes.Compare(key, b.shared) < 0:
-			b.own[i] = head{}
-		default:
-			b.own[i] = greatestHead
-		}
+	b.loadHeads(keys)
+	done := 0
+	if avx2.Enabled {
+		done = len(counts) &^ 3
+		searchHeads(counts[:done], b.own, b.heads)
 	}
+	clear(counts[done:])
 	for step := len(b.heads) / 2; step > 0; step /= 2 {
-		advance(counts, b.own, b.heads[step-1:], int32(step))
+		advance(counts[done:], b.own[done:], b.heads[step-1:], int32(step))
 	}
 	for i, own := range b.own {
 		if below := int(counts[i]); own == b.heads[below] {
@@ -78,6 +75,25 @@ func (b *Bounds) Reached(counts []int32, keys *vector.Vector) []int32 {
 		}
 	}
 	return counts
+}
+
+func (b *Bounds) loadHeads(keys *vector.Vector) {
+	order, skip := binary.BigEndian, len(b.shared)
+	// A short prefix is compared as a word, which saves a call for each key.
+	prefix, mask := headOf(b.shared).high, ^(^uint64(0) >> (8 * min(skip, wordBytes)))
+	for i := range b.own {
+		switch key := keys.Text(i); {
+		case skip <= wordBytes && len(key) >= skip+2*wordBytes && order.Uint64(key)&mask == prefix:
+			rest := (*[2 * wordBytes]byte)(key[skip:])
+			b.own[i] = head{order.Uint64(rest[:]), order.Uint64(rest[wordBytes:])}
+		case bytes.HasPrefix(key, b.shared):
+			b.own[i] = headOf(key[skip:])
+		case bytes.Compare(key, b.shared) < 0:
+			b.own[i] = head{}
+		default:
+			b.own[i] = greatestHead
+		}
+	}
 }
 
 // advance adds step to the count of each key whose head is greater than heads[count].

@@ -29,7 +29,7 @@ func TestBoundsCountThoseAKeyHasReached(t *testing.T) {
 		}
 		slices.SortFunc(bounds, bytes.Compare)
 		keys := vector.New(types.Text)
-		for i := range 200 {
+		for i := range 203 { // of which the kernel leaves three to its twin
 			key := slices.Concat(shared[:len(shared)*min(i%4, 2)/2], runs(random, "\x00", "a", "\xff"))
 			keys.AppendValue(types.TextValue(string(key)))
 		}

@@ -1,4 +1,4 @@
-// Package sortkey turns rows into byte strings that order as the rows do, and sorts the strings.
+// Package sortkey sorts rows, and turns them into byte strings that order as they do, to be compared apart from them.
 package sortkey
 
 import (
@@ -40,7 +40,7 @@ func (e *Encoder) Append(keys *vector.Vector, b *vector.Batch) {
 		spans[i], e.ends[i] = vector.NewSpan(at, length), at
 		at += length
 	}
-	keys.Bytes = vector.Extended(keys.Bytes, at+wordBytes-len(keys.Bytes))[:at] // with the room that Order needs
+	keys.Bytes = vector.Extended(keys.Bytes, at-len(keys.Bytes))
 	for _, key := range e.Order {
 		e.write(keys.Bytes, b.Cols[key.Column], key)
 	}

@@ -3,90 +3,134 @@ package sortkey
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"math/bits"
 	"slices"
 
 	"mrq/internal/data/vector"
+	"mrq/internal/plan"
 )
 
-// entry carries eight bytes of a key beside its row, so that most passes never touch the keys.
+// entry carries a word of its row, so that most passes never touch the columns.
 type entry struct {
 	word uint64
 	row  int32
 }
 
-// RowBytes is the memory that sorting takes for each row, beyond its key.
+// RowBytes is the memory that sorting takes for each row.
 const RowBytes = 36
 
 const (
 	insertionRows = 24      // up to this many rows, an insertion sort beats a counting sort
 	cancelRows    = 1 << 16 // a range this long is worth a look at the context
-	deepestWord   = 256     // past this byte, keys are compared whole
+	deepestWord   = 256     // past this byte, texts are compared whole
 )
 
-// Sorter is a stable radix sort, from the most significant end. It skips the bits on which a range
-// of keys agree, which are most of them.
+// Sorter is a stable radix sort, from the most significant end, of a word at a time. It skips the bits on which a range
+// of rows agree, which are most of them, and reads a column only for the rows that tie before it.
 type Sorter struct {
 	ctx            context.Context
-	keys           *vector.Vector
+	parts          []part
 	entries, spare []entry
 	order          []int32
 }
 
-// Order returns the rows of keys in the order of their keys, valid until the next call.
-func (s *Sorter) Order(ctx context.Context, keys *vector.Vector) ([]int32, error) {
-	n := keys.Len()
-	s.ctx, s.keys = ctx, keys
-	keys.Bytes = slices.Grow(keys.Bytes, wordBytes) // the last key is read by whole words too
-	if inOrder(keys) {
-		s.order = vector.Sequence(s.order, n)
-		return s.order, ctx.Err()
+// place is a word of the rows: of which part, and in a text from which byte.
+type place struct{ part, depth int }
+
+// Order returns the numbers of the rows in the order of some keys, valid until the next call.
+func (s *Sorter) Order(ctx context.Context, rows *vector.Batch, keys []plan.SortKey) ([]int32, error) {
+	s.ctx, s.parts = ctx, s.parts[:0]
+	for _, key := range keys {
+		s.parts = appendParts(s.parts, rows, key)
 	}
+	n := rows.Rows
 	s.entries, s.spare, s.order = vector.Sized(s.entries, n), vector.Sized(s.spare, n), vector.Sized(s.order, n)
 	for i := range s.entries {
 		s.entries[i].row = int32(i)
 	}
-	s.sortFrom(s.entries, 0)
+	if n > 1 {
+		s.sortFrom(s.entries, place{})
+	}
 	for i, e := range s.entries {
 		s.order[i] = e.row
 	}
 	return s.order, ctx.Err()
 }
 
-// inOrder soon finds that keys are not. Those of a log often are, since a shuffle keeps the order of its input.
-func inOrder(keys *vector.Vector) bool {
-	for i := 1; i < keys.Len(); i++ {
-		if bytes.Compare(keys.Text(i-1), keys.Text(i)) > 0 {
+// sortFrom sorts several entries that agree before a place.
+func (s *Sorter) sortFrom(entries []entry, at place) {
+	for at.part < len(s.parts) {
+		if p := &s.parts[at.part]; p.kind == nullness || !p.col.IsNull(int(entries[0].row)) {
+			break
+		}
+		at.part++ // the values of NULLs mean nothing
+	}
+	switch {
+	case at.part == len(s.parts):
+	case at.depth >= deepestWord:
+		s.compareRests(entries, at)
+	default:
+		s.parts[at.part].load(entries, at.depth)
+		if len(entries) > insertionRows && inOrder(entries) {
+			s.sortTies(entries, at)
+		} else {
+			s.sortWords(entries, at)
+		}
+	}
+}
+
+// inOrder soon finds that words are not. Those of a log often are, since a shuffle keeps the order of its input.
+func inOrder(entries []entry) bool {
+	for i := 1; i < len(entries); i++ {
+		if entries[i-1].word > entries[i].word {
 			return false
 		}
 	}
 	return true
 }
 
-// sortFrom sorts entries whose keys agree before the given byte.
-func (s *Sorter) sortFrom(entries []entry, depth int) {
-	if len(entries) < 2 || s.keys.Spans[entries[0].row].Len() <= depth {
-		return
+// sortAfter sorts several entries that agree up to a place, and in it.
+func (s *Sorter) sortAfter(entries []entry, at place) {
+	if s.parts[at.part].continues(entries[0].word) {
+		s.sortFrom(entries, place{at.part, at.depth + textBytes})
+	} else if at.part+1 < len(s.parts) {
+		s.sortFrom(entries, place{at.part + 1, 0})
 	}
-	if depth >= deepestWord {
-		slices.SortStableFunc(entries, func(a, b entry) int {
-			return bytes.Compare(s.keys.Text(int(a.row)), s.keys.Text(int(b.row)))
-		})
-		return
-	}
-	all := s.keys.Bytes[:cap(s.keys.Bytes)]
-	for i := range entries {
-		span := s.keys.Spans[entries[i].row]
-		past := 8 * uint(max(depth+wordBytes-span.Len(), 0))
-		entries[i].word = binary.BigEndian.Uint64(all[span.Start()+depth:]) >> past << past
-	}
-	s.sortWords(entries, depth)
 }
 
-func (s *Sorter) sortWords(entries []entry, depth int) {
+// sortTies finishes entries that are in the order of their words.
+func (s *Sorter) sortTies(entries []entry, at place) {
+	for start, end := 0, 1; start < len(entries); start, end = end, end+1 {
+		for end < len(entries) && entries[end].word == entries[start].word {
+			end++
+		}
+		if end-start > 1 {
+			s.sortAfter(entries[start:end], at)
+		}
+	}
+}
+
+// compareRests sorts entries by long texts, and then by the parts after those.
+func (s *Sorter) compareRests(entries []entry, at place) {
+	p := &s.parts[at.part]
+	compare := func(a, b entry) int {
+		return bytes.Compare(p.col.Text(int(a.row)), p.col.Text(int(b.row))) * int(p.flip|1)
+	}
+	slices.SortStableFunc(entries, compare)
+	for start, end := 0, 1; start < len(entries); start, end = end, end+1 {
+		for end < len(entries) && compare(entries[end], entries[start]) == 0 {
+			end++
+		}
+		if end-start > 1 {
+			s.sortFrom(entries[start:end], place{at.part + 1, 0})
+		}
+	}
+}
+
+func (s *Sorter) sortWords(entries []entry, at place) {
 	if len(entries) <= insertionRows {
-		s.insert(entries, depth)
+		insert(entries)
+		s.sortTies(entries, at)
 		return
 	}
 	if len(entries) >= cancelRows && s.ctx.Err() != nil {
@@ -97,7 +141,7 @@ func (s *Sorter) sortWords(entries []entry, depth int) {
 		differing |= e.word ^ entries[0].word
 	}
 	if differing == 0 {
-		s.sortFrom(entries, depth+wordBytes)
+		s.sortAfter(entries, at)
 		return
 	}
 	width := min(bits.Len(uint(len(entries)))-2, 8)
@@ -119,26 +163,18 @@ func (s *Sorter) sortWords(entries []entry, depth int) {
 	var start int32
 	for _, end := range ends[:int(mask)+1] {
 		if end-start > 1 {
-			s.sortWords(entries[start:end], depth)
+			s.sortWords(entries[start:end], at)
 		}
 		start = end
 	}
 }
 
-func (s *Sorter) insert(entries []entry, depth int) {
+func insert(entries []entry) {
 	for i := 1; i < len(entries); i++ {
 		e, j := entries[i], i
 		for ; j > 0 && entries[j-1].word > e.word; j-- {
 			entries[j] = entries[j-1]
 		}
 		entries[j] = e
-	}
-	for start, end := 0, 1; start < len(entries); start, end = end, end+1 {
-		for end < len(entries) && entries[end].word == entries[start].word {
-			end++
-		}
-		if end-start > 1 {
-			s.sortFrom(entries[start:end], depth+wordBytes)
-		}
 	}
 }

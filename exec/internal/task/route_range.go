@@ -157,7 +157,7 @@ func ChooseBounds(ctx context.Context, samples []*KeySample, ranges int) ([][]by
 		}
 		total += sample.Stride * len(sample.Keys)
 	}
-	order, err := new(sortkey.Sorter).Order(ctx, keys)
+	order, err := new(sortkey.Sorter).Order(ctx, &vector.Batch{Cols: []*vector.Vector{keys}, Rows: keys.Len()}, []plan.SortKey{{}})
 	var bounds [][]byte
 	below := 0
 	for _, row := range order {
@@ -166,8 +166,6 @@ func ChooseBounds(ctx context.Context, samples []*KeySample, ranges int) ([][]by
 		}
 		below += weights[row]
 	}
-	// A truncated key may be a prefix of another, and the radix sort may leave the two in either order.
-	slices.SortFunc(bounds, bytes.Compare)
 	return bounds, err
 }
 

@@ -106,7 +106,7 @@ func (f *rankedFrame) hold(start, end int) error {
 	}
 	f.keys.Reset()
 	f.encoder.Append(f.keys, kept)
-	order, err := f.sorter.Order(f.ctx, f.keys)
+	order, err := f.sorter.Order(f.ctx, kept, f.encoder.Order)
 	if err != nil {
 		return err
 	}

@@ -89,18 +89,21 @@ func (g *Grouper) Number(numbers []int32, keys *vector.Batch) []int32 {
 	return numbers
 }
 
-// trial is a way to number keys that rests for some batches when it doesn't suit one.
-type trial struct{ resting int }
+// trial is a way to number keys that rests for some batches when it doesn't suit one, and for twice as many each time
+// that it fails again.
+type trial struct{ resting, failures int }
 
 func (t *trial) run(way func([]int32, *vector.Batch) bool, numbers []int32, keys *vector.Batch) bool {
-	const restingBatches = 64
+	const firstRest, mostDoublings = 64, 6
 	if t.resting > 0 {
 		t.resting--
 		return false
 	}
 	isDone := way(numbers, keys)
-	if !isDone {
-		t.resting = restingBatches
+	if isDone {
+		t.failures = 0
+	} else {
+		t.resting, t.failures = firstRest<<t.failures, min(t.failures+1, mostDoublings)
 	}
 	return isDone
 }

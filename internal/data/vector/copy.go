@@ -256,7 +256,7 @@ type Constant struct {
 func NewConstant(value types.Value) *Constant {
 	c := &Constant{single: New(value.Type), repeated: New(value.Type)}
 	c.single.AppendValue(value)
-	c.single.Bytes = slices.Grow(c.single.Bytes, WordText) // so that a short text can be read as words
+	c.single.Bytes = slices.Grow(c.single.Bytes, shortText) // so that a short text can be read at once
 	return c
 }
 

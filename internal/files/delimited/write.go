@@ -12,6 +12,7 @@ import (
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
 	"mrq/internal/files/encode"
+	"mrq/internal/machine/avx2"
 )
 
 // rowEncoder encodes RFC 4180 text, in two passes over each run of rows. The first spells short
@@ -134,6 +135,11 @@ func fillInts(cells []cell, stride int, ints []int64) {
 }
 
 func (e *rowEncoder) fillTexts(cells []cell, stride int, text []byte, spans []vector.Span) {
+	if avx2.Enabled {
+		_ = cells[(len(spans)-1)*stride]
+		fillPlainTexts(cells, stride, text, spans, e.Delimiter[0], e.Quote)
+		return
+	}
 	for i, span := range spans {
 		c := &cells[i*stride]
 		c[lengthAt] = 0

@@ -59,6 +59,12 @@ var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
 func putDecimal(out []byte, unscaled int64, scale int) int {
 	out[0] = '-'
 	length, n, unit := int(uint64(unscaled)>>63), magnitude(unscaled), powersOfTen[scale]
+	if n < eightDigits && scale < 8 { // so one word has every digit, and the fraction is written over its end
+		word := digits(n)
+		length += putDigits(out[length:], word, max(significant(word), scale+1)) - scale
+		out[length] = '.'
+		return length + 1 + putDigits(out[length+1:], word, scale)
+	}
 	length += putUint(out[length:], n/unit)
 	out[length] = '.'
 	return length + 1 + putDigits(out[length+1:], digits(n%unit), scale)

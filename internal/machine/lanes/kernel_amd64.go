@@ -44,6 +44,11 @@ func narrow(values []int64, data []byte, least int64, width int, how *pairShuffl
 //go:noescape
 func widen(values []int64, data []byte, least int64, width int, how *pairShuffle)
 
+// matchBlock is the one kernel that may not be called without AVX2.
+//
+//go:noescape
+func matchBlock(block *[64]byte, c byte) (found uint64)
+
 // sources has, for each byte and each of its bits, the number of lower bits that are set.
 var sources = func() (counts [256][group]uint8) { //nolint:unused // the kernel reads it
 	for mask := range counts {

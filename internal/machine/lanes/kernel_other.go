@@ -20,3 +20,5 @@ func bounds([]int64, []bool, *[2][group / 2]int64) {}
 
 func narrow([]int64, []byte, int64, int, *pairShuffle) {}
 func widen([]int64, []byte, int64, int, *pairShuffle)  {}
+
+func matchBlock(*[64]byte, byte) uint64 { return 0 }

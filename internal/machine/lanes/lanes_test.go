@@ -171,3 +171,18 @@ func TestNarrowAndWiden(t *testing.T) {
 		}
 	})
 }
+
+func TestMatchBytes(t *testing.T) {
+	eachTwin(t, func(random *rand.Rand, values []int64) {
+		block, want := make([]byte, min(len(values), 64), max(len(values), 64*random.IntN(2))), uint64(0)
+		for i := range block[:cap(block)] {
+			block[:cap(block)][i] = []byte{0, 0x7f, 0x80, 0xff}[random.IntN(4)]
+		}
+		for i, c := range block {
+			want |= uint64(bit(c == 0x80)) << i
+		}
+		if got := MatchBytes(block, 0x80); got != want {
+			t.Fatalf("with kernels %v: got %b, want %b", avx2.Enabled, got, want)
+		}
+	})
+}

@@ -39,6 +39,10 @@ func (e *Exploder) Push(b *vector.Batch) error {
 	if err := expr.EvalAll(&e.arrays, e.evaluators, b, nil); err != nil {
 		return err
 	}
+	if from, to, ok := e.onlyElements(); ok {
+		elements := vector.Batch{Cols: e.arrays.Cols[0].Children}
+		return elements.Each(from, to, e.next)
+	}
 	parents, positions, n := e.parents, e.positions[:len(e.parents)], 0
 	for row := range b.Rows {
 		position, longest := 0, 0
@@ -63,6 +67,23 @@ func (e *Exploder) Push(b *vector.Batch) error {
 		return nil
 	}
 	return e.emit(b, n)
+}
+
+// onlyElements reports whether the rows to give are just one stretch of the elements of one array, and which.
+func (e *Exploder) onlyElements() (from, to int, ok bool) {
+	array := e.arrays.Cols[0]
+	if len(e.out.Cols) > 1 || e.spec.Outer || array.HasNulls() || len(array.Spans) == 0 {
+		return 0, 0, false
+	}
+	from = array.Spans[0].Start()
+	to = from
+	for _, span := range array.Spans {
+		if span.Start() != to {
+			return 0, 0, false
+		}
+		to = span.End()
+	}
+	return from, to, true
 }
 
 func (e *Exploder) emit(b *vector.Batch, rows int) error {

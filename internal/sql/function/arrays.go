@@ -2,11 +2,11 @@ package function
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math/bits"
 
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
+	"mrq/internal/machine/lanes"
 )
 
 func arrays() []*Scalar {
@@ -124,29 +124,11 @@ func splitAtText(pieces []vector.Span, text []byte, s vector.Span, separator []b
 func splitAtByte(pieces []vector.Span, text []byte, s vector.Span, separator byte) []vector.Span {
 	start := s.Start()
 	for block := start; block < s.End(); block += 64 {
-		for found := matchBytes(text[block:min(block+64, s.End())], separator); found != 0; found &= found - 1 {
+		for found := lanes.MatchBytes(text[block:min(block+64, s.End())], separator); found != 0; found &= found - 1 {
 			at := block + bits.TrailingZeros64(found)
 			pieces = append(pieces, vector.NewSpan(start, at-start))
 			start = at + 1
 		}
 	}
 	return append(pieces, vector.NewSpan(start, s.End()-start))
-}
-
-// matchBytes sets a bit for each byte of block, at most 64 long, that equals c.
-func matchBytes(block []byte, c byte) (found uint64) {
-	const ones, low7, collect = 0x0101010101010101, 0x7F7F7F7F7F7F7F7F, 0x0002040810204081
-	if cap(block) < 64 {
-		for i, b := range block {
-			found |= uint64(truth(b == c)) << i
-		}
-		return found
-	}
-	whole := (*[64]byte)(block[:64])
-	for i := 0; i < 64; i += 8 {
-		x := binary.LittleEndian.Uint64(whole[i:]) ^ ones*uint64(c)
-		zeros := ^(x&low7 + low7 | x | low7)
-		found |= zeros * collect >> 56 << i
-	}
-	return found & (1<<len(block) - 1)
 }

@@ -130,10 +130,24 @@ func (p likePattern) matches(s []byte) bool {
 
 // kernel is LIKE where every row has the same pattern.
 func (p likePattern) kernel(args columns, out column) error {
-	for i := range out.Ints {
-		out.Ints[i] = truth(p.matches(args[0].Text(i)))
+	part := p.searchedPart()
+	if part != nil {
+		args[0].MayContain(out.Ints, part)
+	}
+	for i, may := range out.Ints {
+		if may != 0 || part == nil {
+			out.Ints[i] = truth(p.matches(args[0].Text(i)))
+		}
 	}
 	return nil
+}
+
+// searchedPart returns the first text that would have to be searched for in every row, or nil if there is none.
+func (p likePattern) searchedPart() []byte {
+	if len(p) < 3 || len(p[0].text) > 0 || p[1].wild {
+		return nil
+	}
+	return p[1].text
 }
 
 func like(ignoreCase bool) builder {

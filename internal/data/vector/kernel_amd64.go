@@ -6,3 +6,8 @@ package vector
 //
 //go:noescape
 func moveShortTexts(spans []Span, from, to []byte, at int) (done, next int)
+
+// findEnds is MayContain, for a part whose last byte is gap after its first.
+//
+//go:noescape
+func findEnds(answers []int64, spans []Span, bytes []byte, gap int, first, last byte)

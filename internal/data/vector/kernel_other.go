@@ -3,3 +3,5 @@
 package vector
 
 func moveShortTexts(_ []Span, _, _ []byte, at int) (done, next int) { return 0, at }
+
+func findEnds([]int64, []Span, []byte, int, byte, byte) {}

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package sortkey
+
+func searchHeads([]int32, []head, []head) {}
