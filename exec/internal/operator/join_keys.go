@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mrq/internal/data/hashing"
+	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
 	"mrq/internal/plan"
 )
@@ -17,6 +18,16 @@ func (t *JoinTable) KeyTest(join *plan.Join) func(keys *vector.Batch) ([]int32, 
 		rows, _ = t.withoutNullKeys(join, keys, rows, rows)
 		return rows, nil
 	}
+}
+
+// RangeTest returns a test of whether rows whose one key is an integer in a range, or NULL, may have a partner. It
+// returns nil if the join is not of such a key.
+func (t *JoinTable) RangeTest(join *plan.Join) func(least, greatest int64) bool {
+	keys := join.Keys[join.BroadcastSide]
+	if len(keys) != 1 || join.Sides[join.BroadcastSide][keys[0]].Type.Layout() != types.Ints || join.MatchesNull(0) {
+		return nil
+	}
+	return t.keys.MayHaveBetween
 }
 
 // withoutNullKeys drops the rows that were found by a NULL that must not match, and their numbers.

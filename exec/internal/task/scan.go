@@ -45,8 +45,9 @@ func (t *task) withJoins(filter *source.Filter) *source.Filter {
 		if filter == nil {
 			filter = &source.Filter{Keep: plan.Positions(0, len(t.spec.Scan.Columns))}
 		}
-		test := t.env.Tables[j.Join].KeyTest(j.Join)
-		filter.Predicates = append(filter.Predicates, source.Predicate{Columns: j.Keys, Select: test, Optional: true})
+		table := t.env.Tables[j.Join]
+		filter.Predicates = append(filter.Predicates,
+			source.Predicate{Columns: j.Keys, Select: table.KeyTest(j.Join), MayPass: table.RangeTest(j.Join), Optional: true})
 	}
 	return filter
 }

@@ -73,6 +73,17 @@ func (b *bitmap) len() int {
 	return b.integers()
 }
 
+// below is the number of integers in the set before a position.
+func (b *bitmap) below(at uint64) int {
+	block := b.blocks[at/32]
+	return int(block.First) + bits.OnesCount32(block.Bits&(1<<(at%32)-1))
+}
+
+func (b *bitmap) hasBetween(least, greatest int64) bool {
+	least, greatest = max(least, b.least), min(greatest, b.least+int64(b.beyond-1))
+	return least <= greatest && b.below(uint64(least-b.least)) < b.below(uint64(greatest-b.least)+1)
+}
+
 // present returns rows cut to those whose key is in the set.
 func (b *bitmap) present(rows []int32, keys *vector.Vector) []int32 {
 	found := lanes.Members(rows, keys.Ints[:len(rows)], lanes.Range{Low: b.least, Span: b.beyond}, b.blocks)

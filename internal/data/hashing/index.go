@@ -16,8 +16,9 @@ type Index struct {
 	bitmap *bitmap
 	table  *Table
 	filter func() *bloom
-	// integers is nil unless the key is one integer.
+	// These are nil unless the key is one integer.
 	integers func() integerBloom
+	bounds   func() (least, greatest int64)
 }
 
 // NewIndex indexes the keys of a batch, which it does not keep.
@@ -67,6 +68,7 @@ func indexHashed(keys *vector.Batch) (*Index, []int32) {
 	x := &Index{table: table, filter: sync.OnceValue(table.bloom)}
 	if oneInteger(keys) {
 		x.integers = sync.OnceValue(func() integerBloom { return newIntegerBloom(table.Keys.Cols[0].Ints) })
+		x.bounds = sync.OnceValues(func() (int64, int64) { return Bounds(table.Keys.Cols[0]) })
 	}
 	return x, numbers
 }
@@ -77,6 +79,19 @@ func (x *Index) Len() int {
 		return x.bitmap.len()
 	}
 	return x.table.Len()
+}
+
+// MayHaveBetween reports whether some key may be in a range, ends included. It knows only of keys that are one integer,
+// and leaves NULL out.
+func (x *Index) MayHaveBetween(least, greatest int64) bool {
+	switch {
+	case x.bitmap != nil:
+		return x.bitmap.hasBetween(least, greatest)
+	case x.bounds != nil:
+		first, last := x.bounds()
+		return least <= last && first <= greatest
+	}
+	return true
 }
 
 // Probe looks batches of keys up, in buffers that it uses again.

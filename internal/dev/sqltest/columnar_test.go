@@ -2,6 +2,7 @@ package sqltest_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -45,6 +46,34 @@ func TestAReaderLooksForPartners(t *testing.T) {
 			}
 		}
 	}
+}
+
+// At the end, the file that no key of the join falls in is emptied, so the query fails if it reads it.
+func TestAReaderSkipsRowGroupsThatHaveNoPartner(t *testing.T) {
+	t.Parallel()
+	s, parent := newSession(t, ""), t.TempDir()
+	dir := parent + "/parts"
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for file := range 3 {
+		run(t, s, fmt.Sprintf(`COPY (SELECT nullif(n, 10005) AS n, n * 1000003 AS sparse FROM range(%d, %d) r(n))
+			TO '%s/%d.parquet'`, file*10000, (file+1)*10000, dir, file))
+	}
+	const query = "SELECT count(*), sum(n) FROM '%s' JOIN (SELECT unnest([%s]) AS k) ON %s"
+	for _, c := range []struct{ keys, on, want string }{
+		{"9999, 20000", "n = k", "[2, 29999]"}, {"10000, 19999, NULL", "n = k", "[2, 29999]"},
+		{"-1, 30000", "n = k", "[0, null]"}, {"0, NULL", "n <=> k", "[2, 0]"},
+		{"9999 * 1000003, 29999 * 1000003", "sparse = k", "[2, 39998]"},
+	} {
+		wantRows(t, run(t, s, fmt.Sprintf(query, dir+"/*", c.keys, c.on)), c.want)
+	}
+	planned := folder(parent).plan(t, "", fmt.Sprintf(query, "parts", "9999, 20000", "n = k"))
+	if err := os.Truncate(dir+"/1.parquet", 0); err != nil {
+		t.Fatal(err)
+	}
+	got, _ := execute(t, planned)
+	wantRows(t, got, "[2, 29999]")
 }
 
 func TestAJoinOnASortedColumnIsEstimatedFromTheFooters(t *testing.T) {

@@ -67,6 +67,9 @@ func ReadWhere(
 	emit vector.Consumer,
 ) (source.Outcome, error) {
 	var outcome source.Outcome
+	if filter != nil {
+		split.Ranges, outcome.Filtered = withoutFailingGroups(t, split.Ranges, columns, filter)
+	}
 	for i, part := range split.Ranges {
 		request := scan.Request{Table: t, Range: part, Outcome: source.Outcome{Began: part.Start}}
 		err := formatNamed(t.Format).serve(ctx, &request, columns, filter, emit)

@@ -61,6 +61,8 @@ type Predicate struct {
 	Columns []int
 	// Select is given a batch of those, and returns the rows that pass, in order, valid until the next call.
 	Select func(*vector.Batch) ([]int32, error)
+	// MayPass, if it is set, reports whether a row may pass whose one column is NULL or an integer in a range.
+	MayPass func(least, greatest int64) bool
 	// Optional is set if the consumer drops the rows that fail anyway, so that it need be asked only while that pays.
 	Optional bool
 }

@@ -150,7 +150,7 @@ func TestSketchError(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var s sketch
 	for count, next := 1, 1; count <= 1<<20; count++ {
-		s = s.add(int64(random.Uint64()))
+		s.add(int64(random.Uint64()))
 		if count < next {
 			continue
 		}

@@ -88,6 +88,8 @@ type Signature struct {
 	// them by, and after those the constants, of which the last is the keys' Directions.
 	Arrays int
 	Prunes bool // it drops the values that can't be in the answer, so combining may shrink it
+	// SketchBytes is the size up to which a state grows by a word for each new value, and beyond which it does not.
+	SketchBytes int
 	// Extend is set if the answer is the values one after another, so that it can be built from a few at a time. It
 	// adds the values of the state's first group, which has some, to the answer for those before, which ends out.
 	Extend func(state Accumulator, out *vector.Vector) error

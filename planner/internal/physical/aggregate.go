@@ -41,6 +41,7 @@ type aggregateCase struct {
 	rows          float64
 	width         float64 // of a row that enters
 	stateWidth    float64 // of a group of the first grouping
+	sketchWidth   float64 // of a group's sketches, if it has any
 	retainedWidth float64 // of what each row adds to the states that grow, such as a median's
 }
 
@@ -97,7 +98,9 @@ func (a *aggregateCase) measure() {
 	for _, call := range a.node.Calls {
 		if !call.Distinct {
 			a.width += input.Width(call.Args...)
-			if signature := call.Signature(); signature.Grows() && !signature.Prunes {
+			signature := call.Signature()
+			a.sketchWidth += min(float64(signature.SketchBytes), 8*input.Rows/max(a.keys.Distinct, 1))
+			if signature.Grows() && !signature.Prunes {
 				a.retainedWidth += input.Width(call.Args...)
 			}
 			a.stateWidth += max(input.Width(call.Args...), 8) + 8
@@ -221,7 +224,7 @@ func (a *aggregateCase) tableBytes(groups float64) float64 {
 
 // heldBytes is what all the reducers hold between them.
 func (a *aggregateCase) heldBytes() float64 {
-	return a.tableBytes(a.fineGroups()) + a.rows*a.retainedWidth
+	return a.tableBytes(a.fineGroups()) + a.rows*a.retainedWidth + a.keys.Distinct*a.sketchWidth
 }
 
 // combinedWidth is the width of a combined row, if the given number of them share the values that the states retain.

@@ -48,6 +48,10 @@ func (a *aggregateCase) combining() (rows, cost float64) {
 	missing := min(2*rows, a.rows)
 	work := missing*lookupCost(a.tableBytes(perRound())) + (a.rows-missing)*cachedLookupCost +
 		(a.rows+rows)*float64(len(a.calls))*stateRowCost
+	// Each row goes to a random place in its group's sketch, which is also copied as it grows. A reducer's would stay in
+	// the cache.
+	const missesOfSketch = 4
+	work += missesOfSketch * a.rows * (lookupCost(perRound()*a.sketchWidth) - cachedLookupCost)
 	return rows, a.phase(1).mapTime(work)
 }
 
