@@ -146,6 +146,9 @@ const (
 
 // numberByGrid is Number for keys that a grid can hold. It reports false for any other.
 func (g *Grouper) numberByGrid(numbers []int32, keys *vector.Batch) bool {
+	if len(keys.Cols) == 1 && g.Len() > mostSpans { // one text, with more values than an axis can have
+		return false
+	}
 	if g.grid == nil {
 		g.grid = newGrid(keys)
 	}

@@ -1,6 +1,7 @@
 package hashing
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -18,9 +19,9 @@ import (
 type Table struct {
 	Keys *vector.Batch // row n is key n
 
-	slots []uint64 // the high half of a hash, and its key's number plus one; 0 if free
-	shift uint     // a hash's high bits are its home, so growing needs no key
-	added []int32
+	slots       []uint64 // the high half of a hash, and its key's number plus one; 0 if free
+	shift       uint     // a hash's high bits are its home, so growing needs no key
+	added, away []int32
 }
 
 const (
@@ -96,8 +97,9 @@ func (t *Table) Insert(numbers []int32, keys *vector.Batch, hashes []uint64) []i
 	t.Reserve(keys.Rows)
 	numbers = vector.Sized(numbers, len(hashes))
 	slots, shift, mask, added := t.slots, t.shift&63, uint64(len(t.slots)-1), t.added[:0]
-	prefetch.Shifted(slots, hashes, shift)
-	for i, hash := range hashes {
+	t.away = t.lookAtHomes(numbers, hashes, vector.Sized(t.away, len(hashes)))
+	for _, i := range t.away {
+		hash := hashes[i]
 		at := hash >> shift
 		slot := slots[at]
 		for slot != 0 && (slot^hash)&tagMask != 0 {
@@ -105,7 +107,7 @@ func (t *Table) Insert(numbers []int32, keys *vector.Batch, hashes []uint64) []i
 			slot = slots[at]
 		}
 		if slot == 0 {
-			added = append(added, int32(i))
+			added = append(added, i)
 			slot = hash&tagMask | uint64(t.Len()+len(added))
 			slots[at] = slot
 		}
@@ -117,6 +119,22 @@ func (t *Table) Insert(numbers []int32, keys *vector.Batch, hashes []uint64) []i
 		t.confirm(numbers, keys, hashes, true)
 	}
 	return numbers
+}
+
+// lookAtHomes numbers the rows whose keys are in the first slot that they could be in, as most are, and returns away cut
+// to the other rows. Its loop has no branch to be guessed wrongly, so its misses of the cache overlap.
+func (t *Table) lookAtHomes(numbers []int32, hashes []uint64, away []int32) []int32 {
+	slots, shift, count := t.slots, t.shift&63, 0
+	prefetch.Shifted(slots, hashes, shift)
+	numbers = numbers[:len(hashes)]
+	for i, hash := range hashes {
+		// With the same tag, this leaves a number; and no number at all where the slot is free.
+		number := slots[hash>>shift] ^ hash&tagMask - 1
+		numbers[i], away[count] = int32(number), int32(i)
+		_, isAway := bits.Sub64(math.MaxInt32, number, 0)
+		count += int(isAway)
+	}
+	return away[:count]
 }
 
 // Find returns numbers set to the number of each row's key, or Missing. It does not change the

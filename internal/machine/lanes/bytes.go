@@ -2,6 +2,7 @@ package lanes
 
 import (
 	"encoding/binary"
+	"unsafe"
 
 	"mrq/internal/machine/avx2"
 )
@@ -25,4 +26,16 @@ func MatchBytes(block []byte, c byte) (found uint64) {
 		found |= zeros * collect >> 56 << i
 	}
 	return found & (1<<len(block) - 1)
+}
+
+// Or sets each flag whose like among others is set, eight at a time. There may be fewer others than flags.
+func Or(flags, others []bool) {
+	to := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(flags))), len(flags))[:len(others)]
+	from := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(others))), len(others))
+	for ; len(from) >= 8 && len(to) >= 8; to, from = to[8:], from[8:] {
+		binary.LittleEndian.PutUint64(to, binary.LittleEndian.Uint64(to)|binary.LittleEndian.Uint64(from))
+	}
+	for i, flag := range from {
+		to[i] |= flag
+	}
 }

@@ -186,3 +186,20 @@ func TestMatchBytes(t *testing.T) {
 		}
 	})
 }
+
+func TestOr(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for count := range 40 {
+		flags, others := make([]bool, count+random.IntN(3)), make([]bool, count)
+		for i := range others {
+			flags[i], others[i] = random.IntN(2) == 0, random.IntN(2) == 0
+		}
+		want := slices.Clone(flags)
+		for i, other := range others {
+			want[i] = want[i] || other
+		}
+		if Or(flags, others); !slices.Equal(flags, want) {
+			t.Fatalf("got %v, want %v", flags, want)
+		}
+	}
+}

@@ -129,12 +129,20 @@ func addInts(totals []exactTotal, groups []int32, values []int64) {
 	}
 }
 
+// addPresentInts first leaves out the NULLs, with no branch on them. A CASE makes them of many rows, in no pattern.
 func addPresentInts(totals []exactTotal, groups []int32, values []int64, nulls []bool) {
-	groups, nulls = groups[:len(values)], nulls[:len(values)]
-	for i, n := range values {
-		if !nulls[i] {
-			totals[groups[i]].add(n)
+	const most = 256
+	var present [most]uint8
+	for len(values) > 0 {
+		rows, count := min(len(values), most), 0
+		for i, null := range nulls[:rows] {
+			present[uint8(count)] = uint8(i)
+			count += oneIf(!null)
 		}
+		for _, i := range present[:count] {
+			totals[groups[i]].add(values[i])
+		}
+		groups, values, nulls = groups[rows:], values[rows:], nulls[rows:]
 	}
 }
 

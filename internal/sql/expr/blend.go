@@ -3,13 +3,16 @@ package expr
 import (
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
+	"mrq/internal/machine/lanes"
 )
 
 // blend is a CASE of one condition between two numbers that take no work, as in sum(CASE WHEN ... THEN x ELSE 0 END).
 // It has both for every row, and picks one with no branch.
 type blend struct {
-	args []Evaluator
-	out  *vector.Vector
+	args   []Evaluator
+	out    *vector.Vector
+	orNull bool // the other number is NULL
+	view   vector.Vector
 }
 
 func isBlend(e *Expr) bool {
@@ -25,6 +28,9 @@ func (c *blend) Eval(b *vector.Batch, rows []int32) (_ *vector.Vector, err error
 		}
 	}
 	condition, ifTrue, otherwise := values[0], values[1], values[2]
+	if c.orNull {
+		return c.where(condition, ifTrue), nil
+	}
 	c.out.Resize(count(b, rows))
 	// Each row's place first holds a mask, which is all ones where the condition is true.
 	masks := c.out.Ints
@@ -47,4 +53,18 @@ func (c *blend) Eval(b *vector.Batch, rows []int32) (_ *vector.Vector, err error
 		masks[i] = xs[i]&mask | ys[i]&^mask
 	}
 	return c.out, nil
+}
+
+// where returns the values themselves, but with NULL where the condition is not true.
+func (c *blend) where(condition, values *vector.Vector) *vector.Vector {
+	c.out.Nulls = vector.Sized(c.out.Nulls, values.Len())
+	nulls := c.out.Nulls
+	for i, truth := range condition.Ints[:len(nulls)] {
+		nulls[i] = truth == 0
+	}
+	lanes.Or(nulls, condition.Nulls)
+	lanes.Or(nulls, values.Nulls)
+	c.view.View(values, 0, len(nulls))
+	c.view.Type, c.view.Nulls = c.out.Type, nulls
+	return &c.view
 }

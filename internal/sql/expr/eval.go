@@ -93,7 +93,7 @@ func (c *compiler) compileAnew(e *Expr) (Evaluator, error) {
 		}
 		if isBlend(e) {
 			args, err := each(e.Args, c.compile)
-			return &blend{args: args, out: vector.New(e.Type)}, err
+			return &blend{args: args, out: vector.New(e.Type), orNull: e.Args[2].Op == Literal && e.Args[2].Value.Null}, err
 		}
 		args, err := each(e.Args, Compile)
 		return &choice{args: args, coalesce: e.Op == Coalesce, pieces: newPieces(e.Type)}, err
