@@ -6,6 +6,7 @@ import (
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
 	"mrq/internal/plan"
+	"mrq/internal/plan/budget"
 )
 
 // An adaptive combiner gives up when, after a number of rows, the ratio of groups to rows is still too high. Early
@@ -16,9 +17,6 @@ const (
 	// combinerMemory bounds a combiner's table: one far larger than the cache is slower than the
 	// shuffle that it saves.
 	combinerMemory = 128 << 20
-	// States that keep every value gain little by growing past so many each. They are handed on while they are still in
-	// the cache, but not before there are so many rows in all.
-	valuesPerState, fewestCollected = 24, 1 << 17
 )
 
 // combiner pre-aggregates in a map task. It never spills: when full, it hands on its groups early.
@@ -52,7 +50,7 @@ func (c *combiner) Push(b *vector.Batch) error {
 	if full || c.stopped {
 		return c.Finish()
 	}
-	if c.collects && c.rows >= max(fewestCollected, valuesPerState*c.groups.len()) {
+	if c.collects && float64(c.rows) >= budget.CollectedRows(float64(c.groups.len())) {
 		c.rows = 0
 		return c.groups.recycle(c.next)
 	}

@@ -26,7 +26,7 @@ func newSortBuffer(env Env, order []plan.SortKey, columns []types.Type) *sortBuf
 		out: vector.NewBatch(columns)}
 }
 
-func (s *sortBuffer) bytes() int64 { return s.rows.Used() + int64(s.rows.Rows*sortkey.RowBytes) }
+func (s *sortBuffer) bytes() int64 { return s.rows.Used() + sortkey.Bytes(s.rows, s.encoder.Order) }
 
 // drain hands on the first rows in order, and empties the buffer.
 func (s *sortBuffer) drain(limit int64, next vector.Consumer) error {

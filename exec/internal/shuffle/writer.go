@@ -66,7 +66,7 @@ func (e *Exchange) NewWriterTo(partition int, memory int64) *Writer {
 // Push adds rows to the writer's one partition.
 func (w *Writer) Push(b *vector.Batch) error { return w.Add(b, nil, nil) }
 
-// Add adds the given rows of b, or all if rows is nil, each to its partition.
+// Add adds the given rows of b, or all if rows is nil, each to its partition. A writer of one partition takes only Push.
 func (w *Writer) Add(b *vector.Batch, rows, partitions []int32) error {
 	const stretchBytes = 12
 	if w.staging == nil {

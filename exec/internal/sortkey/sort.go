@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
 	"mrq/internal/plan"
 )
@@ -16,8 +17,17 @@ type entry struct {
 	row  int32
 }
 
-// RowBytes is the memory that sorting takes for each row.
-const RowBytes = 36
+// Bytes is the memory that it takes to sort rows that were appended, beyond their own. A nested key is spelled out.
+func Bytes(rows *vector.Batch, keys []plan.SortKey) int64 {
+	const rowBytes = 36
+	size := int64(rows.Rows) * rowBytes
+	for _, key := range keys {
+		if rows.Cols[key.Column].Type.Layout() == types.Lists {
+			size += new(vector.Batch).Pick(rows, []int{key.Column}).Used()
+		}
+	}
+	return size
+}
 
 const (
 	insertionRows = 24      // up to this many rows, an insertion sort beats a counting sort
@@ -98,7 +108,7 @@ func (s *Sorter) sortAfter(entries []entry, at place) {
 	}
 }
 
-// sortTies finishes entries that are in the order of their words.
+// sortTies finishes entries that are in order up to a place, and in it.
 func (s *Sorter) sortTies(entries []entry, at place) {
 	for start, end := 0, 1; start < len(entries); start, end = end, end+1 {
 		for end < len(entries) && entries[end].word == entries[start].word {
@@ -117,14 +127,15 @@ func (s *Sorter) compareRests(entries []entry, at place) {
 		return bytes.Compare(p.col.Text(int(a.row)), p.col.Text(int(b.row))) * int(p.flip|1)
 	}
 	slices.SortStableFunc(entries, compare)
-	for start, end := 0, 1; start < len(entries); start, end = end, end+1 {
-		for end < len(entries) && compare(entries[end], entries[start]) == 0 {
-			end++
+	// Each text's word becomes its rank, with a last byte that says that it has ended.
+	var rank uint64
+	for i := range entries {
+		if i > 0 && compare(entries[i-1], entries[i]) != 0 {
+			rank++
 		}
-		if end-start > 1 {
-			s.sortFrom(entries[start:end], place{at.part + 1, 0})
-		}
+		entries[i].word = rank<<8 ^ p.flip
 	}
+	s.sortTies(entries, at)
 }
 
 func (s *Sorter) sortWords(entries []entry, at place) {

@@ -54,3 +54,15 @@ func TestRowsAreSortedAsTheirKeysAre(t *testing.T) {
 		}
 	}
 }
+
+func TestTheMemoryOfANestedKeyIsCounted(t *testing.T) {
+	rows, order := vector.NewBatch([]types.Type{types.ArrayOf(types.Text)}), []plan.SortKey{{}}
+	for range 100 {
+		rows.AppendValues([]types.Value{{Type: rows.Cols[0].Type, List: []types.Value{types.TextValue(strings.Repeat("x", 999))}}})
+	}
+	keys := vector.New(types.Blob)
+	(&Encoder{Order: order}).Append(keys, rows)
+	if counted := Bytes(rows, order); counted < int64(len(keys.Bytes)) {
+		t.Errorf("%d bytes are counted, and the keys alone take %d", counted, len(keys.Bytes))
+	}
+}

@@ -129,7 +129,7 @@ func (t *Table) lookAtHomes(numbers []int32, hashes []uint64, away []int32) []in
 	numbers = numbers[:len(hashes)]
 	for i, hash := range hashes {
 		// With the same tag, this leaves a number; and no number at all where the slot is free.
-		number := slots[hash>>shift] ^ hash&tagMask - 1
+		number := (slots[hash>>shift] ^ (hash & tagMask)) - 1
 		numbers[i], away[count] = int32(number), int32(i)
 		_, isAway := bits.Sub64(math.MaxInt32, number, 0)
 		count += int(isAway)

@@ -6,8 +6,8 @@ import (
 	"mrq/internal/files/source"
 )
 
-// withoutFailingGroups cuts from some ranges the row groups whose bounds show that no row would pass a filter. It also
-// returns how many rows those have. The planner has done the same for what it knew, which was not the keys of a join.
+// withoutFailingGroups is for a format that Filters, whose ranges are of row groups. It cuts out those whose bounds show
+// that no row would pass, and returns how many rows they have. The planner has done the same for all but a join's keys.
 func withoutFailingGroups(
 	t *source.Table, ranges []source.Range, columns []int, filter *source.Filter,
 ) (kept []source.Range, skippedRows int64) {

@@ -1,6 +1,6 @@
-// Package lanes has the loops over integers that nearly every scanned row passes through.
+// Package lanes has the loops over integers, and a few over bytes, that nearly every scanned row passes through.
 //
-// Each gives whole groups of eight values to an AVX2 kernel, and the rest to its portable twin, which
+// Each over integers gives whole groups of eight values to an AVX2 kernel, and the rest to its portable twin, which
 // on other processors takes them all. No branch in a kernel depends on a value.
 package lanes
 

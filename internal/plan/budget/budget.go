@@ -91,3 +91,10 @@ func TableBytes(rows, bytes float64) float64 {
 	const slotsAndKey = 40
 	return bytes + rows*slotsAndKey
 }
+
+// CollectedRows is how many rows a combiner takes before it hands on its groups, if their states keep every value.
+// Longer states would save little, and these are still in the cache.
+func CollectedRows(groups float64) float64 {
+	const fewest, valuesPerState = 1 << 17, 24
+	return max(fewest, valuesPerState*groups)
+}

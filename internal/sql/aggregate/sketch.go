@@ -112,7 +112,7 @@ func (s *sketch) merge(state []int64) {
 	const tops = 0x8080808080808080
 	for i, word := range state {
 		own := uint64(s.words[i])
-		kept := ((own | tops) - uint64(word)) & tops >> 7 * 0xFF
+		kept := ((((own | tops) - uint64(word)) & tops) >> 7) * 0xFF
 		s.words[i] = int64(own&kept | uint64(word)&^kept)
 	}
 }

@@ -26,7 +26,8 @@ func givenTo(n Node) (cols []*expr.Expr) {
 	return cols
 }
 
-// doTheSame compares all of two nodes but their inputs and their expressions. It knows only the commonest kinds.
+// doTheSame compares all of two nodes but their inputs and their expressions. It knows only the commonest kinds,
+// and must be told of any field that is added to one of them.
 func doTheSame(a, b Node) bool {
 	if reflect.TypeOf(a) != reflect.TypeOf(b) {
 		return false

@@ -3,6 +3,7 @@ package physical
 import (
 	"mrq/internal/plan"
 	"mrq/internal/plan/balance"
+	"mrq/internal/plan/budget"
 	"mrq/internal/report/figure"
 )
 
@@ -34,6 +35,9 @@ func (a *aggregateCase) combiner() option {
 func (a *aggregateCase) combining() (rows, cost float64) {
 	// A task that fills its memory starts afresh, as if it were several.
 	rounds := float64(a.p.tasks)
+	if a.retainedWidth > 0 {
+		rounds = max(rounds, a.rows/budget.CollectedRows(a.fineGroups()))
+	}
 	perRound := func() (groups float64) {
 		for _, keys := range a.fine {
 			groups += keys.DistinctIn(1 / rounds)
