@@ -7,6 +7,7 @@ import (
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
 	"mrq/internal/plan"
+	"mrq/internal/sql/aggregate"
 )
 
 // aggregateParts is how many parts a full aggregate's groups are divided into.
@@ -32,8 +33,14 @@ type aggregator struct {
 
 func newAggregator(env Env, spec *plan.Aggregate, columns []types.Type, next vector.Consumer) *aggregator {
 	grows := func(call plan.Call) bool { return call.Signature().Grows() }
-	return &aggregator{env: env, groups: newGroups(spec, columns), next: next,
+	a := &aggregator{env: env, groups: newGroups(spec, columns), next: next,
 		keepsValues: spec.Stage == plan.Final && slices.ContainsFunc(spec.Calls, grows)}
+	if env.InputBytes < env.Memory/(4*copiesOfSpilledValues) {
+		for _, accumulator := range a.groups.accumulators {
+			aggregate.Expect(accumulator, int(env.InputBytes)/len(spec.Calls))
+		}
+	}
+	return a
 }
 
 func (a *aggregator) Push(b *vector.Batch) error {

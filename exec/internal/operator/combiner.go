@@ -41,6 +41,7 @@ func (c *combiner) Push(b *vector.Batch) error {
 	if c.stopped {
 		return c.next(c.groups.alone(b))
 	}
+	before := c.groups.len()
 	c.groups.add(b)
 	c.rows += b.Rows
 	full := c.groups.exceeds(min(c.env.Memory, combinerMemory), true)
@@ -50,11 +51,20 @@ func (c *combiner) Push(b *vector.Batch) error {
 	if full || c.stopped {
 		return c.Finish()
 	}
-	if c.collects && float64(c.rows) >= budget.CollectedRows(float64(c.groups.len())) {
+	if c.hasMovedOn(before) || c.collects && float64(c.rows) >= budget.CollectedRows(float64(c.groups.len())) {
 		c.rows = 0
 		return c.groups.recycle(c.next)
 	}
 	return nil
+}
+
+// hasMovedOn reports whether the last batch was of none of the many groups that there were before it, but the latest.
+// The keys then lie together, as the lines of an order do, and to keep those groups would only outgrow the cache.
+func (c *combiner) hasMovedOn(before int) bool {
+	const fewestGroups, fewestRows, latest = earlyRows, vector.BatchRows / 4, 64
+	numbers := c.groups.numbers
+	return before > fewestGroups && len(numbers) >= fewestRows &&
+		!slices.ContainsFunc(numbers, func(number int32) bool { return int(number) < before-latest })
 }
 
 func (c *combiner) Finish() error {

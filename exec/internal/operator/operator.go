@@ -38,9 +38,10 @@ type Env struct {
 	SideOut *SideOutput               // set for the operator whose keys were split
 
 	StoppedCombining *bool
-	InputRows        int64 // that the operator will get, or 0 if that is not known
-	TaskID           int
-	AddedFiles       *script.Files // nil if there are none
+	// These are what the operator will get in all, or 0 if that is not known.
+	InputRows, InputBytes int64
+	TaskID                int
+	AddedFiles            *script.Files // nil if there are none
 }
 
 // SideOutput is where a reducer sends what it cannot finish alone, for the follow-up job.

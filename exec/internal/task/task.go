@@ -129,7 +129,7 @@ func (t *task) operatorEnv(op int) operator.Env {
 		Tables: t.env.Tables, StoppedCombining: &t.report.StoppedCombining,
 		TaskID: t.spec.ID, AddedFiles: t.env.AddedFiles}
 	if op == 0 && len(t.env.Stored) == 1 && t.spec.Stride == 0 {
-		env.InputRows = t.env.Stored[0].Count()
+		env.InputRows, env.InputBytes = t.env.Stored[0].Count(), t.env.Stored[0].Bytes()
 	}
 	if t.spec.SideOutput != nil && t.spec.SideOutput.Op == op {
 		env.SideOut = t.sideOut

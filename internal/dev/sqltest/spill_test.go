@@ -182,3 +182,12 @@ func TestStatesThatPruneStaySmall(t *testing.T) {
 		t.Errorf("%d bytes were spilled", e.spilled())
 	}
 }
+
+// The keys come in runs, so the combiner lets go of those that it has passed; and then they all come again.
+func TestACombinerThatMovesOnLosesNoGroup(t *testing.T) {
+	t.Parallel()
+	const query = "SELECT count(*), min(n), max(n), sum(total) FROM " +
+		"(SELECT count(*) AS n, sum(i) AS total FROM range(400000) t(i) GROUP BY i // 2 % 100000)"
+	s := newSession(t, "threads=1 aggregate_strategy=combiner")
+	wantRows(t, run(t, s, query), "[100000, 4, 4, 79999800000]")
+}

@@ -66,7 +66,8 @@ type collector struct {
 	known   []types.Value
 	kept    int // the rows that the last pruning left
 	// apart has the numbers that came for a group in long states, if only its values matter.
-	apart map[int32]*apartValues
+	apart    map[int32]*apartValues
+	expected int // of those, for the first group to have any: see Expect
 
 	picked  []int32
 	scratch *vector.Vector

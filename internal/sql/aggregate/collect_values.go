@@ -24,6 +24,14 @@ type apartValues struct {
 	copied int // how many of the group's ordinary rows are among them too
 }
 
+// Expect tells an accumulator about how many bytes of states it will merge. If some are long, most are of one hot group,
+// whose values then need not be moved again and again as they grow.
+func Expect(a Accumulator, bytes int) {
+	if c, isCollector := a.(*collector); isCollector {
+		c.expected = bytes / 8
+	}
+}
+
 // setApart takes in the values of a long state, and reports whether it did.
 func (c *collector) setApart(group int32, values *vector.Vector, state vector.Span) bool {
 	if state.Len() < fewestApart || c.ofValues == nil || !c.hasNumbers() {
@@ -34,6 +42,9 @@ func (c *collector) setApart(group int32, values *vector.Vector, state vector.Sp
 	}
 	if c.apart[group] == nil {
 		c.apart[group] = &apartValues{values: vector.New(values.Type)}
+		c.apart[group].values.Resize(c.expected)
+		c.apart[group].values.Reset()
+		c.expected = 0
 	}
 	c.apart[group].values.Append(values, state.Start(), state.End())
 	return true
