@@ -3,6 +3,7 @@ package operator
 import (
 	"slices"
 
+	"mrq/internal/data/hashing"
 	"mrq/internal/data/types"
 	"mrq/internal/data/vector"
 	"mrq/internal/plan"
@@ -25,7 +26,9 @@ type combiner struct {
 	groups   *groups
 	rows     int // since it was last empty
 	stopped  bool
-	collects bool // some call keeps all its values
+	collects bool          // some call keeps all its values
+	firstKey *vector.Batch // of the groups that it first moved on from
+	cyclic   bool          // that key has come again
 	next     vector.Consumer
 }
 
@@ -63,8 +66,24 @@ func (c *combiner) Push(b *vector.Batch) error {
 func (c *combiner) hasMovedOn(before int) bool {
 	const fewestGroups, fewestRows, latest = earlyRows, vector.BatchRows / 4, 64
 	numbers := c.groups.numbers
-	return before > fewestGroups && len(numbers) >= fewestRows &&
-		!slices.ContainsFunc(numbers, func(number int32) bool { return int(number) < before-latest })
+	if c.cyclic || before <= fewestGroups || len(numbers) < fewestRows ||
+		slices.ContainsFunc(numbers, func(number int32) bool { return int(number) < before-latest }) {
+		return false
+	}
+	// The keys may yet come round again, as the items of each day's stock do. Then it is best to keep them all.
+	keys := c.groups.table.Keys
+	if c.firstKey == nil {
+		c.firstKey = vector.NewBatch(keys.Types())
+		c.firstKey.Append(keys, 0, 1)
+	} else {
+		c.cyclic = hasRow(keys, c.firstKey)
+	}
+	return !c.cyclic
+}
+
+// hasRow reports whether a batch seems to have the one row of another, by their hashes.
+func hasRow(b, row *vector.Batch) bool {
+	return slices.Contains(hashing.Rows(nil, b), hashing.Rows(nil, row)[0])
 }
 
 func (c *combiner) Finish() error {

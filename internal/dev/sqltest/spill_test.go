@@ -183,11 +183,16 @@ func TestStatesThatPruneStaySmall(t *testing.T) {
 	}
 }
 
-// The keys come in runs, so the combiner lets go of those that it has passed; and then they all come again.
+// The keys come in runs, so the combiner lets go of those that it has passed, until it finds that they come round again.
 func TestACombinerThatMovesOnLosesNoGroup(t *testing.T) {
 	t.Parallel()
 	const query = "SELECT count(*), min(n), max(n), sum(total) FROM " +
-		"(SELECT count(*) AS n, sum(i) AS total FROM range(400000) t(i) GROUP BY i // 2 % 100000)"
-	s := newSession(t, "threads=1 aggregate_strategy=combiner")
-	wantRows(t, run(t, s, query), "[100000, 4, 4, 79999800000]")
+		"(SELECT count(*) AS n, sum(i) AS total FROM range(1600000) t(i) GROUP BY i // 2 % 100000)"
+	rows, e := execute(t, stockedFolder(t).plan(t, "threads=1 aggregate_strategy=combiner", query))
+	wantRows(t, rows, "[100000, 16, 16, 1279999200000]")
+	for _, step := range e.Jobs[0].Steps {
+		if strings.HasPrefix(step.Step, "combine") && (step.Actual <= 100000 || step.Actual > 250000) {
+			t.Errorf("the combiner gave %v groups", step.Actual)
+		}
+	}
 }
