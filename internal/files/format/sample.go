@@ -146,6 +146,8 @@ const (
 	// writers make one page of a whole group.
 	fewestGroups, mostGroups = 2, 8
 	groupsForEachEntered     = 8
+	// rowsWorthAGroup keeps a small sample, such as one for the widths of texts, to the fewest.
+	rowsWorthAGroup = 1024
 	// sampledRowBytes turns the size of a sample into a number of rows.
 	sampledRowBytes = 48
 	// largestSample is the memory that those rows may take, unless twice the size asked for is more.
@@ -169,7 +171,7 @@ func (s *sampler) rowGroups() error {
 	if s.Complete = isSmall || s.Total <= float64(rows); !s.Complete {
 		// Small groups are cheap to enter, and it takes more of them to fill the sample.
 		filling := min(int(float64(rows)/s.Total*float64(count)), samplePlaces)
-		count = min(count, max(fewestGroups, min(count/groupsForEachEntered, mostGroups), filling))
+		count = min(count, max(fewestGroups, min(count/groupsForEachEntered, mostGroups, int(rows/rowsWorthAGroup)), filling))
 	}
 	requests := make([]scan.Request, count)
 	for i := range requests {
